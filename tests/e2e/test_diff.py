@@ -7,15 +7,13 @@ import shutil
 
 import pytest
 import xplane
-from support import ROOT, SHARED_CASES
+from support import ROOT
 
 CASES = ROOT / "tests/cases/hlo"
 STATUS = {"same": 0, "equivalent": 0, "different": 1, "unknown": 3}
 
 
 def listed(folder):
-    if not folder.exists():
-        return []
     with (folder / "cases.tsv").open() as file:
         return [(folder / row["case"], row["verdict"]) for row in csv.DictReader(file, delimiter="\t")]
 
@@ -37,10 +35,12 @@ def dump_of(case, side):
     return gzip.decompress(next((CASES / case / side / "host-0").glob("module_*")).read_bytes())
 
 
-@pytest.mark.parametrize("folder", [CASES, SHARED_CASES / "hlo"], ids=["copied", "shared"])
-def test_each_case_has_its_verdict_from_its_folders_and_from_its_profiles_alone(project, folder):
-    if not listed(folder):
-        pytest.skip("the larger set of cases in ../shared is not here")
+@pytest.mark.parametrize(("archive", "count"), [(None, 6), ("all.tar.xz", 31)], ids=["gzipped", "plain"])
+def test_each_case_has_its_verdict_from_its_folders_and_from_its_profiles_alone(project, archive, count):
+    folder = project.path / "unpacked" if archive else CASES
+    if archive:
+        shutil.unpack_archive(CASES / archive, folder)
+    assert len(listed(folder)) == count
     for case, verdict in listed(folder):
         hlo = diff(project, case / "before", case / "after", verdict)["hlo"]
         assert hlo["hosts_agree"] == (case.name != "one-host-differs"), case.name
