@@ -2,12 +2,17 @@
 
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 from nights import run_nights
 from playwright.sync_api import sync_playwright
 from serving import Server
+from skips import pytest_make_collect_report, pytest_runtest_makereport  # noqa: F401
 from support import BINARY, ROOT, Project
+
+sys.path.append(str(ROOT / "tests/release"))
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,6 +20,10 @@ def environment():
     assert BINARY.exists(), f"{BINARY} is missing: run `make build`"
     for name in ("GITHUB_STEP_SUMMARY", "GITHUB_EVENT_NAME", "NO_COLOR", "PYTHONDONTWRITEBYTECODE", "SHAKEDOWN_HOME"):
         os.environ.pop(name, None)
+    # Every run asks Python for its packages, and a version manager's shim takes longer than most tests' jobs.
+    python = subprocess.check_output(["python3", "-c", "import sys; print(sys.executable)"], text=True).strip()
+    if python != shutil.which("python3"):
+        os.environ["PATH"] = f"{os.path.dirname(python)}:{os.environ['PATH']}"
     os.environ["PATH"] = f"{ROOT / 'build/tools/bin'}:{os.environ['PATH']}"
     # One stack cache for all tests, so that JAX is installed once.
     os.environ.setdefault("SHAKEDOWN_CACHE", str(ROOT / "build/test-cache"))

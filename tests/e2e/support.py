@@ -12,7 +12,6 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("SHAKEDOWN_BINARY", ROOT / "build/shakedown")).resolve()
-SHARED_CASES = ROOT.parent / "shared/cases"
 
 
 class Project:
@@ -76,10 +75,12 @@ def job_of(run, status=0):
 
 
 def wait_until(condition, seconds=60):
-    deadline = time.monotonic() + seconds
+    """Asks less often as time passes, since many conditions start a program, and would keep a core busy."""
+    began = time.monotonic()
     while not (result := condition()):
-        assert time.monotonic() < deadline, "the condition did not come true in time"
-        time.sleep(0.02)
+        waited = time.monotonic() - began
+        assert waited < seconds, "the condition did not come true in time"
+        time.sleep(min(0.02 + waited / 10, 0.5))
     return result
 
 

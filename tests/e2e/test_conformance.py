@@ -13,6 +13,7 @@ from pathlib import Path
 import beds
 import pytest
 import yaml
+from skips import does_not_apply
 from support import ROOT, Project, is_running, job_of, step_lines, wait_until
 
 NAMES = [module.name for module in pkgutil.iter_modules(beds.__path__)]
@@ -95,7 +96,7 @@ def test_the_demos_training_passes_on_a_pip_stack(trial):
 
 def test_an_image_stack_runs_in_its_image(trial):
     if trial.bed.image is None:
-        pytest.skip("this bed has no container runtime")
+        does_not_apply("this bed has no container runtime")
     trial.write("../outside", "")
     trial.test(
         stacks={"boxed": {"image": trial.bed.image}}, stack="boxed", run=f"test ! -e {trial.path.parent}/outside"

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from skips import does_not_apply
 from support import ROOT
 
 
@@ -63,7 +64,7 @@ class BaseBed:
         mpi = True           the hosts have this machine's Open MPI
         """
         if not getattr(self, ability, None):
-            pytest.skip(f"this bed has no `{ability}`")
+            does_not_apply(f"this bed has no `{ability}`")
 
     def leftovers(self):
         """What Shakedown created at the target that is still there."""
