@@ -1,0 +1,3 @@
+#!/bin/bash
+echo "ModuleNotFoundError: No module named 'kernels'"
+exit 1
