@@ -37,7 +37,7 @@ TESTS = """
 def test_only_a_test_that_does_not_apply_is_skipped_in_ci(project, ci, status, summary):
     project.write("test_beds.py", TESTS)
     project.write("test_module.py", "import pytest\npytest.importorskip('not_installed')\n")
-    env = os.environ | {"CI": ci, "PATH": "/nowhere", "PYTHONPATH": str(Path(__file__).parent)}
+    env = os.environ | {"CI": ci, "PATH": os.path.dirname(sys.executable), "PYTHONPATH": str(Path(__file__).parent)}
     command = [sys.executable, "-m", "pytest", "-q", "-p", "conftest", "--continue-on-collection-errors"]
     done = subprocess.run(command, cwd=project.path, env=env, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout.splitlines()[-1].rpartition(" in ")[0]) == (status, summary), done.stdout
