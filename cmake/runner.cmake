@@ -7,13 +7,13 @@ foreach(name prelude.sh sitecustomize.py)
   file(CONFIGURE OUTPUT "${runner_hooks}/${name}.inc" @ONLY CONTENT "R\"hook(@text@)hook\"\n")
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
 endforeach()
-# Of base/ it can use only what is whole in a header, as the static program links none of it.
-target_include_directories(runner PRIVATE "${runner_hooks}" "${CMAKE_BINARY_DIR}/include/base")
+target_include_directories(runner PRIVATE "${runner_hooks}")
 
 function(add_host_runner name)
   get_target_property(sources runner SOURCES)
-  add_executable(${name} ${sources} runner/host/main.cpp)
-  target_include_directories(${name} PRIVATE "${CMAKE_BINARY_DIR}/include/runner" "${CMAKE_BINARY_DIR}/include/base"
+  get_target_property(shared_sources protocol SOURCES)
+  add_executable(${name} ${sources} ${shared_sources} runner/host/main.cpp)
+  target_include_directories(${name} PRIVATE "${CMAKE_BINARY_DIR}/include/runner" "${CMAKE_BINARY_DIR}/include/protocol"
                              "${runner_hooks}")
   target_link_libraries(${name} PRIVATE nlohmann_json::nlohmann_json)
   target_compile_options(${name} PRIVATE -O2 -g0 -DJSON_NO_IO -U_GLIBCXX_ASSERTIONS ${ARGN})

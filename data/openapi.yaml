@@ -309,7 +309,7 @@ components:
         The verdict, or `quarantined` for a job that did not pass in quarantine, `accepted` for a regression that became
         the new level, and `missed` for a turn of a schedule that did not run
       enum: [failed, regressed, infra, cancelled, skipped, unfinished, quarantined, accepted, passed, missed]
-    Purpose: {enum: [main, pull-request, confirmation, trial, null]}
+    Purpose: {enum: [main, pull-request, comparison, confirmation, trial, null]}
     RunState: {description: A run is cut off when its process is gone, enum: [running, finished, cut-off]}
     Sameness: {enum: [same, equivalent, different, unknown]}
 

@@ -1,19 +1,22 @@
-# One library a folder. USES lists all that a folder may include.
-shakedown_library(base USES fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-                  PRIVATE Boost::headers OpenSSL::Crypto PkgConfig::yaml)
-shakedown_library(runner USES nlohmann_json::nlohmann_json)
-shakedown_library(suite USES base PRIVATE PkgConfig::re2 ${CCTZ_LIBRARY})
-shakedown_library(stack USES suite PRIVATE PkgConfig::elf PkgConfig::re2 PkgConfig::xxhash)
-shakedown_library(backend USES judge PRIVATE Boost::headers)
-shakedown_library(evidence USES base runner
-                  PRIVATE Boost::headers PkgConfig::isal PkgConfig::re2 PkgConfig::vectorscan PkgConfig::xxhash
-                          PkgConfig::zstd pugixml::pugixml)
-shakedown_library(judge USES evidence stack PRIVATE Boost::headers PkgConfig::re2 PkgConfig::xxhash)
-shakedown_library(store USES judge PRIVATE SQLite::SQLite3)
-shakedown_library(engine USES backend store)
-shakedown_library(report USES store)
-shakedown_library(service USES engine report PRIVATE Boost::headers OpenSSL::Crypto)
-shakedown_library(cli USES service PRIVATE CLI11::CLI11)
+# One library a folder. SEES lists all the folders that it may include; docs/architecture.md draws the same graph.
+shakedown_library(base USES Boost::headers OpenSSL::Crypto PkgConfig::yaml)
+shakedown_library(protocol)
+shakedown_library(runner SEES protocol)
+shakedown_library(model SEES base protocol)
+shakedown_library(suite SEES base protocol model USES PkgConfig::re2 ${CCTZ_LIBRARY})
+shakedown_library(stack SEES base model suite USES PkgConfig::elf PkgConfig::re2 PkgConfig::xxhash)
+shakedown_library(evidence SEES base protocol model
+                  USES Boost::headers PkgConfig::isal PkgConfig::re2 PkgConfig::vectorscan PkgConfig::xxhash
+                       PkgConfig::zstd pugixml::pugixml)
+shakedown_library(judge SEES base protocol model evidence stack USES Boost::headers PkgConfig::re2 PkgConfig::xxhash)
+shakedown_library(backend SEES base protocol model stack USES Boost::headers)
+shakedown_library(store SEES base model evidence judge USES SQLite::SQLite3)
+shakedown_library(engine SEES base protocol model suite stack evidence judge backend store)
+shakedown_library(report SEES base protocol model suite stack evidence judge store)
+shakedown_library(service SEES base protocol model suite stack evidence judge backend store engine report
+                  USES Boost::headers OpenSSL::Crypto)
+shakedown_library(cli SEES base protocol model suite stack evidence judge backend store engine report service
+                  USES CLI11::CLI11)
 
 include("${PROJECT_SOURCE_DIR}/cmake/runner.cmake")
 
@@ -50,6 +53,6 @@ const char* version() { return "@PROJECT_VERSION@"; }
 target_sources(cli PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/command_list.cpp")
 
 add_executable(shakedown cli/main.cpp)
-target_link_libraries(shakedown PRIVATE cli)
+target_link_libraries(shakedown PRIVATE cli base)
 set_target_properties(shakedown PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SHAKEDOWN_BINARY_DIR}")
 shakedown_configure(shakedown)

@@ -3,7 +3,7 @@
 #include <cstdio>
 #include <string>
 
-#include "judge/history/gate.h"
+#include "judge/history/regression.h"
 #include "support/simulated_bisection.h"
 #include "support/simulated_nights.h"
 

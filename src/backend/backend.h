@@ -9,9 +9,9 @@
 
 #include "base/files.h"
 #include "base/loop.h"
-#include "judge/failure.h"
-#include "runner/protocol.h"
-#include "suite/job_spec.h"
+#include "model/failure.h"
+#include "model/job_spec.h"
+#include "protocol/attempt.h"
 
 namespace shakedown::backend {
 
@@ -19,12 +19,12 @@ namespace shakedown::backend {
 struct Launch {
   std::string resource;  // unique, and valid as a DNS label; stored before it is submitted
   std::string handle;    // the last that the observer was given; empty if none
-  suite::JobSpec job;
+  JobSpec job;
   std::string image;  // the stack's, with its digest; job.stack.lock names its lock
   int64_t run_id = 0;
   int64_t job_id = 0;
   int attempt = 1;
-  fs::path folder;  // exists, on this machine; receives each host's log, result and output (runner/protocol.h)
+  fs::path folder;  // exists, on this machine; receives each host's log, result and output (protocol/attempt.h)
   fs::path shared;  // the job's shared folder on this machine; what is collected from another place goes here
   // What the shared folder held before this moment is not this attempt's evidence; none if it started empty.
   std::optional<Time> shared_since;
@@ -35,9 +35,9 @@ struct Launch {
 // How an attempt ended, as far as the back end knows.
 struct Ending {
   // An eviction, a lost node, a refused submission, output that could not be collected.
-  std::vector<judge::Failure> reported;
+  std::vector<Failure> reported;
   // Where the back end observed the stack and the hardware for the hosts (AttemptSpec::known_stack): what it saw.
-  std::shared_ptr<const runner::HostResult> known;
+  std::shared_ptr<const protocol::HostResult> known;
 };
 
 // Told of one attempt, on the loop's thread, and never from within a call to the back end.
@@ -62,7 +62,7 @@ enum class Stop { plainly, with_stack_dumps };
 using Released = std::function<void(const std::string& left_behind)>;
 
 // One thing that `doctor` looked at.
-struct Diagnosis {
+struct Examination {
   bool ok = false;
   std::string subject;
   std::string detail;  // what was found, and if that is bad, what to do
@@ -74,13 +74,13 @@ class Backend {
 
   // Throws an InputError if the job cannot run here: a missing tool, right or secret. Called for all jobs before any
   // starts, and not on the loop: it may block, so remember what has been checked.
-  virtual void check(const suite::JobSpec& job) = 0;
+  virtual void check(const JobSpec& job) = 0;
   // For `doctor` and `gc`; these block too. sweep() removes what this home created and has expired, and names it.
-  virtual std::vector<Diagnosis> diagnose() = 0;
+  virtual std::vector<Examination> examine() = 0;
   virtual std::vector<std::string> sweep(bool dry_run) = 0;
   // The job's SHAKEDOWN_SHARED, or nothing if the target has none. The same for the same arguments.
   // `local_folder` is Launch::shared, which no other job on this machine has.
-  virtual std::string shared_place(const suite::JobSpec& job, const fs::path& local_folder) const = 0;
+  virtual std::string shared_place(const JobSpec& job, const fs::path& local_folder) const = 0;
   // What would be submitted, as YAML. Works offline.
   virtual std::string manifest(const Launch& launch) const = 0;
 
@@ -104,6 +104,6 @@ struct Context {
 };
 
 // One back end serves all jobs of one target.
-std::unique_ptr<Backend> make_backend(const suite::TargetSpec& target, const Context& context);
+std::unique_ptr<Backend> make_backend(const TargetSpec& target, const Context& context);
 
 }  // namespace shakedown::backend

@@ -29,20 +29,20 @@ fs::path install_runner(const fs::path& folder) {
   return path;
 }
 
-runner::AttemptSpec attempt_spec(const Launch& launch) {
-  const suite::JobSpec& job = launch.job;
-  runner::AttemptSpec spec{.run = job.run,
-                           .setup = job.setup,
-                           .unset = launch.hidden_secrets,
-                           .secrets = job.secrets,
-                           .workdir = job.workdir,
-                           .hosts = job.total_hosts(),
-                           .slices = job.slices,
-                           .processes = job.processes,
-                           .mpi = job.mpi,
-                           .timeout_ms = job.timeout.value_or(Duration(0)).count()};
-  if (job.mpi) spec.token = sha256_hex(launch.resource + launch.folder.native());
-  for (const auto& [name, value] : job.env) {
+protocol::AttemptSpec attempt_spec(const Launch& launch) {
+  const JobSpec& job = launch.job;
+  protocol::AttemptSpec spec{.run = job.work.run,
+                             .setup = job.work.setup,
+                             .unset = launch.hidden_secrets,
+                             .secrets = job.work.secrets,
+                             .workdir = job.work.workdir,
+                             .hosts = job.where.total_hosts(),
+                             .slices = job.where.slices,
+                             .processes = job.where.processes,
+                             .mpi = job.where.mpi,
+                             .timeout_ms = job.checks.timeout.value_or(Duration(0)).count()};
+  if (job.where.mpi) spec.token = sha256_hex(launch.resource + launch.folder.native());
+  for (const auto& [name, value] : job.work.env) {
     std::erase(spec.unset, name);
     if (value) {
       spec.env[name] = *value;
@@ -53,25 +53,25 @@ runner::AttemptSpec attempt_spec(const Launch& launch) {
   spec.env["SHAKEDOWN_RUN"] = std::to_string(launch.run_id);
   spec.env["SHAKEDOWN_JOB"] = std::to_string(launch.job_id);
   spec.env["SHAKEDOWN_ATTEMPT"] = std::to_string(launch.attempt);
-  if (job.steps) spec.env["SHAKEDOWN_STEPS"] = std::to_string(*job.steps);
+  if (job.checks.steps) spec.env["SHAKEDOWN_STEPS"] = std::to_string(*job.checks.steps);
   return spec;
 }
 
 std::string describe_scripts(const Launch& launch) {
-  const suite::JobSpec& job = launch.job;
-  const Json fields = {{"processes", job.processes},
-                       {"launcher", job.mpi ? "mpi" : "direct"},
-                       {"env", job.env},
-                       {"secrets", job.secrets},
-                       {"setup", job.setup},
-                       {"run", job.run}};
+  const JobSpec& job = launch.job;
+  const Json fields = {{"processes", job.where.processes},
+                       {"launcher", job.where.mpi ? "mpi" : "direct"},
+                       {"env", job.work.env},
+                       {"secrets", job.work.secrets},
+                       {"setup", job.work.setup},
+                       {"run", job.work.run}};
   std::string text;
   for (const auto& [key, value] : fields.items()) text += fmt::format("{}: {}\n", key, dump_json(value));
   return text;
 }
 
-void require_secrets(const suite::JobSpec& job) {
-  for (const std::string& name : job.secrets) {
+void require_secrets(const JobSpec& job) {
+  for (const std::string& name : job.work.secrets) {
     if (get_env(name).value_or("").empty()) {
       reject("test \"{0}\" needs the secret {1}, which is not set; export {1} and run again", job.test, name);
     }

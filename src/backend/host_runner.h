@@ -13,12 +13,12 @@ std::string_view runner_program(std::string_view architecture);
 fs::path install_runner(const fs::path& folder);
 
 // All but the places that depend on the back end: source, shared, stack_folder and coordinator.
-runner::AttemptSpec attempt_spec(const Launch& launch);
+protocol::AttemptSpec attempt_spec(const Launch& launch);
 
 // What each host runs, as lines of YAML for a manifest.
 std::string describe_scripts(const Launch& launch);
 
 // Rejects a job whose secrets are not in this process's environment.
-void require_secrets(const suite::JobSpec& job);
+void require_secrets(const JobSpec& job);
 
 }  // namespace shakedown::backend

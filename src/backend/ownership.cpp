@@ -15,9 +15,9 @@ std::string owner_id(const fs::path& home) {
   return std::string(trim(read_file(file)));
 }
 
-Time expiry_of(const suite::JobSpec& job, Time now) {
+Time expiry_of(const JobSpec& job, Time now) {
   constexpr Duration kWeek = std::chrono::weeks(1);
-  return now + job.queue_timeout.value_or(kWeek) + job.timeout.value_or(kWeek) + std::chrono::hours(1);
+  return now + job.where.queue_timeout.value_or(kWeek) + job.checks.timeout.value_or(kWeek) + std::chrono::hours(1);
 }
 
 }  // namespace shakedown::backend

@@ -5,7 +5,7 @@
 
 #include "base/files.h"
 #include "base/time.h"
-#include "suite/job_spec.h"
+#include "model/job_spec.h"
 
 namespace shakedown::backend {
 
@@ -13,6 +13,6 @@ namespace shakedown::backend {
 std::string owner_id(const fs::path& home);
 // By when an attempt submitted at `now` is surely over: a week each for the queue and the job where they have no limit,
 // and an hour to spare.
-Time expiry_of(const suite::JobSpec& job, Time now);
+Time expiry_of(const JobSpec& job, Time now);
 
 }  // namespace shakedown::backend

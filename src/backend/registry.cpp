@@ -11,8 +11,8 @@
 
 namespace shakedown::backend {
 
-std::unique_ptr<Backend> make_backend(const suite::TargetSpec& target, const Context& context) {
-  using Maker = std::unique_ptr<Backend> (*)(const suite::TargetSpec&, const Context&);
+std::unique_ptr<Backend> make_backend(const TargetSpec& target, const Context& context) {
+  using Maker = std::unique_ptr<Backend> (*)(const TargetSpec&, const Context&);
   const std::map<std::string, Maker> makers = {
       {"gcp", make_gcp}, {"kubernetes", make_kubernetes}, {"local", make_local}, {"slurm", make_slurm},
       {"ssh", make_ssh},

@@ -84,7 +84,7 @@ pid_t start_tied(const fs::path& file, const Program& program, const Streams& st
 }
 
 // Returns false if the wait was cut short.
-bool wait_for_end(pid_t pid, const RunOptions& options) {
+bool wait_for_end(pid_t pid, const ProgramOptions& options) {
   constexpr int kCheckEveryMilliseconds = 50;
   if (!options.timeout && options.cancelled == nullptr) return true;
   const Fd process = open_process(pid);
@@ -106,7 +106,7 @@ bool is_program(const fs::path& path) {
 
 }  // namespace
 
-ProgramResult run_program(const Program& program, const RunOptions& options) {
+ProgramResult run_program(const Program& program, const ProgramOptions& options) {
   const auto file = find_program(program.arguments.at(0));
   if (!file) return {.status = 127, .err = program.arguments[0] + ": not found on PATH"};
   const Fd in = memory_file(options.input);

@@ -23,7 +23,7 @@ struct Program {
   EnvChanges env;
 };
 
-struct RunOptions {
+struct ProgramOptions {
   std::string input;
   std::optional<Duration> timeout;
   const std::atomic<bool>* cancelled = nullptr;  // the program is killed soon after this turns true
@@ -39,7 +39,7 @@ struct ProgramResult {
 };
 
 // Runs a program to its end, so not for the event loop's thread. It dies if this process does.
-ProgramResult run_program(const Program& program, const RunOptions& options = {});
+ProgramResult run_program(const Program& program, const ProgramOptions& options = {});
 
 struct Streams {
   int in = -1;  // -1: /dev/null

@@ -62,7 +62,7 @@ engine::OwnedRun Against::create_run(engine::Services& services, const suite::Pl
 }
 
 engine::AgainstHooks Against::hooks() {
-  return {baseline_, [this](const store::JobRecord& job, const judge::Comparison& comparison) {
+  return {baseline_, [this](const JobRecord& job, const judge::Comparison& comparison) {
             report::write_comparison_files(job, comparison);
             std::string& text = texts_[job.id] =
                 report::comparison_text(comparison, report::Terminal::of(STDOUT_FILENO));
@@ -70,10 +70,10 @@ engine::AgainstHooks Against::hooks() {
           }};
 }
 
-void Against::report(const store::RunRecord& run, const Common& common) const {
+void Against::report(const RunRecord& run, const Common& common) const {
   std::string markdown;
-  for (const store::JobRecord& job : run.jobs) {
-    if (job.diff.empty()) continue;
+  for (const JobRecord& job : run.jobs) {
+    if (!job.diff) continue;
     markdown += read_file_if_exists(job.folder / "diff.md").value_or("") + '\n';
     if (common.json || !texts_.contains(job.id)) continue;
     print(fmt::format("\n{}\nSide by side: {}\n", texts_.at(job.id), report::short_path(job.folder / "diff.html")));

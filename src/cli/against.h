@@ -22,14 +22,14 @@ class Against {
   // Writes diff.html and diff.md into each job's folder as it is compared.
   engine::AgainstHooks hooks();
   // Joins the jobs' Markdown into the run's diff.md and GitHub's step summary, and prints the comparisons.
-  void report(const store::RunRecord& run, const Common& common) const;
+  void report(const RunRecord& run, const Common& common) const;
 
  private:
   std::optional<std::string> reference_;
   std::optional<int> repeats_;
   judge::ComparisonOptions options_;
   std::shared_ptr<engine::Baseline> baseline_;
-  std::map<store::JobId, std::string> texts_;
+  std::map<JobId, std::string> texts_;
 };
 
 }  // namespace shakedown::cli

@@ -14,11 +14,10 @@
 namespace shakedown::cli {
 namespace {
 
-using AnswersByJob = std::map<store::JobId, const judge::bisect::Answer*>;
+using AnswersByJob = std::map<JobId, const judge::bisect::Answer*>;
 
-std::optional<judge::bisect::Answer> bisect_job(Session& session, const store::JobRecord& job,
-                                                const std::string& budget) {
-  const auto good = store::History(session.services().store().database()).last_good_job(job);
+std::optional<judge::bisect::Answer> bisect_job(Session& session, const JobRecord& job, const std::string& budget) {
+  const auto good = store::History(session.services().store()).last_good_job(job);
   if (!good) return std::nullopt;
   engine::BisectRequest request{*good, job.id};
   set_budget(request, budget);
@@ -31,7 +30,7 @@ std::optional<judge::bisect::Answer> bisect_job(Session& session, const store::J
   }
 }
 
-void print_run_with_answers(const store::RunRecord& run, const AnswersByJob& answers, const Common& common) {
+void print_run_with_answers(const RunRecord& run, const AnswersByJob& answers, const Common& common) {
   const std::string flags = home_flag_for(run.home);
   if (!common.json) {
     print_run(run, common);
@@ -45,7 +44,7 @@ void print_run_with_answers(const store::RunRecord& run, const AnswersByJob& ans
   report::write_run_json(run, [&](std::string_view piece) { text += piece; });
   Json json = parse_json(text, "the run's report");
   for (Json& job : json["jobs"]) {
-    const auto found = answers.find(job["id"].get<store::JobId>());
+    const auto found = answers.find(job["id"].get<JobId>());
     job["bisect"] = found == answers.end() ? Json() : report::bisection_json(*found->second, flags);
   }
   print_json(json);
@@ -77,15 +76,15 @@ std::string home_flag_for(const fs::path& home) {
                                                                              : " --home " + shell_quote(home.native());
 }
 
-void bisect_and_print_run(Session& session, store::RunRecord& run, const std::string& budget, const Common& common) {
+void bisect_and_print_run(Session& session, RunRecord& run, const std::string& budget, const Common& common) {
   std::map<std::string, std::optional<judge::bisect::Answer>> by_symptom;
   AnswersByJob answers;
-  bool interrupted = std::ranges::count(run.jobs, judge::Verdict::cancelled, &store::JobRecord::verdict) > 0;
-  for (store::JobRecord& job : run.jobs) {
-    const bool broke = job.verdict == judge::Verdict::failed || job.verdict == judge::Verdict::regressed;
+  bool interrupted = std::ranges::count(run.jobs, Verdict::cancelled, &JobRecord::verdict) > 0;
+  for (JobRecord& job : run.jobs) {
+    const bool broke = job.verdict == Verdict::failed || job.verdict == Verdict::regressed;
     if (!broke || job.quarantined || job.changed.empty() || interrupted) continue;
-    std::vector<judge::Change> changes = job.changed;
-    std::erase_if(changes, [](const judge::Change& change) { return change.kind >= judge::ChangeKind::machine; });
+    std::vector<Change> changes = job.changed;
+    std::erase_if(changes, [](const Change& change) { return change.kind >= ChangeKind::machine; });
     const auto [place, fresh] = by_symptom.try_emplace(
         job.spec.test + (job.failure ? judge::fingerprint(*job.failure) : "") + dump_json(changes));
     if (fresh) place->second = bisect_job(session, job, budget);

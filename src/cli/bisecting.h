@@ -13,6 +13,6 @@ std::string home_flag_for(const fs::path& home);
 
 // One search for each set of the run's jobs that broke in the same way after the same changes. Adds the answers to
 // the jobs' reports, and prints the run and then the answers.
-void bisect_and_print_run(Session& session, store::RunRecord& run, const std::string& budget, const Common& common);
+void bisect_and_print_run(Session& session, RunRecord& run, const std::string& budget, const Common& common);
 
 }  // namespace shakedown::cli

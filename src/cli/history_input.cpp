@@ -37,7 +37,7 @@ std::vector<report::SeriesView> series_of_store(const SeriesFlags& flags, const 
   const auto store = store::Store::open_existing(common.home());
   std::vector<report::SeriesView> all;
   for (const std::string& name : histories_named(*store, flags.source))
-    std::ranges::move(report::stored_series(store::History(store->database()).entries(name)), std::back_inserter(all));
+    std::ranges::move(report::stored_series(store::History(*store).entries(name)), std::back_inserter(all));
   return all;
 }
 

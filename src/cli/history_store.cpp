@@ -2,19 +2,19 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "suite/names.h"
+#include "model/names.h"
 
 namespace shakedown::cli {
 
 std::vector<std::string> histories_named(store::Store& store, const std::string& word) {
-  std::vector<std::string> all = store::History(store.database()).names();
+  std::vector<std::string> all = store::History(store).names();
   if (word.empty()) return all;
   const auto id = parse_int(word);
-  const std::string wanted = suite::canonical_name(id ? store.load_job(*id).spec.name : word);
+  const std::string wanted = canonical_name(id ? store.load_job(*id).spec.name : word);
   const std::string pattern = replace_all(word, "[", "\\[");
   std::vector<std::string> found;
   for (const std::string& name : all) {
-    if (suite::canonical_name(name) == wanted) return {name};
+    if (canonical_name(name) == wanted) return {name};
     if (name.starts_with(word + "[") || glob_matches(pattern, name)) found.push_back(name);
   }
   if (found.empty()) {

@@ -48,10 +48,10 @@ suite::Plan load_selection(const Selection& selection) {
          selection.jobs.empty() ? "" : " of those that --job names");
 }
 
-std::vector<suite::TargetSpec> targets_of(const suite::Plan& plan) {
-  std::vector<suite::TargetSpec> targets;
+std::vector<TargetSpec> targets_of(const suite::Plan& plan) {
+  std::vector<TargetSpec> targets;
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
-    suite::TargetSpec target = plan.spec(index, [](size_t) { return ""; }).target;
+    TargetSpec target = plan.spec(index, [](size_t) { return ""; }).where.target;
     if (std::ranges::count(targets, target) == 0) targets.push_back(std::move(target));
   }
   return targets;

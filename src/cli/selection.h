@@ -26,6 +26,6 @@ suite::Plan load_suite(const Selection& selection);
 // As load_suite, but selecting no job is an InputError.
 suite::Plan load_selection(const Selection& selection);
 // Those that the plan's jobs run on.
-std::vector<suite::TargetSpec> targets_of(const suite::Plan& plan);
+std::vector<TargetSpec> targets_of(const suite::Plan& plan);
 
 }  // namespace shakedown::cli

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "base/error.h"
+#include "model/green.h"
 #include "report/run/reports.h"
 
 namespace shakedown::cli {
@@ -49,9 +50,9 @@ Session::Session(const fs::path& home) : loop_(make_loop()), services_(*loop_, h
   prepare_process_for_runs();
 }
 
-store::RunRecord Session::drive(store::RunRecord record, engine::RunSettings settings,
-                                const std::function<void(engine::Run&)>& when_done) {
-  const auto left = std::ranges::count_if(record.jobs, [](const store::JobRecord& job) { return !job.verdict; });
+RunRecord Session::drive(RunRecord record, engine::RunSettings settings,
+                         const std::function<void(engine::Run&)>& when_done) {
+  const auto left = std::ranges::count_if(record.jobs, [](const JobRecord& job) { return !job.verdict; });
   const auto view = report::make_live_view(*loop_, static_cast<size_t>(left));
   engine::Run run(services_, std::move(record), std::move(settings), *view);
   const auto signals = cancel_on_signals(*loop_, run);
@@ -70,25 +71,23 @@ store::RunRecord Session::drive(store::RunRecord record, engine::RunSettings set
   return std::move(run.record());
 }
 
-void Session::conclude(store::RunRecord& run) {
+void Session::conclude(RunRecord& run) {
   run.ended = current_time();
   report::write_reports(run);
   services_.store().end_run(run.id, *run.ended);
 }
 
-void print_run(const store::RunRecord& run, const Common& common) {
+void print_run(const RunRecord& run, const Common& common) {
   if (common.json) return report::write_run_json(run, print);
   print(report::run_summary(run, report::Terminal::of(STDOUT_FILENO)));
 }
 
-Exit exit_status_of(const store::RunRecord& run) {
-  const store::Standing standing = store::standing_of(run);
-  return standing == store::Standing::passed   ? Exit::fine
-         : standing == store::Standing::failed ? Exit::finding
-                                               : Exit::no_finding;
+Exit exit_status_of(const RunRecord& run) {
+  const RunVerdict verdict = verdict_of(run);
+  return verdict == RunVerdict::passed ? Exit::fine : verdict == RunVerdict::failed ? Exit::finding : Exit::no_finding;
 }
 
-store::RunId chosen_run(store::Store& store, std::optional<int64_t> id) {
+RunId chosen_run(store::Store& store, std::optional<int64_t> id) {
   if (!id) id = store.latest_run();
   if (!id) reject("there are no runs in {} yet; start one with `shakedown run`", store.home().native());
   return *id;

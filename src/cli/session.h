@@ -21,10 +21,10 @@ class Session {
 
   // Shows the run live until every job has its verdict; Ctrl-C cancels it. `when_done`, if given, is then called once,
   // and what side jobs it starts are waited for too.
-  store::RunRecord drive(store::RunRecord record, engine::RunSettings settings,
-                         const std::function<void(engine::Run&)>& when_done = nullptr);
+  RunRecord drive(RunRecord record, engine::RunSettings settings,
+                  const std::function<void(engine::Run&)>& when_done = nullptr);
   // Writes the run's reports and records its end.
-  void conclude(store::RunRecord& run);
+  void conclude(RunRecord& run);
 
  private:
   std::unique_ptr<Loop> loop_;
@@ -32,9 +32,9 @@ class Session {
 };
 
 // The summary or the JSON, on standard output.
-void print_run(const store::RunRecord& run, const Common& common);
-Exit exit_status_of(const store::RunRecord& run);
+void print_run(const RunRecord& run, const Common& common);
+Exit exit_status_of(const RunRecord& run);
 // The run with this id, or else the latest.
-store::RunId chosen_run(store::Store& store, std::optional<int64_t> id);
+RunId chosen_run(store::Store& store, std::optional<int64_t> id);
 
 }  // namespace shakedown::cli

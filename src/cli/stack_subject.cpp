@@ -32,15 +32,14 @@ std::optional<suite::Plan> suite_for_word(const std::string& word, const Selecti
   }
 }
 
-std::vector<suite::JobSpec> forms_of_stack(const suite::Plan& plan, const std::string& name) {
-  if (std::ranges::count(plan.stacks(), name, &suite::StackSpec::name) == 0) return {};
+std::vector<JobSpec> forms_of_stack(const suite::Plan& plan, const std::string& name) {
+  if (std::ranges::count(plan.stacks(), name, &StackSpec::name) == 0) return {};
   return stack::stack_forms(plan, {name});
 }
 
 [[noreturn]] void reject_stack_word(const std::string& word, const std::optional<suite::Plan>& plan) {
   std::set<std::string> names;
-  for (const suite::StackSpec& stack : plan ? plan->stacks() : std::vector<suite::StackSpec>())
-    names.insert(stack.name);
+  for (const StackSpec& stack : plan ? plan->stacks() : std::vector<StackSpec>()) names.insert(stack.name);
   reject("\"{}\" is no stack, file, folder, job or lock, and an image's name needs its tag{}", printable_line(word),
          names.empty() ? "" : suggest(word, std::vector(names.begin(), names.end())));
 }
@@ -59,7 +58,7 @@ stack::Listing listing_of_lock(const stack::Lock& lock) {
 }
 
 // The versions are those that the job saw; its lock adds where each came from.
-stack::Listing listing_of_job(const judge::Provenance& seen, const StackSubject& subject) {
+stack::Listing listing_of_job(const Provenance& seen, const StackSubject& subject) {
   if (!seen.packages) reject("job {} has not run, so its stack was not observed", subject.word);
   const auto lock = seen.lock.empty() ? std::nullopt : stack::find_lock(subject.options.home, seen.lock);
   stack::Listing locked = lock ? listing_of_lock(*lock) : stack::Listing{};
@@ -71,7 +70,7 @@ stack::Listing listing_of_job(const judge::Provenance& seen, const StackSubject&
 }
 
 stack::Listing listing_of_stack(const StackSubject& subject) {
-  const suite::JobSpec& job = subject.jobs.front();
+  const JobSpec& job = subject.jobs.front();
   if (subject.jobs.size() > 1) {
     warn(fmt::format("stack \"{}\" takes {} forms; this is that of {}, and -k picks another", subject.word,
                      subject.jobs.size(), job.name));
@@ -133,7 +132,7 @@ StackSubject find_stack_subject(const std::string& word, const Selection& select
   subject.options.cache = cache_folder();
   subject.options.progress = [](const std::string& step) { fmt::print(stderr, "{}\n", printable_line(step)); };
   if (plan) subject.jobs = forms_of_stack(*plan, word);
-  if (subject.jobs.empty() && word == suite::kSystemStack) subject.jobs.emplace_back();
+  if (subject.jobs.empty() && word == kSystemStack) subject.jobs.emplace_back();
 
   std::error_code ignored;
   const bool is_hex = !word.empty() && word.find_first_not_of("0123456789abcdef") == std::string::npos;

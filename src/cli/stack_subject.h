@@ -16,7 +16,7 @@ struct StackSubject {
   Kind kind = Kind::folder;
   std::string word;
   // For a stack, one job for each form that it takes across targets and the matrix; for a job, that job.
-  std::vector<suite::JobSpec> jobs;
+  std::vector<JobSpec> jobs;
   stack::PrepareOptions options;
 };
 
@@ -28,6 +28,6 @@ StackSubject find_stack_subject(const std::string& word, const Selection& select
 stack::Listing list_stack_subject(const StackSubject& subject);
 [[noreturn]] void throw_build_failure(const stack::BuildFailure& failure);
 // Whether the job takes whatever is on PATH.
-inline bool is_system_stack(const suite::JobSpec& job) { return job.stack.name == suite::kSystemStack; }
+inline bool is_system_stack(const JobSpec& job) { return job.work.stack.name == kSystemStack; }
 
 }  // namespace shakedown::cli

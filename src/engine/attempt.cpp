@@ -10,7 +10,7 @@ namespace shakedown::engine {
 namespace {
 
 using namespace std::chrono_literals;
-using Phase = store::JobProgress::Phase;
+using Phase = JobProgress::Phase;
 
 constexpr Duration kLastWords = 5s;
 // The host runner enforces `timeout`; the engine steps in only if that goes unheard of.
@@ -18,8 +18,8 @@ constexpr Duration kRunnerIsLate = 2min;
 
 }  // namespace
 
-Attempt::Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, store::AttemptRecord& record,
-                 judge::GitState git, Events events)
+Attempt::Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, AttemptRecord& record, GitState git,
+                 Events events)
     : loop_(loop),
       backend_(backend),
       launch_(std::move(launch)),
@@ -27,7 +27,8 @@ Attempt::Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, 
       git_(std::move(git)),
       events_(std::move(events)),
       reader_(launch_),
-      to_interrupt_(launch_.job.interrupt && !interrupted_attempt(launch_.folder.parent_path(), launch_.attempt)) {}
+      to_interrupt_(launch_.job.work.interrupt && !interrupted_attempt(launch_.folder.parent_path(), launch_.attempt)) {
+}
 
 void Attempt::submit() {
   backend_.submit(launch_, *this);
@@ -55,12 +56,12 @@ void Attempt::cancel() {
 void Attempt::release(backend::Released done) { backend_.release(launch_, std::move(done)); }
 
 void Attempt::limit_queueing() {
-  const auto limit = launch_.job.queue_timeout;
+  const auto limit = launch_.job.where.queue_timeout;
   if (!limit) return;
   // After attaching, the back end gets time to say that the attempt has in fact started.
   const Duration left = std::max(record_.submitted + *limit - loop_.now(), std::min<Duration>(*limit, 30s));
   limit_ = loop_.after(left, [this, limit] {
-    stop_for(judge::Cause::capacity, "The target had no room for the job within its `queue_timeout`.",
+    stop_for(Cause::capacity, "The target had no room for the job within its `queue_timeout`.",
              "still queued after " + format_duration(*limit));
   });
 }
@@ -79,9 +80,9 @@ void Attempt::on_started(const std::vector<std::string>& machines) {
   schedule_look();
   if (stopping_) return;
   limit_.reset();
-  if (const auto timeout = launch_.job.timeout) {
+  if (const auto timeout = launch_.job.checks.timeout) {
     limit_ = loop_.after(std::max(*record_.started + *timeout - loop_.now(), 0ms) + kRunnerIsLate, [this, timeout] {
-      stop_for(judge::Cause::timeout, "The job was still running at its `timeout`, and its hosts did not end it.",
+      stop_for(Cause::timeout, "The job was still running at its `timeout`, and its hosts did not end it.",
                "past the time limit of " + format_duration(*timeout));
     });
   }
@@ -109,7 +110,7 @@ void Attempt::on_ended(const backend::Ending& ending) {
 // Reading the logs only shows progress and finds hangs; nothing else waits for it.
 void Attempt::schedule_look() {
   Duration gap = std::clamp<Duration>((loop_.now() - *record_.started) / 20, 100ms, 2s);
-  if (launch_.job.stall) gap = std::clamp<Duration>(*launch_.job.stall / 8, 10ms, gap);
+  if (launch_.job.checks.stall) gap = std::clamp<Duration>(*launch_.job.checks.stall / 8, 10ms, gap);
   if (to_interrupt_) gap = 10ms;
   next_look_ = loop_.after(gap, [this] {
     if (std::exchange(reading_, true)) return;
@@ -125,12 +126,12 @@ void Attempt::after_look(const Activity& activity) {
   const bool stepped = activity.steps.step_lines != activity_.steps.step_lines;
   activity_ = activity;
   if (stepped) report(Phase::running);
-  if (to_interrupt_ && !stopping_ && activity.steps.steps >= launch_.job.interrupt->at_step) interrupt();
+  if (to_interrupt_ && !stopping_ && activity.steps.steps >= launch_.job.work.interrupt->at_step) interrupt();
   schedule_look();
-  const auto stall = launch_.job.stall;
+  const auto stall = launch_.job.checks.stall;
   if (!stall || stopping_ || loop_.now() - last_progress_ < *stall) return;
   const std::string where = activity.steps.steps ? fmt::format(" after {} steps", *activity.steps.steps) : "";
-  stop_for(judge::Cause::hang,
+  stop_for(Cause::hang,
            "The job stopped making progress. Any Python stacks at the end of the logs show where it waited.",
            fmt::format("no progress for {}{}", format_duration(*stall), where));
 }
@@ -138,13 +139,14 @@ void Attempt::after_look(const Activity& activity) {
 // Between the first step and the last that was promised, only a step counts: hung jobs often keep printing warnings.
 bool Attempt::shows_progress(const Activity& activity) const {
   const auto& [step_lines, steps, loss] = activity.steps;
-  const bool in_training = steps && launch_.job.steps && *steps < *launch_.job.steps;
+  const bool in_training = steps && launch_.job.checks.steps && *steps < *launch_.job.checks.steps;
   return in_training ? step_lines != activity_.steps.step_lines : activity.bytes != activity_.bytes;
 }
 
-void Attempt::stop_for(judge::Cause cause, std::string hint, std::string text) {
+void Attempt::stop_for(Cause cause, std::string hint, std::string text) {
   stopping_ = true;
-  record_.failure = {.cause = cause, .hint = std::move(hint), .evidence = {{runner::log_name(0), 0, std::move(text)}}};
+  record_.failure = {
+      .cause = cause, .hint = std::move(hint), .evidence = {{protocol::log_name(0), 0, std::move(text)}}};
   events_.changed();
   backend_.stop(launch_, record_.started ? backend::Stop::with_stack_dumps : backend::Stop::plainly);
 }
@@ -153,7 +155,7 @@ void Attempt::interrupt() {
   to_interrupt_ = false;
   record_.failure = record_interruption(launch_, *activity_.steps.steps);
   events_.changed();
-  backend_.interrupt(launch_, launch_.job.interrupt->host);
+  backend_.interrupt(launch_, launch_.job.work.interrupt->host);
   on_host_failed();
 }
 
@@ -161,7 +163,7 @@ void Attempt::judge_when_idle() {
   if (std::exchange(reading_, true)) return;
   offload_result(
       loop_, [this] { return reader_.finish(*ending_, git_); },
-      [this](Outcome outcome) { events_.judged(std::move(outcome)); });
+      [this](JudgedAttempt judged) { events_.judged(std::move(judged)); });
 }
 
 void Attempt::report(Phase phase) {

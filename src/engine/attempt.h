@@ -5,7 +5,7 @@
 
 #include "backend/backend.h"
 #include "engine/reader.h"
-#include "store/records.h"
+#include "model/records.h"
 
 namespace shakedown::engine {
 
@@ -13,13 +13,13 @@ class Attempt final : private backend::Observer {
  public:
   struct Events {
     Callback changed;  // the record has changed, and must be stored before this returns
-    std::function<void(const store::JobProgress&)> progressed;
-    std::function<void(Outcome)> judged;
+    std::function<void(const JobProgress&)> progressed;
+    std::function<void(JudgedAttempt)> judged;
   };
 
   // `record` is already stored, and stays where it is until the attempt is released.
-  Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, store::AttemptRecord& record,
-          judge::GitState git, Events events);
+  Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, AttemptRecord& record, GitState git,
+          Events events);
 
   void submit();
   void attach();
@@ -39,16 +39,16 @@ class Attempt final : private backend::Observer {
   void schedule_look();
   void after_look(const Activity& activity);
   bool shows_progress(const Activity& activity) const;
-  void stop_for(judge::Cause cause, std::string hint, std::string text);
+  void stop_for(Cause cause, std::string hint, std::string text);
   void interrupt();
   void judge_when_idle();
-  void report(store::JobProgress::Phase phase);
+  void report(JobProgress::Phase phase);
 
   Loop& loop_;
   backend::Backend& backend_;
   const backend::Launch launch_;
-  store::AttemptRecord& record_;
-  judge::GitState git_;
+  AttemptRecord& record_;
+  GitState git_;
   Events events_;
   AttemptReader reader_;
   bool to_interrupt_;

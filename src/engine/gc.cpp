@@ -10,8 +10,6 @@
 namespace shakedown::engine {
 namespace {
 
-using store::Collected;
-
 uintmax_t remove_and_count(const fs::path& folder, bool dry_run) {
   uintmax_t bytes = 0;
   std::error_code error;
@@ -25,16 +23,15 @@ uintmax_t remove_and_count(const fs::path& folder, bool dry_run) {
   return bytes;
 }
 
-std::set<store::RunId> runs_in_use(store::Store& store, const std::vector<store::RunRecord>& runs,
-                                   Collected& collected) {
-  std::set<store::RunId> in_use;
-  for (const store::RunRecord& run : runs) {
+std::set<RunId> runs_in_use(store::Store& store, const std::vector<RunRecord>& runs, Garbage& collected) {
+  std::set<RunId> in_use;
+  for (const RunRecord& run : runs) {
     if (run.ended && !store.is_owned(run.id)) continue;
     in_use.insert(run.id);
     collected.unfinished.push_back(run.id);
     const auto jobs = store.load_run(run.id).jobs;
-    for (const store::JobRecord& job : jobs) {
-      for (const store::JobId need : job.needs) {
+    for (const JobRecord& job : jobs) {
+      for (const JobId need : job.needs) {
         if (need < jobs.front().id) in_use.insert(store.load_job(need).run);
       }
     }
@@ -42,11 +39,11 @@ std::set<store::RunId> runs_in_use(store::Store& store, const std::vector<store:
   return in_use;
 }
 
-void collect_runs(store::Store& store, const Retention& retention, Time now, Collected& collected) {
-  std::vector<store::RunRecord> runs = store.list_runs();
-  const std::set<store::RunId> in_use = runs_in_use(store, runs, collected);
+void collect_runs(store::Store& store, const Retention& retention, Time now, Garbage& collected) {
+  std::vector<RunRecord> runs = store.list_runs();
+  const std::set<RunId> in_use = runs_in_use(store, runs, collected);
   runs.resize(runs.size() - std::min(runs.size(), retention.latest));
-  for (const store::RunRecord& run : runs) {
+  for (const RunRecord& run : runs) {
     if (in_use.contains(run.id) || !fs::exists(run.folder)) continue;
     if (now - *run.ended >= retention.files) {
       collected.bytes += remove_and_count(run.folder, retention.dry_run);
@@ -66,13 +63,13 @@ void collect_runs(store::Store& store, const Retention& retention, Time now, Col
 
 }  // namespace
 
-Collected collect_garbage(Services& services, const Retention& retention, std::vector<suite::TargetSpec> targets) {
-  Collected collected;
+Garbage collect_garbage(Services& services, const Retention& retention, std::vector<TargetSpec> targets) {
+  Garbage collected;
   const Time now = services.loop.now();
   if (store::Store::exists(services.home)) {
     collect_runs(services.store(), retention, now, collected);
     // A target may have left the suite.
-    for (suite::TargetSpec& target : services.store().targets_with_leftovers()) {
+    for (TargetSpec& target : services.store().targets_with_leftovers()) {
       if (std::ranges::count(targets, target) == 0) targets.push_back(std::move(target));
     }
   }
@@ -80,7 +77,7 @@ Collected collect_garbage(Services& services, const Retention& retention, std::v
       stack::sweep_cache(services.cache, now - retention.stacks.value_or(retention.files), retention.dry_run);
   collected.stacks = swept.stacks;
   collected.bytes += swept.bytes + stack::sweep_build_logs(services.home, now - retention.files, retention.dry_run);
-  for (const suite::TargetSpec& target : targets) {
+  for (const TargetSpec& target : targets) {
     try {
       for (std::string& name : services.backend_for(target).sweep(retention.dry_run))
         collected.resources.push_back(std::move(name));

@@ -20,7 +20,6 @@ struct Retention {
 };
 
 // Blocks. Spares unfinished runs, and the output of earlier jobs that they need. `targets` are the suite's.
-store::Collected collect_garbage(Services& services, const Retention& retention,
-                                 std::vector<suite::TargetSpec> targets);
+Garbage collect_garbage(Services& services, const Retention& retention, std::vector<TargetSpec> targets);
 
 }  // namespace shakedown::engine

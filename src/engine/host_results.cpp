@@ -9,91 +9,94 @@
 namespace shakedown::engine {
 namespace {
 
-std::vector<judge::Change> package_changes(const runner::ObservedStack& before, const runner::ObservedStack& after) {
+std::vector<Change> package_changes(const protocol::ObservedStack& before, const protocol::ObservedStack& after) {
   if (&before == &after) return {};
-  const auto only_packages = [](const runner::ObservedStack& stack) {
-    return judge::Provenance{.python = stack.python, .packages = std::make_shared<stack::Packages>(stack.packages)};
+  const auto only_packages = [](const protocol::ObservedStack& stack) {
+    return Provenance{.python = stack.python, .packages = std::make_shared<Packages>(stack.packages)};
   };
   return judge::changes_between(only_packages(before), only_packages(after));
 }
 
-void set_measured(const suite::JobSpec& job, evidence::Measurements& measurements, const std::string& name,
-                  double value, evidence::Citation source) {
-  if (const auto own = job.metrics.find(name); own != job.metrics.end() && !own->second.pattern.empty()) return;
-  std::erase_if(measurements.metrics, [&](const evidence::Metric& metric) { return metric.name == name; });
+void set_measured(const JobSpec& job, Measurements& measurements, const std::string& name, double value,
+                  Citation source) {
+  if (const auto own = job.checks.metrics.find(name); own != job.checks.metrics.end() && !own->second.pattern.empty())
+    return;
+  std::erase_if(measurements.metrics, [&](const Metric& metric) { return metric.name == name; });
   measurements.metrics.push_back(
-      {.name = name, .value = value, .count = 1, .better = evidence::Better::lower, .source = std::move(source)});
+      {.name = name, .value = value, .count = 1, .better = Better::lower, .source = std::move(source)});
 }
 
 }  // namespace
 
 HostResults::HostResults(const backend::Launch& launch, const backend::Ending& ending)
     : launch_(launch), ending_(ending) {
-  for (int host = 0; host < launch.job.total_hosts(); ++host) {
-    runner::HostResult result;
+  for (int host = 0; host < launch.job.where.total_hosts(); ++host) {
+    protocol::HostResult result;
     const bool whole =
-        runner::decode(read_file_if_exists(launch.folder / runner::result_name(host)).value_or(""), result);
+        protocol::decode(read_file_if_exists(launch.folder / protocol::result_name(host)).value_or(""), result);
     results_.push_back(whole ? std::optional(std::move(result)) : std::nullopt);
   }
 }
 
 judge::Circumstances HostResults::circumstances() const {
   judge::Circumstances known{results_, ending_.reported};
-  const auto stopped_by = [](std::string_view who) {
+  const auto stopped_by = [](protocol::StoppedBy who) {
     return [who](const auto& result) { return result && result->stopped_by == who; };
   };
   const auto failed_itself = [](const auto& result) {
-    return !result || !result->error.empty() || result->stopped_by == "signal" ||
-           (result->status != 0 && result->stopped_by.empty());
+    return !result || !result->error.empty() || result->stopped_by == protocol::StoppedBy::signal ||
+           (result->status != 0 && result->stopped_by == protocol::StoppedBy::nobody);
   };
   if (!known.reported.empty() || std::ranges::any_of(results_, failed_itself)) return known;
-  if (const auto late = std::ranges::find_if(results_, stopped_by("timeout")); late != results_.end()) {
-    const std::string limit = format_duration(launch_.job.timeout.value_or(Duration()));
+  if (const auto late = std::ranges::find_if(results_, stopped_by(protocol::StoppedBy::timeout));
+      late != results_.end()) {
+    const std::string limit = format_duration(launch_.job.checks.timeout.value_or(Duration()));
     known.reported.push_back(
-        {.cause = judge::Cause::timeout,
+        {.cause = Cause::timeout,
          .hint = "The job was still running at its `timeout`. Any Python stacks at the end of the logs show where.",
-         .evidence = {{runner::result_name(static_cast<int>(late - results_.begin())), 0,
+         .evidence = {{protocol::result_name(static_cast<int>(late - results_.begin())), 0,
                        "stopped at the time limit of " + limit}}});
-  } else if (const auto cut = std::ranges::find_if(results_, stopped_by("stop")); cut != results_.end()) {
+  } else if (const auto cut = std::ranges::find_if(results_, stopped_by(protocol::StoppedBy::engine));
+             cut != results_.end()) {
     known.reported.push_back(
-        {.cause = judge::Cause::preempted,
+        {.cause = Cause::preempted,
          .hint = "A Shakedown process that could not go on stopped this attempt.",
-         .evidence = {{runner::result_name(static_cast<int>(cut - results_.begin())), 0, "stopped from outside"}}});
+         .evidence = {{protocol::result_name(static_cast<int>(cut - results_.begin())), 0, "stopped from outside"}}});
   }
   return known;
 }
 
-const runner::ObservedStack* HostResults::first_stack(const runner::HostResult& result) const {
+const protocol::ObservedStack* HostResults::first_stack(const protocol::HostResult& result) const {
   if (result.stack_observed) return &result.stack;
   return ending_.known ? &ending_.known->stack : nullptr;
 }
 
-const runner::ObservedStack* HostResults::final_stack(const runner::HostResult& result) const {
+const protocol::ObservedStack* HostResults::final_stack(const protocol::HostResult& result) const {
   return result.stack_changed ? &result.stack_after : first_stack(result);
 }
 
-std::vector<const runner::ObservedStack*> HostResults::final_stacks() const {
+std::vector<const protocol::ObservedStack*> HostResults::final_stacks() const {
   // A host that passed must have shown its stack, or `verify` would hold by default.
-  static const runner::ObservedStack kNothing;
-  std::vector<const runner::ObservedStack*> stacks;
+  static const protocol::ObservedStack kNothing;
+  std::vector<const protocol::ObservedStack*> stacks;
   for (const auto& result : results_) {
     const bool ran = result && !result->in_setup;
-    const runner::ObservedStack* stack = ran ? final_stack(*result) : nullptr;
+    const protocol::ObservedStack* stack = ran ? final_stack(*result) : nullptr;
     stacks.push_back(stack == nullptr && ran && result->status == 0 ? &kNothing : stack);
   }
   return stacks;
 }
 
-const runner::HostResult* HostResults::first_result() const {
+const protocol::HostResult* HostResults::first_result() const {
   const auto found = std::ranges::find_if(results_, [](const auto& result) { return result.has_value(); });
   return found == results_.end() ? nullptr : &**found;
 }
 
-void HostResults::add_metrics(evidence::Measurements& measurements) const {
+void HostResults::add_metrics(Measurements& measurements) const {
   const auto& first_step = measurements.first_step;
   if (first_step && first_step->host && *first_step->host < std::ssize(results_) && results_[*first_step->host]) {
     const auto& times = results_[*first_step->host]->line_times;
-    const auto after = std::ranges::lower_bound(times, first_step->citation.line, {}, &runner::LineTime::lines);
+    const auto after = std::ranges::lower_bound(times, first_step->citation.line, {}, &protocol::LineTime::lines);
     if (after != times.begin())
       set_measured(launch_.job, measurements, "time_to_first_step", to_seconds(Duration(std::prev(after)->ms)),
                    first_step->citation);
@@ -102,34 +105,35 @@ void HostResults::add_metrics(evidence::Measurements& measurements) const {
   const auto largest = std::ranges::max_element(results_, {}, memory_of);
   if (memory_of(*largest) > 0) {
     set_measured(launch_.job, measurements, "peak_memory", static_cast<double>(memory_of(*largest)),
-                 {runner::result_name(static_cast<int>(largest - results_.begin()))});
+                 {protocol::result_name(static_cast<int>(largest - results_.begin()))});
   }
 }
 
-judge::Provenance HostResults::provenance() const {
-  const suite::JobSpec& job = launch_.job;
-  judge::Provenance provenance{.setup = job.setup, .run = job.run, .lock = job.stack.lock, .image = launch_.image};
+Provenance HostResults::provenance() const {
+  const JobSpec& job = launch_.job;
+  Provenance provenance{
+      .setup = job.work.setup, .run = job.work.run, .lock = job.work.stack.lock, .image = launch_.image};
   for (const auto& result : results_) provenance.machines.push_back(result ? result->machine : "");
-  const runner::HostResult* result = first_result();
+  const protocol::HostResult* result = first_result();
   if (result == nullptr) return provenance;
   provenance.env = result->env;
   provenance.hardware = result->hardware.empty() && ending_.known ? ending_.known->hardware : result->hardware;
-  const runner::ObservedStack* stack = final_stack(*result);
+  const protocol::ObservedStack* stack = final_stack(*result);
   if (stack == nullptr) return provenance;
   provenance.python = stack->python;
   const bool as_known = ending_.known && stack == &ending_.known->stack;
-  provenance.packages = as_known ? std::shared_ptr<const stack::Packages>(ending_.known, &stack->packages)
-                                 : std::make_shared<stack::Packages>(stack->packages);
+  provenance.packages = as_known ? std::shared_ptr<const Packages>(ending_.known, &stack->packages)
+                                 : std::make_shared<Packages>(stack->packages);
   if (const auto* first = first_stack(*result)) provenance.changed_during_job = package_changes(*first, *stack);
   return provenance;
 }
 
 std::vector<std::string> HostResults::warnings() const {
-  const runner::HostResult* first = first_result();
-  const runner::ObservedStack* usual = first != nullptr ? final_stack(*first) : nullptr;
+  const protocol::HostResult* first = first_result();
+  const protocol::ObservedStack* usual = first != nullptr ? final_stack(*first) : nullptr;
   for (size_t host = 0; usual != nullptr && host < results_.size(); ++host) {
-    const runner::ObservedStack* stack = results_[host] ? final_stack(*results_[host]) : nullptr;
-    const auto changes = stack != nullptr ? package_changes(*usual, *stack) : std::vector<judge::Change>();
+    const protocol::ObservedStack* stack = results_[host] ? final_stack(*results_[host]) : nullptr;
+    const auto changes = stack != nullptr ? package_changes(*usual, *stack) : std::vector<Change>();
     if (changes.empty()) continue;
     return {fmt::format("the hosts' packages differ: {} is {} on the first host and {} on host {}", changes[0].name,
                         changes[0].before.value_or("missing"), changes[0].after.value_or("missing"), host)};

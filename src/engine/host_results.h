@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "backend/backend.h"
-#include "evidence/metrics/measurements.h"
-#include "judge/provenance.h"
 #include "judge/triage/triage.h"
+#include "model/measurements.h"
+#include "model/provenance.h"
 
 namespace shakedown::engine {
 
@@ -18,22 +18,22 @@ class HostResults {
 
   judge::Circumstances circumstances() const;
   // They point into this object.
-  std::vector<const runner::ObservedStack*> final_stacks() const;
+  std::vector<const protocol::ObservedStack*> final_stacks() const;
   // time_to_first_step and peak_memory.
-  void add_metrics(evidence::Measurements& measurements) const;
-  judge::Provenance provenance() const;
+  void add_metrics(Measurements& measurements) const;
+  Provenance provenance() const;
   std::vector<std::string> warnings() const;
   std::optional<Time> ended() const;
   Duration ran() const;
 
  private:
-  const runner::ObservedStack* first_stack(const runner::HostResult& result) const;
-  const runner::ObservedStack* final_stack(const runner::HostResult& result) const;
-  const runner::HostResult* first_result() const;
+  const protocol::ObservedStack* first_stack(const protocol::HostResult& result) const;
+  const protocol::ObservedStack* final_stack(const protocol::HostResult& result) const;
+  const protocol::HostResult* first_result() const;
 
   const backend::Launch& launch_;
   const backend::Ending& ending_;
-  std::vector<std::optional<runner::HostResult>> results_;
+  std::vector<std::optional<protocol::HostResult>> results_;
 };
 
 }  // namespace shakedown::engine

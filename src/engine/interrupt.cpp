@@ -4,15 +4,15 @@
 
 #include "engine/metric_options.h"
 #include "judge/recovery.h"
-#include "store/records.h"
+#include "model/records.h"
 
 namespace shakedown::engine {
 namespace {
 
 constexpr const char* kInterruptedName = "interrupted";
 
-evidence::Measurements logged_by(const backend::Launch& launch, int attempt) {
-  const std::vector<std::string> folder = {store::attempt_folder(launch.folder.parent_path(), attempt)};
+Measurements logged_by(const backend::Launch& launch, int attempt) {
+  const std::vector<std::string> folder = {attempt_folder(launch.folder.parent_path(), attempt)};
   return evidence::measure_paths(folder, metric_options(launch.job));
 }
 
@@ -20,34 +20,34 @@ evidence::Measurements logged_by(const backend::Launch& launch, int attempt) {
 
 std::optional<int> interrupted_attempt(const fs::path& job_folder, int last) {
   for (int attempt = 1; attempt <= last; ++attempt) {
-    if (fs::exists(store::attempt_folder(job_folder, attempt) / kInterruptedName)) return attempt;
+    if (fs::exists(attempt_folder(job_folder, attempt) / kInterruptedName)) return attempt;
   }
   return std::nullopt;
 }
 
-judge::Failure record_interruption(const backend::Launch& launch, int64_t steps) {
-  const int host = launch.job.interrupt->host;
+Failure record_interruption(const backend::Launch& launch, int64_t steps) {
+  const int host = launch.job.work.interrupt->host;
   const std::string text = fmt::format("host {} was interrupted after {} steps, as the test asks", host, steps);
   write_file(launch.folder / kInterruptedName, text + "\n");
-  return {.cause = judge::Cause::preempted,
+  return {.cause = Cause::preempted,
           .host = host,
           .hint = "The next attempt must resume from a checkpoint.",
           .evidence = {{kInterruptedName, 1, text}}};
 }
 
-std::optional<judge::Failure> judge_interruption(const backend::Launch& launch, std::optional<judge::Failure> failure) {
-  const suite::Interrupt& wanted = *launch.job.interrupt;
+std::optional<Failure> judge_interruption(const backend::Launch& launch, std::optional<Failure> failure) {
+  const Interrupt& wanted = *launch.job.work.interrupt;
   const auto interrupted = interrupted_attempt(launch.folder.parent_path(), launch.attempt);
   const auto host_finished = [&] {
-    return runner::ended_well(read_file_if_exists(launch.folder / runner::result_name(wanted.host)).value_or(""));
+    return protocol::ended_well(read_file_if_exists(launch.folder / protocol::result_name(wanted.host)).value_or(""));
   };
   if (interrupted ? interrupted == launch.attempt && host_finished() : !failure) {
-    return judge::Failure{
-        .cause = judge::Cause::incomplete,
+    return Failure{
+        .cause = Cause::incomplete,
         .hint =
             "The job ended before it could be interrupted, so its recovery is untested. Give it more steps, "
             "or an earlier `at_step`; the steps must show in its log.",
-        .evidence = {{runner::log_name(wanted.host), 0, fmt::format("not interrupted at step {}", wanted.at_step)}}};
+        .evidence = {{protocol::log_name(wanted.host), 0, fmt::format("not interrupted at step {}", wanted.at_step)}}};
   }
   if (failure) return failure;
   return judge::judge_recovery(logged_by(launch, *interrupted), logged_by(launch, launch.attempt));

@@ -10,8 +10,8 @@ namespace shakedown::engine {
 // The attempt, up to `last`, that was interrupted, if any.
 std::optional<int> interrupted_attempt(const fs::path& job_folder, int last);
 // Notes in its folder that this attempt is the one, and returns its failure.
-judge::Failure record_interruption(const backend::Launch& launch, int64_t steps);
+Failure record_interruption(const backend::Launch& launch, int64_t steps);
 // The attempt's failure once the test's `interrupt` is taken into account. Blocks.
-std::optional<judge::Failure> judge_interruption(const backend::Launch& launch, std::optional<judge::Failure> failure);
+std::optional<Failure> judge_interruption(const backend::Launch& launch, std::optional<Failure> failure);
 
 }  // namespace shakedown::engine

@@ -2,59 +2,59 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "engine/git.h"
+#include "model/names.h"
+#include "suite/checkout.h"
 
 namespace shakedown::engine {
 namespace {
 
 std::string no_place(size_t) { return "(the shared folder of a needed job)"; }
 
-std::string shared_place_of(Services& services, const store::JobRecord& job) {
-  return services.backend_for(job.spec.target).shared_place(job.spec, job.shared_folder());
+std::string shared_place_of(Services& services, const JobRecord& job) {
+  return services.backend_for(job.spec.where.target).shared_place(job.spec, job.shared_folder());
 }
 
 // Without a shared folder the mention would stand for nothing, and "${{ needs.a.shared }}/x" for "/x".
-suite::JobSpec checked_spec(Services& services, const suite::Plan& plan, size_t index) {
+JobSpec checked_spec(Services& services, const suite::Plan& plan, size_t index) {
   return plan.spec(index, [&](size_t need) {
-    const suite::JobSpec needed = plan.spec(need, no_place);
+    const JobSpec needed = plan.spec(need, no_place);
     if (shared_place_of(services, {.spec = needed, .folder = services.home / "runs/0/0"}).empty()) {
       reject(R"(job {} uses needs.{}.shared, but target "{}" has no shared folder; give it a "shared")",
-             plan.jobs()[index].name, needed.test, needed.target.name);
+             plan.jobs()[index].name, needed.test, needed.where.target.name);
     }
     return no_place(need);
   });
 }
 
 // All that bears on a job's output and on its verdict, but for the lock, which it gets only once it is prepared.
-Json what_it_does(suite::JobSpec job) {
+Json what_it_does(JobSpec job) {
   job.name.clear();
   job.matrix.clear();
-  job.stack.lock.clear();
-  job.quarantine.reset();
+  job.work.stack.lock.clear();
+  job.checks.quarantine.reset();
   job.owner.clear();
   job.tags.clear();
   return job;
 }
 
 // The needed job's last run, if that passed with the same specification, and `gc` has spared its output.
-std::optional<store::JobRecord> reusable_job(store::Store& store, const suite::JobSpec& wanted) {
-  const auto last = store.earlier_jobs(suite::canonical_name(wanted), store.next_job_id(), 1);
+std::optional<JobRecord> reusable_job(store::Store& store, const JobSpec& wanted) {
+  const auto last = store.earlier_jobs(canonical_name(wanted.name), store.next_job_id(), 1);
   if (last.empty()) return std::nullopt;
-  store::JobRecord job = store.load_job(last[0]);
+  JobRecord job = store.load_job(last[0]);
   const bool same = what_it_does(job.spec) == what_it_does(wanted);
-  if (job.verdict != judge::Verdict::passed || !same || !fs::exists(job.shared_folder())) return std::nullopt;
+  if (job.verdict != Verdict::passed || !same || !fs::exists(job.shared_folder())) return std::nullopt;
   return job;
 }
 
-void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request, store::Purpose purpose,
-              store::RunRecord& run) {
+void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request, Purpose purpose, RunRecord& run) {
   store::Store& store = services.store();
-  std::vector<store::JobId> ids;
+  std::vector<JobId> ids;
   std::vector<std::string> places;
   run.jobs.reserve(plan.jobs().size());
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
     const suite::PlannedJob& planned = plan.jobs()[index];
-    store::JobRecord job{
+    JobRecord job{
         .run = run.id, .spec = plan.spec(index, [&](size_t need) { return places[need]; }), .purpose = purpose};
     if (request.adjust) request.adjust(job.spec);
     if (const auto earlier = request.reuse_needs && planned.pulled_in ? reusable_job(store, job.spec) : std::nullopt) {
@@ -63,8 +63,8 @@ void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request
       continue;
     }
     for (const size_t need : planned.needs) job.needs.push_back(ids[need]);
-    job.quarantined = job.spec.quarantine && job.spec.quarantine->holds_at(run.started);
-    job.provenance = {.setup = job.spec.setup, .run = job.spec.run, .git = run.git};
+    job.quarantined = job.spec.checks.quarantine && job.spec.checks.quarantine->holds_at(run.started);
+    job.provenance = {.setup = job.spec.work.setup, .run = job.spec.work.run, .git = run.git};
     store.add_job(job);
     ids.push_back(job.id);
     places.push_back(shared_place_of(services, job));
@@ -76,16 +76,16 @@ void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request
 
 OwnedRun create_run(Services& services, const suite::Plan& plan, const NewRun& request) {
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
-    const suite::JobSpec job = checked_spec(services, plan, index);
-    services.backend_for(job.target).check(job);
+    const JobSpec job = checked_spec(services, plan, index);
+    services.backend_for(job.where.target).check(job);
   }
-  const Checkout checkout = inspect_checkout(plan.file().parent_path());
+  const suite::Checkout checkout = suite::inspect_checkout(plan.file().parent_path());
   OwnedRun run{{.suite = plan.file(),
                 .vars = request.vars,
                 .options = request.options,
                 .git = request.git.value_or(checkout.git),
                 .started = services.loop.now()}};
-  services.store().database().transaction([&] {
+  services.store().transaction([&] {
     run.lock = services.store().add_run(run.record);
     add_jobs(services, plan, request, request.purpose.value_or(checkout.purpose), run.record);
     if (request.stored) request.stored(services.store(), run.record);
@@ -96,13 +96,11 @@ OwnedRun create_run(Services& services, const suite::Plan& plan, const NewRun& r
 std::string preview_manifest(Services& services, const suite::Plan& plan, size_t index) {
   checked_spec(services, plan, index);
   const auto planned = [&](size_t job, const suite::Plan::SharedPlace& place) {
-    const auto id = static_cast<store::JobId>(job + 1);
-    return store::JobRecord{
-        .id = id, .spec = plan.spec(job, place), .folder = services.home / "runs/0" / std::to_string(id)};
+    const auto id = static_cast<JobId>(job + 1);
+    return JobRecord{.id = id, .spec = plan.spec(job, place), .folder = services.home / "runs/0" / std::to_string(id)};
   };
-  const store::JobRecord job =
-      planned(index, [&](size_t need) { return shared_place_of(services, planned(need, no_place)); });
-  return services.backend_for(job.spec.target)
+  const JobRecord job = planned(index, [&](size_t need) { return shared_place_of(services, planned(need, no_place)); });
+  return services.backend_for(job.spec.where.target)
       .manifest({.resource = "sd-" + std::to_string(job.id) + "-1-plan",
                  .job = job.spec,
                  .job_id = job.id,
@@ -110,15 +108,15 @@ std::string preview_manifest(Services& services, const suite::Plan& plan, size_t
                  .shared = job.shared_folder()});
 }
 
-std::optional<OwnedRun> take_over_run(Services& services, store::RunId id) {
+std::optional<OwnedRun> take_over_run(Services& services, RunId id) {
   Fd lock = services.store().take_over(id);
   if (!lock) return std::nullopt;
   return OwnedRun{services.store().load_run(id), std::move(lock)};
 }
 
-void check_unfinished_jobs(Services& services, const store::RunRecord& run) {
-  for (const store::JobRecord& job : run.jobs) {
-    if (!job.verdict) services.backend_for(job.spec.target).check(job.spec);
+void check_unfinished_jobs(Services& services, const RunRecord& run) {
+  for (const JobRecord& job : run.jobs) {
+    if (!job.verdict) services.backend_for(job.spec.where.target).check(job.spec);
   }
 }
 

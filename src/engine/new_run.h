@@ -9,22 +9,18 @@
 
 namespace shakedown::engine {
 
-// A run, and the lock that makes this process its owner.
-struct OwnedRun {
-  store::RunRecord record;
-  Fd lock;
-};
+using store::OwnedRun;
 
 struct NewRun {
   std::map<std::string, std::string> vars;
-  std::map<std::string, std::string> options;
+  RunOptions options;
   bool reuse_needs = false;  // a needed job that passed when it last ran is not run again, if its output is still there
-  std::optional<store::Purpose> purpose;  // otherwise git decides
+  std::optional<Purpose> purpose;  // otherwise git decides
   // Changes each job's specification before it is stored.
-  std::function<void(suite::JobSpec&)> adjust;
-  std::optional<judge::GitState> git;  // otherwise that of the suite's folder
+  std::function<void(JobSpec&)> adjust;
+  std::optional<GitState> git;  // otherwise that of the suite's folder
   // Called in the transaction that stores the run, for what must be recorded with it or not at all.
-  std::function<void(store::Store&, const store::RunRecord&)> stored;
+  std::function<void(store::Store&, const RunRecord&)> stored;
 };
 
 // Blocks. Rejects a plan that cannot run, before anything is stored.
@@ -34,8 +30,8 @@ OwnedRun create_run(Services& services, const suite::Plan& plan, const NewRun& r
 std::string preview_manifest(Services& services, const suite::Plan& plan, size_t index);
 
 // Nothing if another process owns the run.
-std::optional<OwnedRun> take_over_run(Services& services, store::RunId id);
+std::optional<OwnedRun> take_over_run(Services& services, RunId id);
 // Rejects a run whose unfinished jobs cannot go on from here, as when a secret is not set.
-void check_unfinished_jobs(Services& services, const store::RunRecord& run);
+void check_unfinished_jobs(Services& services, const RunRecord& run);
 
 }  // namespace shakedown::engine

@@ -6,19 +6,19 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "store/passing.h"
+#include "model/green.h"
 
 namespace shakedown::engine {
 namespace {
 
-std::string promote_stack(const std::vector<const store::JobRecord*>& jobs, const stack::PrepareOptions& options) {
-  const auto unpassed = std::ranges::count_if(jobs, [](const auto* job) { return !store::has_passed(*job); });
+std::string promote_stack(const std::vector<const JobRecord*>& jobs, const stack::PrepareOptions& options) {
+  const auto unpassed = std::ranges::count_if(jobs, [](const auto* job) { return !is_green(*job); });
   if (unpassed > 0)
     return fmt::format("not promoted, as {} of its {} did not pass", unpassed, count_of(jobs.size(), "job"));
   std::set<std::string> kept;
   fs::path file;
   try {
-    for (const store::JobRecord* job : jobs) {
+    for (const JobRecord* job : jobs) {
       if (kept.insert(stack::preparation_key(job->spec)).second) file = stack::keep_lock(job->spec, options);
     }
   } catch (const InputError& error) {
@@ -29,11 +29,11 @@ std::string promote_stack(const std::vector<const store::JobRecord*>& jobs, cons
 
 }  // namespace
 
-std::vector<std::string> promote_locks(const Services& services, const store::RunRecord& run) {
-  if (!run.options.contains(kPromoteOption)) return {};
-  std::map<std::string, std::vector<const store::JobRecord*>> by_stack;
-  for (const store::JobRecord& job : run.jobs) {
-    if (!job.spec.stack.is_system()) by_stack[job.spec.stack.name].push_back(&job);
+std::vector<std::string> promote_locks(const Services& services, const RunRecord& run) {
+  if (!run.options.promote) return {};
+  std::map<std::string, std::vector<const JobRecord*>> by_stack;
+  for (const JobRecord& job : run.jobs) {
+    if (!job.spec.work.stack.is_system()) by_stack[job.spec.work.stack.name].push_back(&job);
   }
   const stack::PrepareOptions options{.home = services.home, .cache = services.cache, .update = true};
   std::vector<std::string> notes;

@@ -8,11 +8,8 @@
 
 namespace shakedown::engine {
 
-// The option that a run is stored with, so that a resumed one promotes too.
-inline constexpr const char* kPromoteOption = "promote";
-
-// Returns a sentence for each stack; none unless the run has that option. A failure in quarantine also holds a lock
+// Returns a sentence for each stack; none unless the run is to promote. A failure in quarantine also holds a lock
 // back.
-std::vector<std::string> promote_locks(const Services& services, const store::RunRecord& run);
+std::vector<std::string> promote_locks(const Services& services, const RunRecord& run);
 
 }  // namespace shakedown::engine

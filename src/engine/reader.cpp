@@ -12,35 +12,35 @@
 #include "engine/interrupt.h"
 #include "engine/metric_options.h"
 #include "judge/attempt.h"
-#include "runner/masker.h"
+#include "protocol/masker.h"
 #include "store/encoding.h"
 
 namespace shakedown::engine {
 namespace {
 
 // Evenly, keeping the first and the last.
-void thin(std::vector<evidence::Point>& points) {
+void thin(std::vector<Point>& points) {
   constexpr size_t kMostPoints = 1000;
   if (points.size() <= kMostPoints) return;
-  std::vector<evidence::Point> kept(kMostPoints);
+  std::vector<Point> kept(kMostPoints);
   for (size_t i = 0; i < kMostPoints; ++i) kept[i] = points[i * (points.size() - 1) / (kMostPoints - 1)];
   points = std::move(kept);
 }
 
 // The runner has masked the logs, but not the files in the shared folder.
-void mask_secrets(const suite::JobSpec& job, Outcome& outcome) {
-  const auto masker = runner::Masker::of_variables(job.secrets);
+void mask_secrets(const JobSpec& job, JudgedAttempt& judged) {
+  const auto masker = protocol::Masker::of_variables(job.work.secrets);
   if (masker.empty()) return;
   const auto mask = [&](std::string& text) { text = masker.mask(text); };
-  for (auto& test : outcome.test_cases) {
+  for (auto& test : judged.test_cases) {
     mask(test.name);
     mask(test.message);
   }
-  for (auto& record : outcome.metrics) mask(record.metric.source.text);
-  std::ranges::for_each(outcome.warnings, mask);
-  if (!outcome.failure) return;
-  mask(outcome.failure->hint);
-  for (auto& cited : outcome.failure->evidence) mask(cited.text);
+  for (auto& record : judged.metrics) mask(record.metric.source.text);
+  std::ranges::for_each(judged.warnings, mask);
+  if (!judged.failure) return;
+  mask(judged.failure->hint);
+  for (auto& cited : judged.failure->evidence) mask(cited.text);
 }
 
 }  // namespace
@@ -48,14 +48,14 @@ void mask_secrets(const suite::JobSpec& job, Outcome& outcome) {
 AttemptReader::AttemptReader(const backend::Launch& launch)
     : launch_(launch),
       metrics_(metric_options(launch.job, launch.shared_since)),
-      clues_(launch.job.signatures),
-      offsets_(static_cast<size_t>(launch.job.total_hosts())) {}
+      clues_(launch.job.checks.signatures),
+      offsets_(static_cast<size_t>(launch.job.where.total_hosts())) {}
 
 Activity AttemptReader::read_more() {
   Activity activity;
   std::array<char, 1 << 18> buffer;
   for (int host = 0; host < std::ssize(offsets_); ++host) {
-    const std::string name = runner::log_name(host);
+    const std::string name = protocol::log_name(host);
     const std::string path = launch_.folder.native() + "/" + name;
     int64_t& offset = offsets_[host];
     struct stat status{};
@@ -75,45 +75,45 @@ Activity AttemptReader::read_more() {
   return activity;
 }
 
-evidence::Measurements AttemptReader::measure() {
+Measurements AttemptReader::measure() {
   read_more();
-  const evidence::FileFilter filter{launch_.job.collect.include, launch_.job.collect.exclude};
-  for (int host = 0; host < launch_.job.total_hosts(); ++host) {
-    const std::string name = runner::output_name(host);
+  const FileSelection& filter = launch_.job.checks.collect;
+  for (int host = 0; host < launch_.job.where.total_hosts(); ++host) {
+    const std::string name = protocol::output_name(host);
     if (fs::is_directory(launch_.folder / name)) metrics_.read_folder(launch_.folder / name, name, host, filter);
   }
   if (fs::is_directory(launch_.shared)) metrics_.read_folder(launch_.shared, "../shared", std::nullopt, filter);
   return metrics_.finish();
 }
 
-Outcome AttemptReader::finish(const backend::Ending& ending, const judge::GitState& git) {
+JudgedAttempt AttemptReader::finish(const backend::Ending& ending, const GitState& git) {
   const HostResults hosts(launch_, ending);
   judge::AttemptFacts facts{
       .circumstances = hosts.circumstances(), .measurements = measure(), .stacks = hosts.final_stacks()};
   hosts.add_metrics(facts.measurements);
   facts.triaged = judge::triage(*clues_.finish(), facts.circumstances);
 
-  Outcome outcome{.failure = judge::judge_attempt(launch_.job, facts),
-                  .provenance = hosts.provenance(),
-                  .ended = hosts.ended(),
-                  .ran = hosts.ran(),
-                  .warnings = std::move(facts.measurements.warnings)};
-  if (launch_.job.interrupt) outcome.failure = judge_interruption(launch_, std::move(outcome.failure));
-  std::ranges::move(hosts.warnings(), std::back_inserter(outcome.warnings));
-  for (evidence::Metric& metric : facts.measurements.metrics) {
+  JudgedAttempt judged{.failure = judge::judge_attempt(launch_.job, facts),
+                       .provenance = hosts.provenance(),
+                       .ended = hosts.ended(),
+                       .ran = hosts.ran(),
+                       .warnings = std::move(facts.measurements.warnings)};
+  if (launch_.job.work.interrupt) judged.failure = judge_interruption(launch_, std::move(judged.failure));
+  std::ranges::move(hosts.warnings(), std::back_inserter(judged.warnings));
+  for (Metric& metric : facts.measurements.metrics) {
     thin(metric.points);
-    outcome.metrics.push_back({std::move(metric)});
+    judged.metrics.push_back({std::move(metric)});
   }
   for (const auto& report : facts.measurements.test_reports) {
     for (const auto& test : report.cases) {
-      outcome.test_cases.push_back({test.name, test.outcome, test.seconds, test.message, false, test.flaky});
+      judged.test_cases.push_back({test.name, test.outcome, test.seconds, test.message, false, test.flaky});
     }
   }
-  mask_secrets(launch_.job, outcome);
-  outcome.provenance.git = git;
-  if (outcome.failure && fs::is_directory(launch_.folder)) store::write_failure(launch_.folder, *outcome.failure);
-  store::write_provenance(launch_.folder.parent_path(), outcome.provenance);
-  return outcome;
+  mask_secrets(launch_.job, judged);
+  judged.provenance.git = git;
+  if (judged.failure && fs::is_directory(launch_.folder)) store::write_failure(launch_.folder, *judged.failure);
+  store::write_provenance(launch_.folder.parent_path(), judged.provenance);
+  return judged;
 }
 
 }  // namespace shakedown::engine

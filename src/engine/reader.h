@@ -7,15 +7,15 @@
 #include "backend/backend.h"
 #include "evidence/clues/collector.h"
 #include "evidence/metrics/collector.h"
-#include "store/records.h"
+#include "model/records.h"
 
 namespace shakedown::engine {
 
-struct Outcome {
-  std::optional<judge::Failure> failure;
-  std::vector<store::MetricRecord> metrics;
-  std::vector<store::TestCaseRecord> test_cases;
-  judge::Provenance provenance;
+struct JudgedAttempt {
+  std::optional<Failure> failure;
+  std::vector<MetricRecord> metrics;
+  std::vector<TestCaseRecord> test_cases;
+  Provenance provenance;
   std::optional<Time> ended;  // when the last host did, which may be long before it was seen
   Duration ran{};
   std::vector<std::string> warnings;
@@ -32,10 +32,10 @@ class AttemptReader {
   explicit AttemptReader(const backend::Launch& launch);
 
   Activity read_more();
-  Outcome finish(const backend::Ending& ending, const judge::GitState& git);
+  JudgedAttempt finish(const backend::Ending& ending, const GitState& git);
 
  private:
-  evidence::Measurements measure();
+  Measurements measure();
 
   const backend::Launch& launch_;
   evidence::MetricCollector metrics_;

@@ -7,11 +7,8 @@
 
 namespace shakedown::engine {
 
-inline constexpr const char* kRerunOption = "rerun_of";
-
 // Blocks. What the jobs need runs again too, unless it passed and its output is still there. They enter the history
 // only if they did before, and the main branch has not run them since, other than in reruns of the same run.
-OwnedRun create_rerun(Services& services, const store::RunRecord& earlier, std::set<store::JobId> jobs,
-                      const NewRun& request);
+OwnedRun create_rerun(Services& services, const RunRecord& earlier, std::set<JobId> jobs, const NewRun& request);
 
 }  // namespace shakedown::engine

@@ -11,34 +11,32 @@
 
 namespace shakedown::engine {
 
-using judge::Verdict;
-
-Run::Run(Services& services, store::RunRecord record, RunSettings settings, store::RunListener& listener)
+Run::Run(Services& services, RunRecord record, RunSettings settings, RunListener& listener)
     : services_(services),
       store_(services.store()),
       record_(std::move(record)),
       settings_(std::move(settings)),
       listener_(listener),
-      stacks_(services, listener, record_.options.contains(kPromoteOption),
+      stacks_(services, listener, record_.options.promote,
               [this](const StackQueue::Entry& entry) { on_stack_prepared(entry); }),
       secrets_(settings_.other_secrets) {
-  for (store::JobRecord& job : record_.jobs) add_task(job);
-  for (store::JobRecord& job : store_.load_side_jobs(record_.id)) add_task(side_jobs_.emplace_back(std::move(job)));
+  for (JobRecord& job : record_.jobs) add_task(job);
+  for (JobRecord& job : store_.load_side_jobs(record_.id)) add_task(side_jobs_.emplace_back(std::move(job)));
 }
 
-size_t Run::add_task(store::JobRecord& job) {
+size_t Run::add_task(JobRecord& job) {
   const size_t index = tasks_.size();
   Task& task = tasks_.emplace_back();
   task.job = &job;
   task_of_job_[job.id] = index;
   if (!job.label.empty()) task_of_label_[{job.parent, job.label}] = index;
-  secrets_.insert(job.spec.secrets.begin(), job.spec.secrets.end());
+  secrets_.insert(job.spec.work.secrets.begin(), job.spec.work.secrets.end());
   if (job.verdict) {
     task.stage = Stage::finished;
     return index;
   }
   ++unfinished_;
-  for (const store::JobId id : job.needs) {
+  for (const JobId id : job.needs) {
     // A need that is not in this run passed in an earlier one.
     const auto need = task_of_job_.find(id);
     if (need == task_of_job_.end() || tasks_[need->second].job->verdict) continue;
@@ -72,15 +70,15 @@ void Run::admit(size_t index) {
 }
 
 // Stored, so that a resumed run uses the very same stack.
-void Run::pin_stack(store::JobRecord& job, const stack::PreparedStack& stack) {
-  if (job.spec.stack.lock == stack.lock || stack.lock.empty() || job.verdict) return;
-  job.spec.stack.lock = job.provenance.lock = stack.lock;
+void Run::pin_stack(JobRecord& job, const stack::PreparedStack& stack) {
+  if (job.spec.work.stack.lock == stack.lock || stack.lock.empty() || job.verdict) return;
+  job.spec.work.stack.lock = job.provenance.lock = stack.lock;
   job.provenance.image = stack.image;
   store_.save_spec(job);
 }
 
 void Run::on_stack_prepared(const StackQueue::Entry& entry) {
-  store_.database().transaction([&] {
+  store_.transaction([&] {
     for (const size_t index : entry.waiting) {
       pin_stack(*tasks_[index].job, *entry.result);
       to_advance_.push_back(index);
@@ -91,20 +89,20 @@ void Run::on_stack_prepared(const StackQueue::Entry& entry) {
 
 void Run::advance(size_t index) {
   Task& task = tasks_[index];
-  store::JobRecord& job = *task.job;
+  JobRecord& job = *task.job;
   if (task.stage != Stage::blocked || task.attempt) return;
   if (!task.cancel_reason.empty()) return finish(index, Verdict::cancelled, task.cancel_reason);
   if (task.stack == nullptr || !task.stack->result) return;
   if (const auto& failure = task.stack->result->failure) {
-    job.failure = judge::failure_of(*failure);
-    const stack::Packages& locked = task.stack->result->packages;
-    if (!locked.empty()) job.provenance.packages = std::make_shared<stack::Packages>(locked);
-    job.under_review = job.failure->blame() == judge::Blame::infra ? Verdict::infra : Verdict::failed;
+    job.failure = failure->as_failure();
+    const Packages& locked = task.stack->result->packages;
+    if (!locked.empty()) job.provenance.packages = std::make_shared<Packages>(locked);
+    job.under_review = job.failure->blame() == Blame::infra ? Verdict::infra : Verdict::failed;
     return review(index, 0);
   }
-  for (const store::JobId id : job.needs) {
+  for (const JobId id : job.needs) {
     const auto need = task_of_job_.find(id);
-    const store::JobRecord* needed = need == task_of_job_.end() ? nullptr : tasks_[need->second].job;
+    const JobRecord* needed = need == task_of_job_.end() ? nullptr : tasks_[need->second].job;
     if (needed == nullptr || !needed->verdict || needed->verdict == Verdict::passed) continue;
     return finish(index, Verdict::skipped,
                   fmt::format("needs {}, whose verdict is {}", needed->spec.name, name_of(*needed->verdict)));
@@ -113,12 +111,12 @@ void Run::advance(size_t index) {
   job.provenance.image = task.stack->result->image;
   task.stage = Stage::ready;
   task.ready_since = services_.loop.now();
-  ready_[job.spec.target.name].insert(index);
+  ready_[job.spec.where.target.name].insert(index);
 }
 
-bool Run::has_slot(const suite::JobSpec& job) const {
+bool Run::has_slot(const JobSpec& job) const {
   if (settings_.most_jobs) return attempts_open_ < *settings_.most_jobs;
-  return job.target.backend != "local" || local_attempts_open_ < static_cast<int>(core_count());
+  return !job.where.target.can().runs_here || local_attempts_open_ < static_cast<int>(core_count());
 }
 
 // In the plan's order. A job that has to wait holds up the later ones of its target, so that a large job cannot starve.
@@ -151,7 +149,7 @@ void Run::settle() {
 // Other processes speak through the store: they ask to cancel, and they free capacity.
 void Run::look_at_store() {
   constexpr Duration kGap(200);
-  for (const store::JobId id : store_.cancel_requests(record_.id)) {
+  for (const JobId id : store_.cancel_requests(record_.id)) {
     const std::string reason = "by `shakedown cancel`";
     if (id == 0) cancel(reason);
     if (const auto found = task_of_job_.find(id); found != task_of_job_.end()) cancel_task(found->second, reason);
@@ -173,10 +171,10 @@ void Run::cancel_task(size_t index, const std::string& reason) {
   if (task.stage == Stage::finished || !task.cancel_reason.empty()) return;
   task.cancel_reason = reason;
   if (task.stage == Stage::attempting) task.attempt->cancel();
-  if (task.stage == Stage::ready) ready_[task.job->spec.target.name].erase(index);
+  if (task.stage == Stage::ready) ready_[task.job->spec.where.target.name].erase(index);
   if (task.stage == Stage::ready || task.stage == Stage::between_attempts) task.stage = Stage::blocked;
   task.retry.reset();
-  const store::JobId id = task.job->id;
+  const JobId id = task.job->id;
   for (auto side = task_of_label_.lower_bound({id, ""}); side != task_of_label_.end() && side->first.first == id;
        ++side) {
     cancel_task(side->second, reason);
@@ -204,7 +202,7 @@ void Run::abort() {
 
 void Run::review(size_t index, size_t reviewer) {
   Task& task = tasks_[index];
-  store::JobRecord& job = *task.job;
+  JobRecord& job = *task.job;
   task.stage = Stage::reviewing;
   const bool judged = job.under_review != Verdict::infra && job.under_review != Verdict::cancelled;
   if (reviewer == 0 && job.label.empty()) compare_test_cases(store_, job);
@@ -216,7 +214,7 @@ void Run::review(size_t index, size_t reviewer) {
 
 void Run::finish(size_t index, Verdict verdict, std::string reason) {
   Task& task = tasks_[index];
-  store::JobRecord& job = *task.job;
+  JobRecord& job = *task.job;
   job.verdict = verdict;
   job.under_review.reset();
   job.reason = std::move(reason);
@@ -242,13 +240,13 @@ void Run::run_side_job(SideJob side, JobCallback finished) {
   const auto known = task_of_label_.find({side.parent, side.label});
   const bool fresh = known == task_of_label_.end();
   if (fresh) {
-    store_.database().transaction([&] {
-      store_.add_job(side_jobs_.emplace_back(store::JobRecord{.run = record_.id,
-                                                              .spec = std::move(side.spec),
-                                                              .purpose = side.purpose,
-                                                              .parent = side.parent,
-                                                              .label = side.label,
-                                                              .provenance = {.git = side.git}}));
+    store_.transaction([&] {
+      store_.add_job(side_jobs_.emplace_back(JobRecord{.run = record_.id,
+                                                       .spec = std::move(side.spec),
+                                                       .purpose = side.purpose,
+                                                       .parent = side.parent,
+                                                       .label = side.label,
+                                                       .provenance = {.git = side.git}}));
       if (!side.shared_with.empty()) backend::borrow_shared_place(side_jobs_.back().folder, side.shared_with);
       if (side.shared_from.empty()) return;
       make_folders(side_jobs_.back().folder);

@@ -18,7 +18,7 @@ class Run;
 
 // Looks at a job that has passed or failed by its own evidence, before that is final, and calls `done`, now or later.
 // It may change job.under_review and the fields below it. After a kill it is called again. Not called for side jobs.
-using Reviewer = std::function<void(Run& run, store::JobRecord& job, Callback done)>;
+using Reviewer = std::function<void(Run& run, JobRecord& job, Callback done)>;
 
 struct RunSettings {
   std::optional<int> most_jobs;  // at once. Without it local jobs get one core each, and clusters queue the rest.
@@ -27,11 +27,11 @@ struct RunSettings {
 };
 
 struct SideJob {
-  store::JobId parent = 0;
+  JobId parent = 0;
   std::string label;
-  suite::JobSpec spec;
-  store::Purpose purpose = store::Purpose::trial;
-  judge::GitState git;
+  JobSpec spec;
+  Purpose purpose = Purpose::trial;
+  GitState git;
   std::vector<std::string> avoid;  // machines
   fs::path shared_from;  // a folder below the home, which is moved to become the job's shared folder; empty: none
   fs::path shared_with;  // or else the folder of a job whose shared folder at the target it goes on with
@@ -39,10 +39,10 @@ struct SideJob {
 
 class Run {
  public:
-  using JobCallback = std::function<void(const store::JobRecord&)>;
+  using JobCallback = std::function<void(const JobRecord&)>;
 
   // The caller owns the run (Store::add_run or take_over).
-  Run(Services& services, store::RunRecord record, RunSettings settings, store::RunListener& listener);
+  Run(Services& services, RunRecord record, RunSettings settings, RunListener& listener);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
 
@@ -61,15 +61,15 @@ class Run {
   [[nodiscard]] Pending hold();
 
   Services& services() { return services_; }
-  store::RunListener& listener() { return listener_; }
-  store::RunRecord& record() { return record_; }
+  RunListener& listener() { return listener_; }
+  RunRecord& record() { return record_; }
   bool is_cancelled() const { return !cancel_reason_.empty(); }
 
  private:
   enum class Stage { blocked, ready, attempting, between_attempts, reviewing, finished };
 
   struct Task {
-    store::JobRecord* job = nullptr;
+    JobRecord* job = nullptr;
     Stage stage = Stage::blocked;
     size_t unfinished_needs = 0;
     std::vector<size_t> dependents;
@@ -83,39 +83,39 @@ class Run {
   };
 
   // run.cpp: which job is where.
-  size_t add_task(store::JobRecord& job);
+  size_t add_task(JobRecord& job);
   void admit(size_t index);
-  void pin_stack(store::JobRecord& job, const stack::PreparedStack& stack);
+  void pin_stack(JobRecord& job, const stack::PreparedStack& stack);
   void on_stack_prepared(const StackQueue::Entry& entry);
   void advance(size_t index);
   void dispatch();
-  bool has_slot(const suite::JobSpec& job) const;
+  bool has_slot(const JobSpec& job) const;
   void cancel_task(size_t index, const std::string& reason);
   void look_at_store();
   void review(size_t index, size_t reviewer);
-  void finish(size_t index, judge::Verdict verdict, std::string reason = "");
+  void finish(size_t index, Verdict verdict, std::string reason = "");
   void settle();
 
   // run_attempts.cpp: the attempts of one job.
   bool claim_attempt(Task& task);
   void open_attempt(size_t index);
-  void on_judged(size_t index, Outcome outcome);
+  void on_judged(size_t index, JudgedAttempt judged);
   void release_attempt(size_t index);
   void schedule_retry(size_t index);
   backend::Launch launch_of(const Task& task) const;
 
   Services& services_;
   store::Store& store_;
-  store::RunRecord record_;
+  RunRecord record_;
   RunSettings settings_;
-  store::RunListener& listener_;
+  RunListener& listener_;
   StackQueue stacks_;
   Callback idle_;
 
-  std::deque<store::JobRecord> side_jobs_;
+  std::deque<JobRecord> side_jobs_;
   std::deque<Task> tasks_;
-  std::map<store::JobId, size_t> task_of_job_;
-  std::map<std::pair<store::JobId, std::string>, size_t> task_of_label_;
+  std::map<JobId, size_t> task_of_job_;
+  std::map<std::pair<JobId, std::string>, size_t> task_of_label_;
   std::map<std::string, std::set<size_t>> ready_;  // by target
   std::set<std::string> secrets_;
   std::deque<size_t> to_advance_;

@@ -10,33 +10,33 @@
 namespace shakedown::engine {
 namespace {
 
-bool deserves_retry(const store::JobRecord& job) {
+bool deserves_retry(const JobRecord& job) {
   const auto& failure = job.attempts.back().failure;
-  if (!failure || failure->blame() != judge::Blame::infra) return false;
+  if (!failure || failure->blame() != Blame::infra) return false;
   const auto attempts = static_cast<int>(job.attempts.size());
-  const bool one_was_planned = job.spec.interrupt && interrupted_attempt(job.folder, attempts);
-  return attempts <= job.spec.retries + (one_was_planned ? 1 : 0);
+  const bool one_was_planned = job.spec.work.interrupt && interrupted_attempt(job.folder, attempts);
+  return attempts <= job.spec.checks.retries + (one_was_planned ? 1 : 0);
 }
 
-void take_outcome(store::JobRecord& job, Outcome outcome) {
-  job.failure = std::move(outcome.failure);
-  job.ran = outcome.ran;
-  job.metrics = std::move(outcome.metrics);
-  job.test_cases = std::move(outcome.test_cases);
-  job.provenance = std::move(outcome.provenance);
-  job.warnings = std::move(outcome.warnings);
+void take_findings(JobRecord& job, JudgedAttempt judged) {
+  job.failure = std::move(judged.failure);
+  job.ran = judged.ran;
+  job.metrics = std::move(judged.metrics);
+  job.test_cases = std::move(judged.test_cases);
+  job.provenance = std::move(judged.provenance);
+  job.warnings = std::move(judged.warnings);
 }
 
 }  // namespace
 
 // Record, then act: the row is the claim on the target's capacity, and names what a later owner must look for.
 bool Run::claim_attempt(Task& task) {
-  store::JobRecord& job = *task.job;
-  const suite::TargetSpec& target = job.spec.target;
+  JobRecord& job = *task.job;
+  const TargetSpec& target = job.spec.where.target;
   bool claimed = false;
-  store_.database().transaction([&] {
+  store_.transaction([&] {
     const int in_use = target.capacity ? store_.hosts_in_use(target.name) : 0;
-    claimed = in_use == 0 || in_use + job.spec.total_hosts() <= *target.capacity;
+    claimed = in_use == 0 || in_use + job.spec.where.total_hosts() <= *target.capacity;
     if (!claimed) return;
     const int number = static_cast<int>(job.attempts.size()) + 1;
     job.attempts.push_back({.number = number,
@@ -49,8 +49,8 @@ bool Run::claim_attempt(Task& task) {
 }
 
 backend::Launch Run::launch_of(const Task& task) const {
-  const store::JobRecord& job = *task.job;
-  const store::AttemptRecord& attempt = job.attempts.back();
+  const JobRecord& job = *task.job;
+  const AttemptRecord& attempt = job.attempts.back();
   backend::Launch launch{.resource = attempt.resource,
                          .handle = attempt.handle,
                          .job = job.spec,
@@ -62,21 +62,21 @@ backend::Launch Run::launch_of(const Task& task) const {
                          .shared = job.shared_folder(),
                          .avoid = task.avoid};
   if (attempt.number > 1 || !job.label.empty()) launch.shared_since = attempt.submitted;
-  for (const store::AttemptRecord& earlier : job.attempts) {
+  for (const AttemptRecord& earlier : job.attempts) {
     const auto host = earlier.failure ? earlier.failure->host : std::nullopt;
     if (host && *host < std::ssize(earlier.machines)) launch.avoid.push_back(earlier.machines[*host]);
   }
   std::ranges::copy_if(secrets_, std::back_inserter(launch.hidden_secrets),
-                       [&](const std::string& name) { return std::ranges::count(job.spec.secrets, name) == 0; });
+                       [&](const std::string& name) { return std::ranges::count(job.spec.work.secrets, name) == 0; });
   return launch;
 }
 
 void Run::open_attempt(size_t index) {
   Task& task = tasks_[index];
-  store::JobRecord& job = *task.job;
-  store::AttemptRecord& record = job.attempts.back();
+  JobRecord& job = *task.job;
+  AttemptRecord& record = job.attempts.back();
   ++attempts_open_;
-  local_attempts_open_ += job.spec.target.backend == "local" ? 1 : 0;
+  local_attempts_open_ += job.spec.where.target.can().runs_here ? 1 : 0;
   if (!record.ended) {
     task.stage = Stage::attempting;
     for (const fs::path& folder : {job.folder, job.shared_folder(), job.attempt_folder(record.number)})
@@ -84,24 +84,23 @@ void Run::open_attempt(size_t index) {
   }
   Attempt::Events events{.changed = [this, &job, &record] { store_.save_attempt(job, record); },
                          .progressed =
-                             [this, &job](const store::JobProgress& progress) {
+                             [this, &job](const JobProgress& progress) {
                                if (job.label.empty()) listener_.on_progress(job, progress);
                              },
-                         .judged = [this, index](Outcome outcome) { on_judged(index, std::move(outcome)); }};
-  task.attempt = std::make_unique<Attempt>(services_.loop, services_.backend_for(job.spec.target), launch_of(task),
-                                           record, job.provenance.git, std::move(events));
+                         .judged = [this, index](JudgedAttempt judged) { on_judged(index, std::move(judged)); }};
+  task.attempt = std::make_unique<Attempt>(services_.loop, services_.backend_for(job.spec.where.target),
+                                           launch_of(task), record, job.provenance.git, std::move(events));
 }
 
-void Run::on_judged(size_t index, Outcome outcome) {
-  using judge::Verdict;
+void Run::on_judged(size_t index, JudgedAttempt judged) {
   Task& task = tasks_[index];
-  store::JobRecord& job = *task.job;
-  store::AttemptRecord& attempt = job.attempts.back();
+  JobRecord& job = *task.job;
+  AttemptRecord& attempt = job.attempts.back();
   const Time now = services_.loop.now();
   // The hosts' clocks may be off.
-  attempt.ended = std::max(std::min(outcome.ended.value_or(now), now), attempt.started.value_or(attempt.submitted));
+  attempt.ended = std::max(std::min(judged.ended.value_or(now), now), attempt.started.value_or(attempt.submitted));
   job.queued += attempt.started.value_or(*attempt.ended) - attempt.submitted;
-  take_outcome(job, std::move(outcome));
+  take_findings(job, std::move(judged));
   if (task.stack != nullptr && task.stack->result) {
     std::ranges::copy(task.stack->result->warnings, std::back_inserter(job.warnings));
   }
@@ -111,12 +110,12 @@ void Run::on_judged(size_t index, Outcome outcome) {
     job.under_review = Verdict::cancelled;
     job.reason = task.cancel_reason;
   } else if (!deserves_retry(job)) {
-    job.under_review = !job.failure                                  ? Verdict::passed
-                       : job.failure->blame() == judge::Blame::infra ? Verdict::infra
-                                                                     : Verdict::failed;
+    job.under_review = !job.failure                           ? Verdict::passed
+                       : job.failure->blame() == Blame::infra ? Verdict::infra
+                                                              : Verdict::failed;
   }
   task.stage = Stage::blocked;
-  store_.database().transaction([&] {
+  store_.transaction([&] {
     store_.save_attempt(job, attempt);
     if (job.under_review && settings_.reviewers.empty()) return review(index, 0);
     store_.save_result(job);
@@ -149,7 +148,7 @@ void Run::release_attempt(size_t index) {
     services_.loop.post([this, index, &task] {
       task.attempt.reset();
       --attempts_open_;
-      local_attempts_open_ -= task.job->spec.target.backend == "local" ? 1 : 0;
+      local_attempts_open_ -= task.job->spec.where.target.can().runs_here ? 1 : 0;
       to_advance_.push_back(index);
       settle();
     });

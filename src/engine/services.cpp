@@ -7,7 +7,7 @@ store::Store& Services::store() {
   return *store_;
 }
 
-backend::Backend& Services::backend_for(const suite::TargetSpec& target) {
+backend::Backend& Services::backend_for(const TargetSpec& target) {
   for (const auto& [known, backend] : backends_) {
     if (known == target) return *backend;
   }

@@ -18,19 +18,18 @@ class Services {
 
   // Opens the store on first use, so that bad input leaves nothing behind.
   store::Store& store();
-  backend::Backend& backend_for(const suite::TargetSpec& target);
+  backend::Backend& backend_for(const TargetSpec& target);
 
   Loop& loop;
   const fs::path home;
   const fs::path cache;
-  std::function<std::unique_ptr<backend::Backend>(const suite::TargetSpec&, const backend::Context&)> make_backend =
+  std::function<std::unique_ptr<backend::Backend>(const TargetSpec&, const backend::Context&)> make_backend =
       backend::make_backend;
-  std::function<stack::PreparedStack(const suite::JobSpec&, const stack::PrepareOptions&)> prepare_stack =
-      stack::prepare;
+  std::function<stack::PreparedStack(const JobSpec&, const stack::PrepareOptions&)> prepare_stack = stack::prepare;
 
  private:
   std::unique_ptr<store::Store> store_;
-  std::vector<std::pair<suite::TargetSpec, std::unique_ptr<backend::Backend>>> backends_;
+  std::vector<std::pair<TargetSpec, std::unique_ptr<backend::Backend>>> backends_;
 };
 
 }  // namespace shakedown::engine

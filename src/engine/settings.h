@@ -6,6 +6,6 @@
 
 namespace shakedown::engine {
 
-RunSettings settings_for(const store::RunRecord& run, AgainstHooks against = {});
+RunSettings settings_for(const RunRecord& run, AgainstHooks against = {});
 
 }  // namespace shakedown::engine

@@ -4,7 +4,7 @@
 
 namespace shakedown::engine {
 
-StackQueue::StackQueue(Services& services, store::RunListener& listener, bool update, Prepared prepared)
+StackQueue::StackQueue(Services& services, RunListener& listener, bool update, Prepared prepared)
     : services_(services),
       listener_(listener),
       prepared_(std::move(prepared)),
@@ -14,7 +14,7 @@ StackQueue::StackQueue(Services& services, store::RunListener& listener, bool up
   };
 }
 
-const StackQueue::Entry& StackQueue::request(const suite::JobSpec& job, size_t waiter) {
+const StackQueue::Entry& StackQueue::request(const JobSpec& job, size_t waiter) {
   const auto [place, fresh] = entries_.try_emplace(stack::preparation_key(job));
   Entry& entry = place->second;
   if (!entry.result) entry.waiting.push_back(waiter);
@@ -37,7 +37,8 @@ void StackQueue::start_more() {
       try {
         return services_.prepare_stack(entry.first_job, options_);
       } catch (const InputError& error) {
-        return {.failure = {{.cause = "build-failure", .hint = "The stack could not be built.", .text = error.what()}}};
+        return {.failure = {
+                    {.cause = Cause::build_failure, .hint = "The stack could not be built.", .text = error.what()}}};
       }
     };
     offload_result(services_.loop, prepare,
@@ -47,8 +48,8 @@ void StackQueue::start_more() {
 
 void StackQueue::on_result(Entry& entry, stack::PreparedStack result) {
   --building_;
-  const bool infra = result.failure && judge::failure_of(*result.failure).blame() == judge::Blame::infra;
-  if (infra && !cancelled_ && entry.tries++ < entry.first_job.retries) {
+  const bool infra = result.failure && blame_of(result.failure->cause) == Blame::infra;
+  if (infra && !cancelled_ && entry.tries++ < entry.first_job.checks.retries) {
     queue_.push_back(&entry);
     return start_more();
   }

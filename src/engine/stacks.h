@@ -13,7 +13,7 @@ namespace shakedown::engine {
 class StackQueue {
  public:
   struct Entry {
-    suite::JobSpec first_job;
+    JobSpec first_job;
     std::vector<size_t> waiting;  // the caller's own numbers
     std::optional<stack::PreparedStack> result;
     int tries = 0;
@@ -21,10 +21,10 @@ class StackQueue {
   using Prepared = std::function<void(const Entry&)>;
 
   // With `update`, stacks are resolved afresh, whatever locks they have.
-  StackQueue(Services& services, store::RunListener& listener, bool update, Prepared prepared);
+  StackQueue(Services& services, RunListener& listener, bool update, Prepared prepared);
 
   // If the entry has no result yet, `waiter` is among its waiting when `prepared` is called.
-  const Entry& request(const suite::JobSpec& job, size_t waiter);
+  const Entry& request(const JobSpec& job, size_t waiter);
   // Builds in progress fail soon, and no other starts.
   void cancel();
   bool is_idle() const { return building_ == 0; }
@@ -34,7 +34,7 @@ class StackQueue {
   void on_result(Entry& entry, stack::PreparedStack result);
 
   Services& services_;
-  store::RunListener& listener_;
+  RunListener& listener_;
   Prepared prepared_;
   std::map<std::string, Entry> entries_;
   std::deque<Entry*> queue_;

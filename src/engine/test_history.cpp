@@ -2,22 +2,23 @@
 
 #include <map>
 
+#include "model/names.h"
 #include "suite/plan.h"
 
 namespace shakedown::engine {
 namespace {
 
 // Whether each executed test passed. Several hosts may have run the same one.
-std::map<std::string, bool> passes_of(const store::JobRecord& job) {
+std::map<std::string, bool> passes_of(const JobRecord& job) {
   std::map<std::string, bool> passes;
   for (const auto& test : job.test_cases) {
-    if (test.outcome == evidence::TestOutcome::skipped) continue;
-    passes.emplace(test.name, true).first->second &= test.outcome == evidence::TestOutcome::passed;
+    if (test.outcome == TestOutcome::skipped) continue;
+    passes.emplace(test.name, true).first->second &= test.outcome == TestOutcome::passed;
   }
   return passes;
 }
 
-bool ran_the_same_code(const judge::Provenance& a, const judge::Provenance& b) {
+bool ran_the_same_code(const Provenance& a, const Provenance& b) {
   const bool same_commit = !a.git.commit.empty() && a.git.commit == b.git.commit && !a.git.dirty && !b.git.dirty;
   return same_commit && a.packages && b.packages && *a.packages == *b.packages && a.env == b.env && a.run == b.run &&
          a.image == b.image;
@@ -25,7 +26,7 @@ bool ran_the_same_code(const judge::Provenance& a, const judge::Provenance& b) {
 
 }  // namespace
 
-void compare_test_cases(store::Store& store, store::JobRecord& job) {
+void compare_test_cases(store::Store& store, JobRecord& job) {
   constexpr size_t kRunsBack = 9;
   constexpr int kFlipsOfAFlakyTest = 3;
   struct Past {
@@ -38,8 +39,8 @@ void compare_test_cases(store::Store& store, store::JobRecord& job) {
   if (job.test_cases.empty()) return;
   std::map<std::string, Past> pasts;
   for (const auto& [name, passed] : passes_of(job)) pasts[name] = {passed, passed};
-  for (const store::JobId id : store.earlier_jobs(suite::canonical_name(job.spec), job.id, kRunsBack)) {
-    const store::JobRecord earlier = store.load_job(id);
+  for (const JobId id : store.earlier_jobs(canonical_name(job.spec.name), job.id, kRunsBack)) {
+    const JobRecord earlier = store.load_job(id);
     const bool same_code = ran_the_same_code(job.provenance, earlier.provenance);
     for (const auto& [name, passed] : passes_of(earlier)) {
       const auto found = pasts.find(name);
@@ -51,9 +52,9 @@ void compare_test_cases(store::Store& store, store::JobRecord& job) {
     }
   }
   for (auto& test : job.test_cases) {
-    if (test.outcome == evidence::TestOutcome::skipped) continue;
+    if (test.outcome == TestOutcome::skipped) continue;
     const Past& past = pasts[test.name];
-    test.newly_failing = test.outcome != evidence::TestOutcome::passed && past.last_time == true;
+    test.newly_failing = test.outcome != TestOutcome::passed && past.last_time == true;
     test.flaky |= past.contradicted || past.flips >= kFlipsOfAFlakyTest;
   }
 }

@@ -7,6 +7,6 @@ namespace shakedown::engine {
 
 // Marks those that are newly failing, and those that are flaky: they have both passed and failed on one commit with
 // the same packages, variables and command, or have changed sides three times in ten runs.
-void compare_test_cases(store::Store& store, store::JobRecord& job);
+void compare_test_cases(store::Store& store, JobRecord& job);
 
 }  // namespace shakedown::engine

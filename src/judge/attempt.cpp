@@ -10,13 +10,11 @@
 namespace shakedown::judge {
 namespace {
 
-using evidence::Metric;
-using evidence::TestOutcome;
 using Finding = std::optional<Failure>;
 
 constexpr size_t kMostCited = 5;
 
-Finding check_loss(const evidence::Measurements& measured) {
+Finding check_loss(const Measurements& measured) {
   if (!measured.non_finite_loss) return std::nullopt;
   return Failure{
       .cause = Cause::non_finite_loss,
@@ -26,7 +24,7 @@ Finding check_loss(const evidence::Measurements& measured) {
 }
 
 // What the host has instead of what `verify` asks for, if it does not satisfy that.
-std::optional<std::string> mismatch(const runner::ObservedStack& observed, const std::string& name,
+std::optional<std::string> mismatch(const protocol::ObservedStack& observed, const std::string& name,
                                     const std::string& wanted) {
   const auto package = observed.packages.find(stack::normalize_name(name));
   const std::string found = name == "python"                     ? observed.python
@@ -38,7 +36,7 @@ std::optional<std::string> mismatch(const runner::ObservedStack& observed, const
   return fmt::format("{} is {}", name, found);
 }
 
-Finding check_stack_is_as_asked(const suite::StackSpec& asked, const AttemptFacts& facts) {
+Finding check_stack_is_as_asked(const StackSpec& asked, const AttemptFacts& facts) {
   Failure failure{.cause = Cause::version_conflict};
   size_t wrong_hosts = 0;
   for (int host = 0; host < std::ssize(facts.stacks); ++host) {
@@ -49,7 +47,7 @@ Finding check_stack_is_as_asked(const suite::StackSpec& asked, const AttemptFact
       if (!found) continue;
       wrong = true;
       const std::string text = fmt::format("{}, but `verify` wants {}", *found, wanted);
-      if (failure.evidence.size() < kMostCited) failure.evidence.push_back({runner::result_name(host), 0, text});
+      if (failure.evidence.size() < kMostCited) failure.evidence.push_back({protocol::result_name(host), 0, text});
     }
     if (wrong) failure.host = ++wrong_hosts == 1 ? std::optional(host) : std::nullopt;
   }
@@ -62,22 +60,22 @@ Finding check_stack_is_as_asked(const suite::StackSpec& asked, const AttemptFact
 }
 
 // Triage has had its say. This holds even if it were to miss something.
-Finding check_hosts_ended_well(const suite::JobSpec& job, const Circumstances& circumstances) {
+Finding check_hosts_ended_well(const JobSpec& job, const Circumstances& circumstances) {
   if (!circumstances.reported.empty()) return circumstances.reported.front();
-  for (int host = 0; host < job.total_hosts(); ++host) {
+  for (int host = 0; host < job.where.total_hosts(); ++host) {
     const auto* result =
         host < std::ssize(circumstances.hosts) && circumstances.hosts[host] ? &*circumstances.hosts[host] : nullptr;
-    if (result != nullptr && result->status == 0 && result->stopped_by.empty() && result->error.empty()) continue;
+    if (result != nullptr && result->ended_well()) continue;
     return Failure{.cause = Cause::unknown,
                    .host = host,
                    .hint = "This host did not end well, and its log does not say why.",
-                   .evidence = {{runner::result_name(host), 0,
+                   .evidence = {{protocol::result_name(host), 0,
                                  result != nullptr ? fmt::format("exit status {}", result->status) : "no result"}}};
   }
   return std::nullopt;
 }
 
-Finding check_failed_tests(const evidence::Measurements& measured) {
+Finding check_failed_tests(const Measurements& measured) {
   Failure failure{.cause = Cause::exception};
   size_t failed = 0;
   for (const auto& report : measured.test_reports) {
@@ -95,7 +93,7 @@ Finding check_failed_tests(const evidence::Measurements& measured) {
   return failed > 0 ? Finding(failure) : std::nullopt;
 }
 
-Finding check_tests_ran(const evidence::Measurements& measured) {
+Finding check_tests_ran(const Measurements& measured) {
   for (const auto& report : measured.test_reports) {
     const bool any_ran =
         std::ranges::any_of(report.cases, [](const auto& test) { return test.outcome != TestOutcome::skipped; });
@@ -112,24 +110,24 @@ Finding check_tests_ran(const evidence::Measurements& measured) {
   return std::nullopt;
 }
 
-Finding check_steps(const suite::JobSpec& job, const evidence::Measurements& measured) {
-  if (!job.steps) return std::nullopt;
+Finding check_steps(const JobSpec& job, const Measurements& measured) {
+  if (!job.checks.steps) return std::nullopt;
   if (measured.trainings.empty()) {
     return Failure{
         .cause = Cause::incomplete,
         .hint = fmt::format("The test promises {}, but the output shows none. If it trains, print its steps in a "
                             "known format, or add a pattern under `metrics`.",
-                            count_of(*job.steps, "step")),
-        .evidence = {{runner::log_name(0), 0, "no training step was found in any log or output file"}}};
+                            count_of(*job.checks.steps, "step")),
+        .evidence = {{protocol::log_name(0), 0, "no training step was found in any log or output file"}}};
   }
   for (size_t i = 0; i < measured.trainings.size(); ++i) {
-    const evidence::Training& training = measured.trainings[i];
-    if (training.steps >= *job.steps) continue;
+    const Training& training = measured.trainings[i];
+    if (training.steps >= *job.checks.steps) continue;
     const std::string which =
         measured.trainings.size() > 1 ? fmt::format("Training {} of {}", i + 1, measured.trainings.size()) : "Training";
     return Failure{.cause = Cause::incomplete,
                    .hint = fmt::format("{} stopped after {} of {}, although every host exited with status 0.", which,
-                                       training.steps, count_of(*job.steps, "step")),
+                                       training.steps, count_of(*job.checks.steps, "step")),
                    .evidence = {training.last_step}};
   }
   return std::nullopt;
@@ -140,11 +138,11 @@ bool is_named(const Metric& metric, const std::string& name) {
   return metric.name == name || metric.name.starts_with(name + "#");
 }
 
-Finding check_metrics_exist(const suite::JobSpec& job, const std::vector<Metric>& metrics) {
+Finding check_metrics_exist(const JobSpec& job, const std::vector<Metric>& metrics) {
   std::vector<std::string> wanted;
-  wanted.reserve(job.expect.size() + job.metrics.size());
-  for (const auto& [name, bounds] : job.expect) wanted.push_back(name);
-  for (const auto& [name, rule] : job.metrics) {
+  wanted.reserve(job.checks.expect.size() + job.checks.metrics.size());
+  for (const auto& [name, bounds] : job.checks.expect) wanted.push_back(name);
+  for (const auto& [name, rule] : job.checks.metrics) {
     if (!rule.pattern.empty()) wanted.push_back(name);
   }
   for (const std::string& name : wanted) {
@@ -152,22 +150,22 @@ Finding check_metrics_exist(const suite::JobSpec& job, const std::vector<Metric>
     std::vector<std::string> found;
     found.reserve(metrics.size());
     for (const Metric& metric : metrics) found.push_back(metric.name);
-    const auto rule = job.metrics.find(name);
-    const bool has_pattern = rule != job.metrics.end() && !rule->second.pattern.empty();
+    const auto rule = job.checks.metrics.find(name);
+    const bool has_pattern = rule != job.checks.metrics.end() && !rule->second.pattern.empty();
     return Failure{.cause = Cause::missing_metric,
                    .hint = fmt::format("The output has no metric \"{}\"{}", name,
                                        has_pattern ? ". Check its pattern." : suggest(name, found)),
-                   .evidence = {{runner::log_name(0), 0,
+                   .evidence = {{protocol::log_name(0), 0,
                                  has_pattern ? "no line gives a number for " + rule->second.pattern
                                              : "no log or output file has " + name}}};
   }
   return std::nullopt;
 }
 
-Finding check_bounds(const suite::JobSpec& job, const std::vector<Metric>& metrics) {
+Finding check_bounds(const JobSpec& job, const std::vector<Metric>& metrics) {
   Failure failure{.cause = Cause::expectation};
   std::vector<std::string> misses;
-  for (const auto& [name, bounds] : job.expect) {
+  for (const auto& [name, bounds] : job.checks.expect) {
     for (const Metric& metric : metrics) {
       // Written so that NaN misses either bound.
       const bool low = bounds.min && !(metric.value >= *bounds.min);
@@ -185,19 +183,19 @@ Finding check_bounds(const suite::JobSpec& job, const std::vector<Metric>& metri
 
 }  // namespace
 
-std::optional<Failure> judge_results(const evidence::Measurements& measured) {
+std::optional<Failure> judge_results(const Measurements& measured) {
   if (auto failure = check_loss(measured)) return failure;
   if (auto failure = check_failed_tests(measured)) return failure;
   return check_tests_ran(measured);
 }
 
-std::optional<Failure> judge_attempt(const suite::JobSpec& job, const AttemptFacts& facts) {
-  const evidence::Measurements& measured = facts.measurements;
+std::optional<Failure> judge_attempt(const JobSpec& job, const AttemptFacts& facts) {
+  const Measurements& measured = facts.measurements;
   const Failure& triaged = facts.triaged;
   // First, since a retry could resume from a checkpoint and hide it.
   if (auto failure = check_loss(measured)) return triaged.cause == Cause::non_finite_loss ? triaged : failure;
   if (triaged.blame() == Blame::infra) return triaged;
-  if (auto failure = check_stack_is_as_asked(job.stack, facts)) return failure;
+  if (auto failure = check_stack_is_as_asked(job.work.stack, facts)) return failure;
   const bool says_little =
       triaged.cause == Cause::none || triaged.cause == Cause::unknown || triaged.cause == Cause::assertion;
   if (says_little) {

@@ -10,10 +10,10 @@
 namespace shakedown::judge {
 namespace {
 
-using Losses = std::vector<evidence::Point>;
+using Losses = std::vector<Point>;
 
-Losses first_training_loss(const evidence::Measurements& measured) {
-  const auto found = std::ranges::find(measured.metrics, "loss", &evidence::Metric::name);
+Losses first_training_loss(const Measurements& measured) {
+  const auto found = std::ranges::find(measured.metrics, "loss", &Metric::name);
   return found == measured.metrics.end() ? Losses() : found->points;
 }
 
@@ -31,7 +31,7 @@ std::string fault_in(const Losses& before, const Losses& after) {
   constexpr double kRounding = 1e-3;
   constexpr double kMostChanges = 2;
   if (before.empty() || after.empty()) return "Both attempts must log a loss, so that it can be seen to carry on.";
-  const evidence::Point first = after.front();
+  const Point first = after.front();
   if (first.step <= before.front().step)
     return fmt::format("It started over from step {} instead of from a checkpoint.", first.step);
   const int64_t stride = after.size() > 1 ? after[1].step - first.step : 1;
@@ -40,8 +40,7 @@ std::string fault_in(const Losses& before, const Losses& after) {
     return fmt::format("It was interrupted at step {}, but went on from step {}.", before.back().step, first.step);
   }
   // The same step where that was logged, or else the last before it.
-  const auto end =
-      static_cast<size_t>(std::ranges::upper_bound(before, first.step, {}, &evidence::Point::step) - before.begin());
+  const auto end = static_cast<size_t>(std::ranges::upper_bound(before, first.step, {}, &Point::step) - before.begin());
   const double expected = before[end - 1].value;
   const double limit = kMostChanges * recent_change(before, std::min(before.size(), std::max<size_t>(end, 2))) +
                        kRounding * std::abs(expected);
@@ -53,12 +52,12 @@ std::string fault_in(const Losses& before, const Losses& after) {
 
 }  // namespace
 
-std::optional<Failure> judge_recovery(const evidence::Measurements& interrupted, const evidence::Measurements& later) {
+std::optional<Failure> judge_recovery(const Measurements& interrupted, const Measurements& later) {
   const std::string fault = fault_in(first_training_loss(interrupted), first_training_loss(later));
   if (fault.empty()) return std::nullopt;
   return Failure{.cause = Cause::expectation,
                  .hint = "The job did not recover from its `interrupt`. " + fault,
-                 .evidence = {later.first_step ? later.first_step->citation : evidence::Citation{"", 0, fault}}};
+                 .evidence = {later.first_step ? later.first_step->citation : Citation{"", 0, fault}}};
 }
 
 }  // namespace shakedown::judge

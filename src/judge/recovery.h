@@ -3,12 +3,12 @@
 
 #include <optional>
 
-#include "evidence/metrics/measurements.h"
-#include "judge/failure.h"
+#include "model/failure.h"
+#include "model/measurements.h"
 
 namespace shakedown::judge {
 
 // Nothing if the later attempt went on from a checkpoint of the interrupted one, and its loss did too.
-std::optional<Failure> judge_recovery(const evidence::Measurements& interrupted, const evidence::Measurements& later);
+std::optional<Failure> judge_recovery(const Measurements& interrupted, const Measurements& later);
 
 }  // namespace shakedown::judge

@@ -8,14 +8,14 @@
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "runner/protocol.h"
+#include "protocol/attempt.h"
 
 namespace shakedown::report {
 
-LogPrinter::LogPrinter(const store::JobRecord& job, std::optional<int> only_host, LogStyle style,
+LogPrinter::LogPrinter(const JobRecord& job, std::optional<int> only_host, LogStyle style,
                        std::function<void(std::string_view)> sink)
     : job_(job), style_(style), sink_(std::move(sink)) {
-  for (int host = 0; host < job.spec.total_hosts(); ++host) {
+  for (int host = 0; host < job.spec.where.total_hosts(); ++host) {
     if (only_host.value_or(host) == host) cursors_.push_back({host});
   }
   if (style_ == LogStyle::json) output_ = fmt::format(R"({{"job":{},"lines":[)", job.id);
@@ -35,7 +35,7 @@ void LogPrinter::print_more(int attempt, bool last) {
 }
 
 void LogPrinter::read_more(Cursor& cursor) {
-  const fs::path path = job_.attempt_folder(attempt_) / runner::log_name(cursor.host);
+  const fs::path path = job_.attempt_folder(attempt_) / protocol::log_name(cursor.host);
   if (!fs::exists(path)) return;
   const Fd file = open_file(path, O_RDONLY);
   const int64_t size = lseek(file.get(), 0, SEEK_END);

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "store/records.h"
+#include "model/records.h"
 
 namespace shakedown::report {
 
@@ -15,7 +15,7 @@ enum class LogStyle { text, raw, json };
 
 class LogPrinter {
  public:
-  LogPrinter(const store::JobRecord& job, std::optional<int> only_host, LogStyle style,
+  LogPrinter(const JobRecord& job, std::optional<int> only_host, LogStyle style,
              std::function<void(std::string_view)> sink);
 
   // What the logs of this attempt have gained. A line with no end is kept back until `last`.
@@ -33,7 +33,7 @@ class LogPrinter {
   void read_more(Cursor& cursor);
   void add_line(Cursor& cursor, std::string_view text, bool whole);
 
-  const store::JobRecord& job_;
+  const JobRecord& job_;
   LogStyle style_;
   std::function<void(std::string_view)> sink_;
   std::vector<Cursor> cursors_;

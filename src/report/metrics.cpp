@@ -17,20 +17,20 @@ namespace {
 
 constexpr size_t kMetricsMostListedTests = 20;
 
-std::string metrics_place(const evidence::Citation& citation) {
+std::string metrics_place(const Citation& citation) {
   return printable_line(citation.line > 0 ? fmt::format("{}:{}", citation.file, citation.line) : citation.file);
 }
 
 // A first step that includes compiling would flatten the rest, so bars stop at the fences of a box plot.
-std::string metrics_chart(const evidence::Metric& metric) {
+std::string metrics_chart(const Metric& metric) {
   if (metric.points.size() < 2) return "";
   std::vector<double> values(metric.points.size());
-  std::ranges::transform(metric.points, values.begin(), &evidence::Point::value);
+  std::ranges::transform(metric.points, values.begin(), &Point::value);
   std::vector<double> sample;
   for (size_t i = 0; i < values.size(); i += 1 + values.size() / 1000) {
     if (std::isfinite(values[i])) sample.push_back(values[i]);
   }
-  if (metric.aggregate == "last" || sample.size() < 5) return sparkline(values);
+  if (metric.aggregate == Aggregate::last || sample.size() < 5) return sparkline(values);
   std::ranges::sort(sample);
   const double low = sample[sample.size() / 4];
   const double high = sample[sample.size() * 3 / 4];
@@ -41,12 +41,12 @@ std::string metrics_chart(const evidence::Metric& metric) {
   return sparkline(values);
 }
 
-std::string metrics_notable_tests(const evidence::Measurements& measured, const Terminal& terminal) {
+std::string metrics_notable_tests(const Measurements& measured, const Terminal& terminal) {
   Table table;
   size_t count = 0;
-  for (const evidence::TestReport& report : measured.test_reports) {
-    for (const evidence::TestCase& test : report.cases) {
-      const bool bad = test.outcome == evidence::TestOutcome::failed || test.outcome == evidence::TestOutcome::error;
+  for (const TestReport& report : measured.test_reports) {
+    for (const TestCase& test : report.cases) {
+      const bool bad = test.outcome == TestOutcome::failed || test.outcome == TestOutcome::error;
       if ((!bad && !test.flaky) || ++count > kMetricsMostListedTests) continue;
       table.add({terminal.paint(bad ? Ink::red : Ink::yellow, bad ? test_outcome_name(test.outcome) : "flaky"),
                  printable_line(test.name, 100), printable_line(test.message.substr(0, test.message.find('\n')), 80)});
@@ -57,11 +57,11 @@ std::string metrics_notable_tests(const evidence::Measurements& measured, const 
   return "\n" + table.render() + (more > 0 ? fmt::format("and {} more; --json lists them all\n", more) : "");
 }
 
-std::string metrics_point_list(const evidence::Measurements& measured, const Terminal& terminal) {
+std::string metrics_point_list(const Measurements& measured, const Terminal& terminal) {
   std::string text;
-  for (const evidence::Metric& metric : measured.metrics) {
+  for (const Metric& metric : measured.metrics) {
     text += fmt::format("\n{}\n", terminal.paint(Ink::bold, printable_line(metric.name)));
-    for (const evidence::Point& point : metric.points) text += fmt::format("{:>12}  {}\n", point.step, point.value);
+    for (const Point& point : metric.points) text += fmt::format("{:>12}  {}\n", point.step, point.value);
   }
   return text;
 }
@@ -70,22 +70,22 @@ std::string metrics_json_number(double value) {
   return std::isfinite(value) ? fmt::format("{}", value) : dump_json(json_number(value));
 }
 
-void metrics_append_points(std::string& text, const std::vector<evidence::Point>& points) {
+void metrics_append_points(std::string& text, const std::vector<Point>& points) {
   text += ",\"points\":[";
-  for (const evidence::Point& point : points) {
+  for (const Point& point : points) {
     text += fmt::format("{}[{},{}]", &point == points.data() ? "" : ",", point.step, metrics_json_number(point.value));
   }
   text += ']';
 }
 
-Json metrics_citation_json(const evidence::Citation& citation) {
+Json metrics_citation_json(const Citation& citation) {
   return {{"file", citation.file}, {"line", citation.line}, {"text", citation.text}};
 }
 
-Json metrics_tests_json(const evidence::Measurements& measured) {
+Json metrics_tests_json(const Measurements& measured) {
   Json tests = Json::array();
-  for (const evidence::TestReport& report : measured.test_reports) {
-    for (const evidence::TestCase& test : report.cases) {
+  for (const TestReport& report : measured.test_reports) {
+    for (const TestCase& test : report.cases) {
       tests.push_back({{"name", test.name},
                        {"outcome", test_outcome_name(test.outcome)},
                        {"flaky", test.flaky},
@@ -100,17 +100,18 @@ Json metrics_tests_json(const evidence::Measurements& measured) {
 
 }  // namespace
 
-std::string metrics_table(const evidence::Measurements& measured, bool points, const Terminal& terminal) {
+std::string metrics_table(const Measurements& measured, bool points, const Terminal& terminal) {
   Table table;
   std::vector<std::string> header = {"metric", "value", "is the", "points", "from", "to", ""};
   for (std::string& cell : header) cell = cell.empty() ? cell : terminal.paint(Ink::dim, cell);
   table.add(header);
   for (const size_t column : {1, 3, 4, 5}) table.align_right(column);
-  for (const evidence::Metric& metric : measured.metrics) {
+  for (const Metric& metric : measured.metrics) {
     const std::string value = metric_text(metric.name, metric.value);
     std::vector row = {printable_line(metric.name, 60),
-                       terminal.paint(std::isfinite(metric.value) ? Ink::bold : Ink::red, value), metric.aggregate};
-    if (metric.aggregate != "count") {
+                       terminal.paint(std::isfinite(metric.value) ? Ink::bold : Ink::red, value),
+                       std::string(name_of(metric.aggregate))};
+    if (metric.aggregate != Aggregate::count) {
       row.insert(row.end(),
                  {std::to_string(metric.count), std::to_string(metric.points.front().step),
                   std::to_string(metric.points.back().step), terminal.paint(Ink::blue, metrics_chart(metric))});
@@ -119,26 +120,26 @@ std::string metrics_table(const evidence::Measurements& measured, bool points, c
   }
   std::string text = table.render();
   if (measured.non_finite_loss) {
-    const evidence::Citation& citation = measured.non_finite_loss->citation;
+    const Citation& citation = measured.non_finite_loss->citation;
     text += fmt::format("\n{} {}\n  {}\n", terminal.paint(Ink::red, "The loss is first not finite at"),
                         metrics_place(citation), citation.text);
   }
   return text + metrics_notable_tests(measured, terminal) + (points ? metrics_point_list(measured, terminal) : "");
 }
 
-std::string metrics_json(const evidence::Measurements& measured, bool points) {
+std::string metrics_json(const Measurements& measured, bool points) {
   std::string text = "{\"metrics\":{";
-  for (const evidence::Metric& metric : measured.metrics) {
+  for (const Metric& metric : measured.metrics) {
     const bool first = &metric == measured.metrics.data();
     text += fmt::format(R"({}{}:{{"value":{},"count":{},"aggregate":"{}")", first ? "" : ",", dump_json(metric.name),
-                        metrics_json_number(metric.value), metric.count, metric.aggregate);
+                        metrics_json_number(metric.value), metric.count, name_of(metric.aggregate));
     if (points) metrics_append_points(text, metric.points);
     text += '}';
   }
   Json steps = Json::array();
-  for (const evidence::Training& training : measured.trainings) steps.push_back(training.steps);
+  for (const Training& training : measured.trainings) steps.push_back(training.steps);
   Json slow = Json::array();
-  for (const evidence::SlowHost& host : measured.slow_hosts) {
+  for (const SlowHost& host : measured.slow_hosts) {
     slow.push_back({{"host", host.host}, {"name", host.name}, {"ratio", json_number(host.ratio)}});
   }
   Json json = {{"warnings", measured.warnings}, {"steps", steps}, {"slow_hosts", slow}};
@@ -148,15 +149,15 @@ std::string metrics_json(const evidence::Measurements& measured, bool points) {
   return std::move(text) + "}," + dump_json(json).substr(1) + "\n";
 }
 
-std::string metrics_csv(const evidence::Measurements& measured, bool points) {
+std::string metrics_csv(const Measurements& measured, bool points) {
   std::string text = points ? "metric,step,value\n" : "metric,value,count,aggregate\n";
-  for (const evidence::Metric& metric : measured.metrics) {
+  for (const Metric& metric : measured.metrics) {
     const std::string name = evidence::csv_text_cell(printable_line(metric.name, 1000));
     if (!points) {
-      text += fmt::format("{},{},{},{}\n", name, metric.value, metric.count, metric.aggregate);
+      text += fmt::format("{},{},{},{}\n", name, metric.value, metric.count, name_of(metric.aggregate));
       continue;
     }
-    for (const evidence::Point& point : metric.points) text += fmt::format("{},{},{}\n", name, point.step, point.value);
+    for (const Point& point : metric.points) text += fmt::format("{},{},{}\n", name, point.step, point.value);
   }
   return text;
 }

@@ -44,7 +44,7 @@ void write_plan_json(const suite::Plan& plan, const PlanSink& sink) {
     Json json = Json::object();
     json["name"] = job.name;
     json["test"] = job.test;
-    json["matrix"] = suite::matrix_json(job.matrix);
+    json["matrix"] = matrix_json(job.matrix);
     text.append(std::exchange(separator, ",\n")).append(dump_json(json));
     pass_on_if_long(text, sink);
   }

@@ -5,21 +5,21 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "judge/change.h"
-#include "judge/failure.h"
+#include "model/change.h"
+#include "model/failure.h"
 #include "report/json_parts.h"
 
 namespace shakedown::report {
 namespace {
 
-std::vector<judge::Change> moved_packages(const BuiltStack& built) {
+std::vector<Change> moved_packages(const BuiltStack& built) {
   if (!built.before || built.prepared.failure) return {};
-  std::map<std::string, judge::Change> all;
+  std::map<std::string, Change> all;
   for (const auto& [name, version] : *built.before) all[name].before = version;
   for (const auto& [name, version] : built.prepared.packages) all[name].after = version;
-  std::vector<judge::Change> moved;
+  std::vector<Change> moved;
   for (const auto& [name, change] : all) {
-    if (change.before != change.after) moved.push_back({judge::ChangeKind::package, name, change.before, change.after});
+    if (change.before != change.after) moved.push_back({ChangeKind::package, name, change.before, change.after});
   }
   return moved;
 }
@@ -34,7 +34,7 @@ std::string built_stack_text(const BuiltStack& built, const Terminal& terminal) 
       terminal.paint(Ink::bold, printable_line(built.name)), printable_line(target));
   const auto add_line = [&](std::string_view line) { text += "       " + printable_line(line, kLongest) + "\n"; };
   if (const auto& failure = prepared.failure) {
-    text += ": " + failure->cause + "\n";
+    text += fmt::format(": {}\n", name_of(failure->cause));
     add_line(failure->text);
     add_line(failure->hint);
     if (!failure->file.empty())
@@ -44,7 +44,7 @@ std::string built_stack_text(const BuiltStack& built, const Terminal& terminal) 
   text += fmt::format(": {}, lock {} in {}\n", count_of(prepared.packages.size(), "package"), prepared.lock,
                       printable_line(fs::proximate(built.lock_file).native()));
   if (!prepared.image.empty()) add_line(prepared.image);
-  for (const judge::Change& change : moved_packages(built)) {
+  for (const Change& change : moved_packages(built)) {
     add_line(fmt::format("{} {} -> {}", change.name, change.before.value_or("none"), change.after.value_or("none")));
   }
   return text;
@@ -71,7 +71,7 @@ Json built_stacks_json(const std::vector<BuiltStack>& stacks) {
                     {"image", or_null(prepared.image)},
                     {"packages", prepared.packages},
                     {"changed", moved_packages(built)},
-                    {"failure", prepared.failure ? Json(judge::failure_of(*prepared.failure)) : Json()},
+                    {"failure", prepared.failure ? Json(prepared.failure->as_failure()) : Json()},
                     {"warnings", prepared.warnings}});
   }
   return {{"stacks", list}};

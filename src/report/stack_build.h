@@ -15,8 +15,8 @@ struct BuiltStack {
   std::string platform;
   std::vector<std::string> extras;
   stack::PreparedStack prepared;
-  fs::path lock_file;                     // empty if the build failed
-  std::optional<stack::Packages> before;  // as the lock that it had until now, if any
+  fs::path lock_file;              // empty if the build failed
+  std::optional<Packages> before;  // as the lock that it had until now, if any
 };
 
 std::string built_stacks_text(const std::vector<BuiltStack>& stacks, const Terminal& terminal);

@@ -9,18 +9,16 @@
 
 namespace shakedown::report {
 
-std::string run_state(const store::RunRecord& run, bool owned) {
+std::string run_state(const RunRecord& run, bool owned) {
   return run.ended ? "finished" : owned ? "running" : "cut-off";
 }
 
-std::string bisection_command(const store::RunRecord& run) {
-  const auto key = run.options.find("bisection");
-  if (key == run.options.end()) return "";
-  const std::vector<std::string_view> words = split(key->second, ' ');
-  return fmt::format("shakedown bisect {} {}", words.at(0), words.at(1));
+std::string bisection_command(const RunRecord& run) {
+  const auto* bisection = run.options.as<BisectionRun>();
+  return bisection ? fmt::format("shakedown bisect {} {}", bisection->good, bisection->bad) : "";
 }
 
-std::string job_state(const store::JobRecord& job) {
+std::string job_state(const JobRecord& job) {
   if (job.verdict) return "finished";
   if (job.under_review) return "reviewing";
   if (job.attempts.empty() || job.attempts.back().ended) return "waiting";
@@ -29,28 +27,28 @@ std::string job_state(const store::JobRecord& job) {
 
 namespace {
 
-std::string painted_state(const store::JobRecord& job, const Terminal& terminal) {
+std::string painted_state(const JobRecord& job, const Terminal& terminal) {
   if (!job.verdict) return job_state(job);
-  const bool bad = job.verdict == judge::Verdict::failed || job.verdict == judge::Verdict::regressed;
-  return terminal.paint(job.verdict == judge::Verdict::passed ? Ink::green
-                        : bad                                 ? Ink::red
-                                                              : Ink::yellow,
+  const bool bad = job.verdict == Verdict::failed || job.verdict == Verdict::regressed;
+  return terminal.paint(job.verdict == Verdict::passed ? Ink::green
+                        : bad                          ? Ink::red
+                                                       : Ink::yellow,
                         name_of(*job.verdict));
 }
 
-std::string time_taken(const store::JobRecord& job, Time now) {
+std::string time_taken(const JobRecord& job, Time now) {
   if (job.attempts.empty()) return "";
-  const store::AttemptRecord& attempt = job.attempts.back();
+  const AttemptRecord& attempt = job.attempts.back();
   return format_duration(attempt.ended ? job.ran : now - attempt.started.value_or(attempt.submitted));
 }
 
 }  // namespace
 
-std::string status_table(const store::RunRecord& run, bool owned, Time now, const Terminal& terminal) {
+std::string status_table(const RunRecord& run, bool owned, Time now, const Terminal& terminal) {
   Table table;
   table.align_right(0);
   table.add({"id", "job", "state", "attempts", "time", ""});
-  for (const store::JobRecord& job : run.jobs) {
+  for (const JobRecord& job : run.jobs) {
     const std::string why = job.verdict && job.failure ? std::string(name_of(job.failure->cause)) : job.reason;
     table.add({std::to_string(job.id), printable_line(job.label.empty() ? job.spec.name : job.label),
                painted_state(job, terminal), std::to_string(job.attempts.size()), time_taken(job, now),
@@ -66,9 +64,9 @@ std::string status_table(const store::RunRecord& run, bool owned, Time now, cons
   return text;
 }
 
-Json status_json(const store::RunRecord& run, bool owned) {
+Json status_json(const RunRecord& run, bool owned) {
   Json jobs = Json::array();
-  for (const store::JobRecord& job : run.jobs) {
+  for (const JobRecord& job : run.jobs) {
     jobs.push_back(job_json(run, job));
     jobs.back()["state"] = job_state(job);
   }
@@ -78,7 +76,7 @@ Json status_json(const store::RunRecord& run, bool owned) {
           {"jobs", std::move(jobs)}};
 }
 
-std::string runs_table(const std::vector<store::RunTally>& runs, const Terminal& terminal) {
+std::string runs_table(const std::vector<RunTally>& runs, const Terminal& terminal) {
   Table table;
   table.align_right(0);
   table.add({terminal.paint(Ink::bold, "run"), "started", "state", "commit", "jobs"});
@@ -93,7 +91,7 @@ std::string runs_table(const std::vector<store::RunTally>& runs, const Terminal&
   return table.render();
 }
 
-Json runs_json(const std::vector<store::RunTally>& runs) {
+Json runs_json(const std::vector<RunTally>& runs) {
   Json list = Json::array();
   for (const auto& [run, owned, jobs] : runs) {
     list.push_back({{"run", run.id},

@@ -33,20 +33,19 @@ std::string triage_host_ranges(const std::vector<int>& hosts) {
 }
 
 std::string triage_headline(const judge::Diagnosis& diagnosis, const Terminal& terminal) {
-  const judge::Failure& failure = diagnosis.failure;
-  if (failure.cause == judge::Cause::none) return terminal.paint(Ink::green, "none") + ": the job ended well";
+  const Failure& failure = diagnosis.failure;
+  if (failure.cause == Cause::none) return terminal.paint(Ink::green, "none") + ": the job ended well";
   if (diagnosis.too_little_evidence) return terminal.paint(Ink::yellow, "unknown") + ": too little evidence";
-  std::string line =
-      terminal.paint(failure.blame() == judge::Blame::infra ? Ink::yellow : Ink::red, name_of(failure.blame()));
-  if (failure.cause != judge::Cause::unknown) line += ": " + terminal.paint(Ink::bold, name_of(failure.cause));
+  std::string line = terminal.paint(failure.blame() == Blame::infra ? Ink::yellow : Ink::red, name_of(failure.blame()));
+  if (failure.cause != Cause::unknown) line += ": " + terminal.paint(Ink::bold, name_of(failure.cause));
   if (failure.host) line += fmt::format(" on host {}", *failure.host);
   if (failure.rank) line += fmt::format(", rank {}", *failure.rank);
   return line;
 }
 
-std::string triage_evidence(const judge::Failure& failure, const Terminal& terminal) {
+std::string triage_evidence(const Failure& failure, const Terminal& terminal) {
   std::string text;
-  for (const evidence::Citation& cited : failure.evidence) {
+  for (const Citation& cited : failure.evidence) {
     const std::string place = printable_line(cited.file) + (cited.line > 0 ? fmt::format(":{}", cited.line) : "");
     text += fmt::format("  {}\n    {}\n", terminal.paint(Ink::dim, place), printable_line(cited.text));
   }
@@ -69,9 +68,9 @@ std::string triage_hosts(const std::vector<judge::HostGroup>& groups, const Term
 }  // namespace
 
 std::string triage_text(const judge::Diagnosis& diagnosis, const Terminal& terminal) {
-  const judge::Failure& failure = diagnosis.failure;
+  const Failure& failure = diagnosis.failure;
   std::string text = triage_headline(diagnosis, terminal) + "\n" + triage_evidence(failure, terminal);
-  if (failure.cause != judge::Cause::none) text += triage_hosts(diagnosis.groups, terminal);
+  if (failure.cause != Cause::none) text += triage_hosts(diagnosis.groups, terminal);
   if (!failure.hint.empty()) text += "\n" + printable(failure.hint) + "\n";
   return text;
 }

@@ -10,7 +10,7 @@
 
 namespace shakedown::report {
 
-std::string gc_report(const store::Collected& collected, bool dry_run, bool as_json) {
+std::string gc_report(const Garbage& collected, bool dry_run, bool as_json) {
   if (as_json) {
     return dump_json({{"dry_run", dry_run},
                       {"runs", collected.runs},
@@ -29,7 +29,7 @@ std::string gc_report(const store::Collected& collected, bool dry_run, bool as_j
                   format_bytes(static_cast<double>(collected.bytes)));
   for (const std::string& resource : collected.resources)
     text += fmt::format("{} {}.\n", verb, printable_line(resource));
-  for (const store::RunId run : collected.unfinished) text += fmt::format("Left run {}, which is unfinished.\n", run);
+  for (const RunId run : collected.unfinished) text += fmt::format("Left run {}, which is unfinished.\n", run);
   return text;
 }
 

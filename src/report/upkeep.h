@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "model/records.h"
 #include "report/terminal.h"
-#include "store/records.h"
 
 namespace shakedown::report {
 
@@ -16,7 +16,7 @@ struct Examined {
   std::string detail;
 };
 
-std::string gc_report(const store::Collected& collected, bool dry_run, bool as_json);
+std::string gc_report(const Garbage& collected, bool dry_run, bool as_json);
 std::string doctor_report(const std::vector<Examined>& found, const Terminal& terminal, bool as_json);
 
 }  // namespace shakedown::report

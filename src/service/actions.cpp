@@ -17,8 +17,6 @@ using http::Refusal;
 using http::Reply;
 using http::Request;
 
-constexpr const char* kRerunOrigin = "rerun";
-
 // A request's JSON body. A key that is not known is refused, since a slip would otherwise do something else.
 class ActionBody {
  public:
@@ -45,25 +43,24 @@ class ActionBody {
   Json json_;
 };
 
-store::RunRecord existing_run(store::Store& store, store::RunId id) {
+RunRecord existing_run(store::Store& store, RunId id) {
   if (!store::has_run(store.database(), id)) throw Refusal(404, fmt::format("there is no run {}", id));
   return store.load_run(id, false);
 }
 
-store::JobRecord existing_job(store::Store& store, store::JobId id) {
+JobRecord existing_job(store::Store& store, JobId id) {
   if (!store.database().query("SELECT 1 FROM jobs WHERE id = ?", id).next())
     throw Refusal(404, fmt::format("there is no job {}", id));
   return store.load_job(id);
 }
 
 // A pull request's code runs only through its gate: a trial could give it another job's secrets or target.
-void refuse_gated_run(const store::RunRecord& run) {
-  const auto origin = run.options.find(kOriginOption);
-  if (origin == run.options.end() || origin->second == "schedule" || origin->second == kRerunOrigin) return;
+void refuse_gated_run(const RunRecord& run) {
+  if (!run.options.as<PullRequestRun>()) return;
   throw Refusal(409, fmt::format("run {} is a pull request's; comment /retest there to run it again", run.id));
 }
 
-void refuse_side_job(const store::JobRecord& job) {
+void refuse_side_job(const JobRecord& job) {
   if (!job.label.empty()) throw Refusal(409, fmt::format("job {} only served another job ({})", job.id, job.label));
 }
 
@@ -74,28 +71,27 @@ Runs::OnStarted answer_with_run(Reply reply) {
   };
 }
 
-void start_rerun(Context& context, const store::RunRecord& run, std::function<bool(const store::JobRecord&)> wanted,
-                 Reply reply) {
-  if (run.options.contains("bisection")) throw Refusal(409, fmt::format("run {} is a bisection", run.id));
+void start_rerun(Context& context, const RunRecord& run, std::function<bool(const JobRecord&)> wanted, Reply reply) {
+  if (run.options.as<BisectionRun>()) throw Refusal(409, fmt::format("run {} is a bisection", run.id));
   refuse_gated_run(run);
   // Without its other side, a job that differed would pass.
   if (engine::is_run_against(run))
     throw Refusal(409, fmt::format("run {} is a comparison; repeat it with `shakedown run --against`", run.id));
   const auto create = [&checkouts = context.checkouts, id = run.id, wanted = std::move(wanted)](
                           engine::Services& services, const engine::NewRun& request) {
-    const store::RunRecord earlier = services.store().load_run(id);
-    std::set<store::JobId> jobs;
-    for (const store::JobRecord& job : earlier.jobs) {
+    const RunRecord earlier = services.store().load_run(id);
+    std::set<JobId> jobs;
+    for (const JobRecord& job : earlier.jobs) {
       if (wanted(job)) jobs.insert(job.id);
     }
     if (jobs.empty()) reject("no job of run {} has ended without passing; send {{\"all\": true}} to rerun all", id);
     if (earlier.suite.native().starts_with((services.home / "serve/").native())) checkouts.suite_at(earlier.git.commit);
     return engine::create_rerun(services, earlier, std::move(jobs), request);
   };
-  context.runs.start(kRerunOrigin, create, answer_with_run(std::move(reply)));
+  context.runs.start(create, answer_with_run(std::move(reply)));
 }
 
-http::Response cancel_by_request(Context& context, const store::RunRecord& run, std::optional<store::JobId> job) {
+http::Response cancel_by_request(Context& context, const RunRecord& run, std::optional<JobId> job) {
   if (run.ended) throw Refusal(409, fmt::format("run {} has ended", run.id));
   if (job && !context.store.is_owned(run.id))
     throw Refusal(409, fmt::format("run {} was cut off, so only all of it can be cancelled", run.id));
@@ -104,18 +100,18 @@ http::Response cancel_by_request(Context& context, const store::RunRecord& run, 
 }
 
 http::Response accept_level(store::Store& store, const Request& request) {
-  const store::JobRecord job = existing_job(store, request.id("id"));
+  const JobRecord job = existing_job(store, request.id("id"));
   const std::string reason = ActionBody(request, {"reason"}).text("reason");
   if (trim(reason).empty()) reject("\"reason\" must say why the regression is acceptable");
   store::History history(store.database());
   Json levels = Json::object();
   store.database().transaction([&] {
-    const std::vector<store::HistoryEntry> entries = history.entries(job.spec.name);
-    const auto entry = std::ranges::find(entries, job.id, &store::HistoryEntry::job);
-    if (entry == entries.end() || entry->verdict != judge::Verdict::regressed)
+    const std::vector<HistoryEntry> entries = history.entries(job.spec.name);
+    const auto entry = std::ranges::find(entries, job.id, &HistoryEntry::job);
+    if (entry == entries.end() || entry->verdict != Verdict::regressed)
       throw Refusal(409, fmt::format("job {} is not a regression in the main branch's history", job.id));
     history.accept(*entry, reason);
-    for (const store::HistoryValue& value : entry->values) {
+    for (const HistoryValue& value : entry->values) {
       if (value.regressed) levels[value.metric] = json_number(value.value);
     }
   });
@@ -123,15 +119,15 @@ http::Response accept_level(store::Store& store, const Request& request) {
 }
 
 engine::BisectRequest bisection_asked_for(store::Store& store, const Request& request) {
-  const store::JobRecord bad = existing_job(store, request.id("id"));
+  const JobRecord bad = existing_job(store, request.id("id"));
   const ActionBody body(request, {"good", "metric", "budget"});
   refuse_side_job(bad);
   const auto good = body.id("good") ? body.id("good") : store::History(store.database()).last_good_job(bad);
   if (!good) throw Refusal(409, fmt::format("job {} has no earlier good run; name one as \"good\"", bad.id));
   if (*good == bad.id) reject("\"good\" is the bad job itself");
-  const store::JobRecord good_job = existing_job(store, *good);
+  const JobRecord good_job = existing_job(store, *good);
   refuse_side_job(good_job);
-  for (const store::RunId run : {good_job.run, bad.run}) refuse_gated_run(store.load_run(run, false));
+  for (const RunId run : {good_job.run, bad.run}) refuse_gated_run(store.load_run(run, false));
   engine::BisectRequest bisection{*good, bad.id, body.text("metric")};
   engine::set_budget(bisection, body.text("budget"));
   return bisection;
@@ -142,24 +138,24 @@ engine::BisectRequest bisection_asked_for(store::Store& store, const Request& re
 void add_action_routes(Context& context, RunHost& runs, Scheduler& scheduler) {
   http::Router& router = context.router;
   router.change("/api/v1/runs/{id}/rerun", [&context](const Request& request, Reply reply) {
-    const store::RunRecord run = existing_run(context.store, request.id("id"));
-    const auto wanted = [all = ActionBody(request, {"all"}).flag("all")](const store::JobRecord& job) {
-      return all || (job.verdict && job.verdict != judge::Verdict::passed);
+    const RunRecord run = existing_run(context.store, request.id("id"));
+    const auto wanted = [all = ActionBody(request, {"all"}).flag("all")](const JobRecord& job) {
+      return all || (job.verdict && job.verdict != Verdict::passed);
     };
     start_rerun(context, run, wanted, std::move(reply));
   });
   router.change("/api/v1/jobs/{id}/rerun", [&context](const Request& request, Reply reply) {
-    const store::JobRecord job = existing_job(context.store, request.id("id"));
+    const JobRecord job = existing_job(context.store, request.id("id"));
     refuse_side_job(job);
     start_rerun(
-        context, context.store.load_run(job.run, false),
-        [id = job.id](const store::JobRecord& each) { return each.id == id; }, std::move(reply));
+        context, context.store.load_run(job.run, false), [id = job.id](const JobRecord& each) { return each.id == id; },
+        std::move(reply));
   });
   router.change("/api/v1/runs/{id}/cancel", [&context](const Request& request, const Reply& reply) {
     reply(cancel_by_request(context, existing_run(context.store, request.id("id")), std::nullopt));
   });
   router.change("/api/v1/jobs/{id}/cancel", [&context](const Request& request, const Reply& reply) {
-    const store::JobRecord job = existing_job(context.store, request.id("id"));
+    const JobRecord job = existing_job(context.store, request.id("id"));
     if (job.verdict) throw Refusal(409, fmt::format("job {} has ended", job.id));
     reply(cancel_by_request(context, context.store.load_run(job.run, false), job.id));
   });

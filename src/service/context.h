@@ -15,20 +15,14 @@
 
 namespace shakedown::service {
 
-// The run option that says what started a served run: "schedule", "rerun", "bisect", or a part's own word.
-inline constexpr const char* kOriginOption = "origin";
-
-// On a scheduled run, the schedule's name. A rerun of its jobs has it too.
-inline constexpr const char* kScheduleOption = "schedule";
-
 // The last suite that loaded.
 struct SuiteInForce {
   suite::Plan plan;  // all its jobs; its file is in a checkout of `git.commit`, unless no branch is followed
-  judge::GitState git;
-  store::Purpose purpose = store::Purpose::main;
+  GitState git;
+  Purpose purpose = Purpose::main;
   std::map<std::string, std::string> vars;  // from --var
   std::set<std::string> secrets;            // all that its jobs name
-  std::vector<suite::TargetSpec> targets;   // all that they run on
+  std::vector<TargetSpec> targets;          // all that they run on
 };
 
 // Called on a worker thread, with services of its own, so it may block: fetch, check out, plan. It passes `run`, with
@@ -36,7 +30,7 @@ struct SuiteInForce {
 using CreateRun = std::function<engine::OwnedRun(engine::Services& services, engine::NewRun run)>;
 
 struct Started {
-  std::optional<store::RunId> run;
+  std::optional<RunId> run;
   std::string error;       // if there is no run
   bool bad_input = false;  // the error is the suite's or the request's, not the machine's
 };
@@ -44,14 +38,14 @@ struct Started {
 class Runs {
  public:
   using OnStarted = std::function<void(const Started&)>;
-  using Listener = std::function<void(const store::RunRecord&)>;
+  using Listener = std::function<void(const RunRecord&)>;
 
   virtual ~Runs() = default;
 
   // Calls back later. The run is carried on across restarts.
-  virtual void start(const std::string& origin, CreateRun create, OnStarted done) = 0;
+  virtual void start(CreateRun create, OnStarted done) = 0;
   // Job 0 stands for the whole run. Returns at once; the run ends soon after.
-  virtual void cancel(store::RunId run, store::JobId job, const std::string& reason) = 0;
+  virtual void cancel(RunId run, JobId job, const std::string& reason) = 0;
   // Once for each served run, with its jobs, even if it ended while the server was down. The listeners and the note
   // that they were told share one transaction of Context::store, so write there what must be done. Add them at start.
   virtual void on_ended(Listener listener) = 0;

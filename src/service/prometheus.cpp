@@ -43,7 +43,7 @@ class Exposition {
 };
 
 struct LatestVerdict {
-  store::JobId id = 0;
+  JobId id = 0;
   std::string name;
   std::string test;
   std::string owner;
@@ -93,10 +93,10 @@ void expose_schedules(Exposition& out, store::Database& database) {
     if (schedule.next) out.add(*schedule.next, {{"schedule", schedule.name}});
   }
   out.begin("shakedown_schedule_firings_total", "The times that each schedule was due, by what became of them.");
-  using enum Firing::Outcome;
+  using enum Firing::Kind;
   for (const ScheduleRecord& schedule : schedules) {
     // Zeros too, or increase() would not see the first missed night.
-    for (const Firing::Outcome outcome : {ran, missed, overlap, error}) {
+    for (const Firing::Kind outcome : {ran, missed, overlap, error}) {
       auto row = database.query("SELECT total(times) FROM firings WHERE schedule = ? AND outcome = ?", schedule.name,
                                 name_of(outcome));
       out.add(row.next() ? row.real(0) : 0, {{"schedule", schedule.name}, {"outcome", name_of(outcome)}});

@@ -6,9 +6,9 @@
 #include "base/escape.h"
 #include "base/git.h"
 #include "base/text.h"
-#include "engine/git.h"
-#include "engine/work_tree.h"
-#include "suite/credentials.h"
+#include "base/work_tree.h"
+#include "model/credentials.h"
+#include "suite/checkout.h"
 
 namespace shakedown::service {
 namespace {
@@ -56,7 +56,7 @@ std::optional<Branch> Repository::find_branch(const std::string& name) const {
     branch.remote = !is_here && ask({"remote", "get-url", "origin"}) ? "origin" : "";
     branch.remote_ref = "refs/heads/" + branch.name;
   }
-  branch.is_main = engine::is_on_main_branch(top_, {.branch = branch.name});
+  branch.is_main = suite::is_on_main_branch(top_, {.branch = branch.name});
   return branch;
 }
 
@@ -68,9 +68,8 @@ std::string Repository::fetch(const Branch& branch, const std::atomic<bool>& can
                                 fmt::format("+{}:{}", branch.remote_ref, branch.local_ref())}),
                   {.timeout = kLongestFetch, .cancelled = &cancelled});
   if (result.ok()) return "";
-  return fmt::format(
-      "cannot fetch {} from {}: {}", branch.name, branch.remote,
-      result.cut_short ? "it took too long" : printable_line(suite::without_credentials(trim(result.err))));
+  return fmt::format("cannot fetch {} from {}: {}", branch.name, branch.remote,
+                     result.cut_short ? "it took too long" : printable_line(without_credentials(trim(result.err))));
 }
 
 std::string Repository::tip_of(const Branch& branch) const {
@@ -87,8 +86,8 @@ fs::path Repository::suite_at(const std::string& commit) {
   if (!fs::exists(use_mark_of(checkout)) || !fs::exists(checkout)) {
     fs::remove(use_mark_of(checkout));
     remove_tree(checkout);
-    engine::check_out({top_, *id}, checkout);
-  } else if (engine::inspect_checkout(checkout).git.dirty) {
+    check_out({top_, *id}, checkout);
+  } else if (suite::inspect_checkout(checkout).git.dirty) {
     // A job has changed tracked files, and the next run would not be of this commit.
     const ProgramResult reset = run_program(git_in(checkout, {"reset", "--quiet", "--hard", *id}));
     if (!reset.ok()) throw SystemError(fmt::format("cannot restore {}: {}", checkout.native(), trim(reset.err)));

@@ -19,17 +19,17 @@ namespace {
 
 constexpr const char* kBisectOrigin = "bisect";
 
-class RunLog final : public store::RunListener {
+class RunLog final : public RunListener {
  public:
   void on_note(const std::string& text) override { log_line(fmt::format("run {}: {}", run, text)); }
-  void on_progress(const store::JobRecord&, const store::JobProgress&) override {}
-  void on_retry(const store::JobRecord& job) override { on_note(job.spec.name + " is tried again"); }
-  void on_finished(const store::JobRecord& job) override {
+  void on_progress(const JobRecord&, const JobProgress&) override {}
+  void on_retry(const JobRecord& job) override { on_note(job.spec.name + " is tried again"); }
+  void on_finished(const JobRecord& job) override {
     on_note(fmt::format("job {}, {}: {}{}", job.id, job.spec.name, name_of(*job.verdict),
                         job.failure ? fmt::format(" ({})", name_of(job.failure->cause)) : ""));
   }
 
-  store::RunId run = 0;
+  RunId run = 0;
 };
 
 std::string stored_bisect_request(const engine::BisectRequest& request) {
@@ -46,9 +46,9 @@ engine::BisectRequest bisect_request_in(const std::string& text) {
           json.at("host_hours").get<std::optional<double>>()};
 }
 
-void note_bisection(store::Store& store, store::JobId bad, const std::string& note) {
+void note_bisection(store::Store& store, JobId bad, const std::string& note) {
   store.database().transaction([&] {
-    store::JobRecord job = store.load_job(bad);
+    JobRecord job = store.load_job(bad);
     std::erase_if(job.history_notes, [](const std::string& each) { return contains(each, "bisect"); });
     job.history_notes.push_back(note);
     store.save_result(job);
@@ -63,11 +63,11 @@ void record_bisection(store::Store& store, const judge::bisect::Answer& answer) 
              dump_json(report::bisection_json(answer, " --home " + shell_quote(store.home().native()))));
 }
 
-bool has_unfinished_job(store::Store& store, store::RunId run) {
+bool has_unfinished_job(store::Store& store, RunId run) {
   return store.database().query("SELECT 1 FROM jobs WHERE run = ? AND verdict IS NULL", run).next();
 }
 
-bool is_being_cancelled(store::Store& store, store::RunId run) {
+bool is_being_cancelled(store::Store& store, RunId run) {
   return std::ranges::count(store.cancel_requests(run), 0) > 0;
 }
 
@@ -97,11 +97,10 @@ RunHost::RunHost(Loop& loop, store::Store& store, std::optional<int> most_jobs,
 
 RunHost::~RunHost() = default;
 
-void RunHost::start(const std::string& origin, CreateRun create, OnStarted done) {
-  engine::NewRun run{.options = {{kOriginOption, origin}}};
-  if (most_jobs_) run.options["jobs"] = std::to_string(*most_jobs_);
-  run.stored = [origin](store::Store& store, const store::RunRecord& record) {
-    store.database().execute("INSERT INTO served_runs (run, origin) VALUES (?, ?)", record.id, origin);
+void RunHost::start(CreateRun create, OnStarted done) {
+  engine::NewRun run{.options = {.most_jobs = most_jobs_}};
+  run.stored = [](store::Store& store, const RunRecord& record) {
+    store.database().execute("INSERT INTO served_runs (run, origin) VALUES (?, ?)", record.id, record.options.origin());
   };
   host([create = std::move(create), run](Hosted& hosted) { return create(hosted.services, run); }, std::move(done));
 }
@@ -134,13 +133,13 @@ RunHost::Hosted& RunHost::host(Open open, OnStarted done) {
   return hosted;
 }
 
-RunHost::Hosted* RunHost::find(store::RunId run) {
+RunHost::Hosted* RunHost::find(RunId run) {
   const auto found = std::ranges::find(hosted_, run, [](const Hosted& hosted) { return hosted.log.run; });
   return found == hosted_.end() ? nullptr : &*found;
 }
 
 // The lock is taken at once, since the run's claims on capacity count only while it has an owner.
-void RunHost::attach(store::RunId run) {
+void RunHost::attach(RunId run) {
   Fd lock = store_.is_owned(run) ? Fd() : store_.take_over(run);
   if (!lock || store_.load_run(run, false).ended) return;
   const auto open = [run](Hosted& hosted) {
@@ -176,7 +175,7 @@ void RunHost::on_idle(Hosted& hosted) {
     return hosted.bisection->start(*hosted.run);
   }
   hosted.stage = Hosted::Stage::ending;
-  store::RunRecord& run = hosted.run->record();
+  RunRecord& run = hosted.run->record();
   run.ended = loop_.now();
   if (hosted.bisection) {
     record_bisection(hosted.services.store(), hosted.bisection->answer());
@@ -211,14 +210,14 @@ void RunHost::close(Hosted& hosted) {
   if (std::exchange(hosted.stage, Hosted::Stage::closed) == Hosted::Stage::closed) return;
   if (hosted.run) hosted.run->leave();
   hosted.scope.close([this, &hosted] {
-    const store::RunId id = hosted.log.run;
+    const RunId id = hosted.log.run;
     hosted_.remove_if([&hosted](const Hosted& each) { return &each == &hosted; });
     if (id != 0 && store_.load_run(id, false).ended) announce(store_.load_run(id));
     malloc_trim(0);
   });
 }
 
-void RunHost::announce(const store::RunRecord& run) {
+void RunHost::announce(const RunRecord& run) {
   store::Database& database = store_.database();
   std::string bisection;
   database.transaction([&] {
@@ -242,10 +241,10 @@ void RunHost::announce(const store::RunRecord& run) {
 
 void RunHost::tend(Duration gap) {
   next_tending_ = loop_.after(gap, [this, gap] { tend(gap); });
-  std::vector<store::RunId> open;
+  std::vector<RunId> open;
   for (auto row = store_.database().query("SELECT run FROM served_runs WHERE NOT announced"); row.next();)
     open.push_back(row.integer(0));
-  for (const store::RunId id : open) {
+  for (const RunId id : open) {
     if (find(id) != nullptr) continue;
     try {
       store_.load_run(id, false).ended ? announce(store_.load_run(id)) : attach(id);
@@ -255,7 +254,7 @@ void RunHost::tend(Duration gap) {
   }
 }
 
-void RunHost::cancel(store::RunId run, store::JobId job, const std::string& reason) {
+void RunHost::cancel(RunId run, JobId job, const std::string& reason) {
   store_.request_cancel(run, job);
   if (job != 0) return;
   // Later: the caller may be in a transaction, which the run's own connection would wait for.

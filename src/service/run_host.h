@@ -15,8 +15,8 @@ class RunHost final : public Runs {
           std::function<std::set<std::string>()> secrets);
   ~RunHost() override;
 
-  void start(const std::string& origin, CreateRun create, OnStarted done) override;
-  void cancel(store::RunId run, store::JobId job, const std::string& reason) override;
+  void start(CreateRun create, OnStarted done) override;
+  void cancel(RunId run, JobId job, const std::string& reason) override;
   void on_ended(Listener listener) override { listeners_.push_back(std::move(listener)); }
   // The answer goes to the bad job. Where nothing differs, there is neither a run nor an error.
   void bisect(const engine::BisectRequest& request, OnStarted done);
@@ -31,13 +31,13 @@ class RunHost final : public Runs {
   using Open = std::function<std::optional<engine::OwnedRun>(Hosted&)>;
 
   Hosted& host(Open open, OnStarted done);
-  Hosted* find(store::RunId run);
-  void attach(store::RunId run);
+  Hosted* find(RunId run);
+  void attach(RunId run);
   void drive(Hosted& hosted, engine::OwnedRun owned);
   void on_idle(Hosted& hosted);
   void on_failure(Hosted& hosted, const std::exception& error);
   void close(Hosted& hosted);
-  void announce(const store::RunRecord& run);
+  void announce(const RunRecord& run);
 
   Loop& loop_;
   store::Store& store_;

@@ -153,13 +153,13 @@ class Service {
       }
       if (options.names.empty()) reject("no test has this schedule any more");
       run.vars = suite->vars;
-      run.options[kScheduleOption] = name;
+      run.options.kind = ScheduledRun{name};
       if (keeper_.source().branch) {
         repository_.suite_at(suite->git.commit);
         run.git = suite->git;
         run.purpose = suite->purpose;
       }
-      run.stored = [first = run.stored, ran = firing](store::Store& store, const store::RunRecord& record) mutable {
+      run.stored = [first = run.stored, ran = firing](store::Store& store, const RunRecord& record) mutable {
         first(store, record);
         if (!ran) return;
         ran->run = record.id;
@@ -167,7 +167,7 @@ class Service {
       };
       return engine::create_run(services, suite->plan.again(options), run);
     };
-    runs_.start("schedule", create, std::move(done));
+    runs_.start(create, std::move(done));
   }
 
   void collect_garbage() {
@@ -175,7 +175,7 @@ class Service {
     if (std::exchange(collecting_, true)) return;
     const auto collect = [this, suite = keeper_.in_force()] {
       engine::Services services(loop_, settings_.home, cache_folder());
-      clean_up(services, *settings_.retention, suite ? suite->targets : std::vector<suite::TargetSpec>(), repository_);
+      clean_up(services, *settings_.retention, suite ? suite->targets : std::vector<TargetSpec>(), repository_);
     };
     loop_.offload(collect, [this] { collecting_ = false; });
   }

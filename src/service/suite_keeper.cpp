@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "engine/git.h"
 #include "engine/plans.h"
+#include "model/names.h"
 #include "service/log.h"
-#include "suite/names.h"
+#include "suite/checkout.h"
 
 namespace shakedown::service {
 
@@ -25,16 +25,16 @@ std::shared_ptr<const SuiteInForce> SuiteKeeper::read(const std::string& commit)
                      .vars = source_.vars};
   if (source_.branch) {
     suite.git = {commit, source_.branch->name};
-    suite.purpose = source_.branch->is_main ? store::Purpose::main : store::Purpose::pull_request;
+    suite.purpose = source_.branch->is_main ? Purpose::main : Purpose::pull_request;
   } else {
-    const engine::Checkout checkout = engine::inspect_checkout(file.parent_path());
+    const suite::Checkout checkout = suite::inspect_checkout(file.parent_path());
     suite.git = checkout.git;
     suite.purpose = checkout.purpose;
   }
   for (size_t index = 0; index < suite.plan.jobs().size(); ++index) {
-    suite::JobSpec job = suite.plan.spec(index, [](size_t) { return "(shared)"; });
-    suite.secrets.insert(job.secrets.begin(), job.secrets.end());
-    if (std::ranges::count(suite.targets, job.target) == 0) suite.targets.push_back(std::move(job.target));
+    JobSpec job = suite.plan.spec(index, [](size_t) { return "(shared)"; });
+    suite.secrets.insert(job.work.secrets.begin(), job.work.secrets.end());
+    if (std::ranges::count(suite.targets, job.where.target) == 0) suite.targets.push_back(std::move(job.where.target));
   }
   return std::make_shared<SuiteInForce>(std::move(suite));
 }
@@ -84,10 +84,10 @@ void SuiteKeeper::explain_what_is_served() const {
     log_line(fmt::format("schedule {}: {}, next due at {}", schedule.name, count_of(schedule.jobs.size(), "job"),
                          format_time(*schedule.next)));
   }
-  if (in_force_->purpose != store::Purpose::main)
+  if (in_force_->purpose != Purpose::main)
     log_line("warning: this is not a clean main branch, so its runs do not enter the history");
   if (!source_.branch) return;
-  const judge::GitState own = engine::inspect_checkout(repository_.repository()).git;
+  const GitState own = suite::inspect_checkout(repository_.repository()).git;
   if (own.branch != in_force_->git.branch || (!own.dirty && own.commit == in_force_->git.commit)) return;
   log_line(fmt::format("warning: {} is served, and the work tree differs from it; --no-follow serves the work tree",
                        source_.branch->local_ref()));
@@ -136,7 +136,7 @@ void SuiteKeeper::take(const Look& found) {
     adopt_schedules(database_, suite.plan, loop_.now());
     database_.execute("DELETE FROM served_jobs");
     for (const suite::PlannedJob& job : suite.plan.jobs())
-      database_.execute("INSERT OR IGNORE INTO served_jobs VALUES (?)", suite::canonical_name(job.name));
+      database_.execute("INSERT OR IGNORE INTO served_jobs VALUES (?)", canonical_name(job.name));
   });
   in_force_ = found.suite;
   changed_();

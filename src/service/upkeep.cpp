@@ -13,7 +13,7 @@ size_t sweep_checkouts(store::Store& store, Repository& repository) {
   // A run that is being made has its checkout, but is not in the store yet.
   constexpr Duration kGrace = std::chrono::hours(1);
   std::vector<fs::path> in_use = {load_suite_record(store.database()).value_or(SuiteRecord()).file};
-  for (const store::RunRecord& run : store.list_runs()) {
+  for (const RunRecord& run : store.list_runs()) {
     if (fs::exists(run.folder)) in_use.push_back(run.suite);
   }
   return repository.sweep(in_use, kGrace);
@@ -21,10 +21,10 @@ size_t sweep_checkouts(store::Store& store, Repository& repository) {
 
 }  // namespace
 
-void clean_up(engine::Services& services, const engine::Retention& retention, std::vector<suite::TargetSpec> targets,
+void clean_up(engine::Services& services, const engine::Retention& retention, std::vector<TargetSpec> targets,
               Repository& repository) {
   try {
-    const store::Collected collected = engine::collect_garbage(services, retention, std::move(targets));
+    const Garbage collected = engine::collect_garbage(services, retention, std::move(targets));
     for (const std::string& warning : collected.warnings) log_line("gc: " + warning);
     const size_t checkouts = sweep_checkouts(services.store(), repository);
     if (collected.bytes == 0 && collected.resources.empty() && checkouts == 0) return;

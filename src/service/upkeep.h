@@ -7,7 +7,7 @@
 namespace shakedown::service {
 
 // Blocks, and logs what it did or why it failed. `targets` are the suite's.
-void clean_up(engine::Services& services, const engine::Retention& retention, std::vector<suite::TargetSpec> targets,
+void clean_up(engine::Services& services, const engine::Retention& retention, std::vector<TargetSpec> targets,
               Repository& repository);
 
 }  // namespace shakedown::service

@@ -16,6 +16,12 @@ void read_json(const Query& row, int column, Value& value) {
   if (!row.is_null(column)) parse_json(row.text(column), "the store").get_to(value);
 }
 
+std::vector<int64_t> ids_in(Query rows) {
+  std::vector<int64_t> ids;
+  while (rows.next()) ids.push_back(rows.integer(0));
+  return ids;
+}
+
 void load_attempts(Database& database, JobRecord& job) {
   Query rows = database.query(
       "SELECT number, resource, handle, submitted, started, ended, released, machines, failure FROM attempts "
@@ -43,7 +49,7 @@ void load_metrics(Database& database, JobRecord& job) {
     job.metrics.push_back({{.name = rows.text(0),
                             .value = rows.real(1),
                             .count = rows.integer(2),
-                            .better = parse_better(rows.text(3)),
+                            .better = stored_enum<Better>(rows.text(3)),
                             .points = decode_points(rows.text(4)),
                             .source = decode_citation(rows.text(5))},
                            rows.is_null(6) ? std::nullopt : std::optional(rows.real(6))});
@@ -55,7 +61,7 @@ void load_test_cases(Database& database, JobRecord& job) {
       "SELECT name, outcome, seconds, message, newly_failing, flaky FROM test_cases WHERE job = ? ORDER BY position",
       job.id);
   while (rows.next()) {
-    job.test_cases.push_back({rows.text(0), parse_outcome(rows.text(1)), rows.real(2), rows.text(3),
+    job.test_cases.push_back({rows.text(0), stored_enum<TestOutcome>(rows.text(1)), rows.real(2), rows.text(3),
                               rows.integer(4) != 0, rows.integer(5) != 0});
   }
 }
@@ -69,13 +75,13 @@ std::vector<JobRecord> Store::read_jobs(Query rows) {
     job.id = rows.integer(0);
     job.run = rows.integer(1);
     job.folder = job_folder(job.run, job.id);
-    job.purpose = parse_purpose(rows.text(2));
+    job.purpose = stored_enum<Purpose>(rows.text(2));
     job.parent = rows.integer(3);
     job.label = rows.text(4);
     read_json(rows, 5, job.needs);
     read_json(rows, 6, job.spec);
-    job.verdict = judge::parse_verdict(rows.text(7));
-    job.under_review = judge::parse_verdict(rows.text(8));
+    job.verdict = enum_named<Verdict>(rows.text(7));
+    job.under_review = enum_named<Verdict>(rows.text(8));
     read_json(rows, 9, job.failure);
     job.reason = rows.text(10);
     job.quarantined = rows.integer(11) != 0;
@@ -84,7 +90,8 @@ std::vector<JobRecord> Store::read_jobs(Query rows) {
     read_json(rows, 14, job.provenance);
     if (!rows.is_null(15)) job.provenance.packages = load_packages(rows.integer(15));
     read_json(rows, 16, job.changed);
-    job.diff = rows.text(17);
+    if (const std::string diff = rows.text(17); !diff.empty())
+      job.diff = comparison_record(parse_json(diff, "the store"));
     read_json(rows, 18, job.warnings);
     read_json(rows, 19, job.history_notes);
     load_attempts(database_, job);
@@ -94,9 +101,9 @@ std::vector<JobRecord> Store::read_jobs(Query rows) {
   return jobs;
 }
 
-std::shared_ptr<const stack::Packages> Store::load_packages(int64_t id) {
+std::shared_ptr<const Packages> Store::load_packages(int64_t id) {
   if (const auto known = package_sets_.find(id); known != package_sets_.end()) return known->second;
-  auto packages = std::make_shared<stack::Packages>();
+  auto packages = std::make_shared<Packages>();
   Query row = database_.query("SELECT packages FROM package_sets WHERE id = ?", id);
   if (row.next()) read_json(row, 0, *packages);
   return package_sets_[id] = packages;
@@ -123,12 +130,19 @@ std::vector<JobRecord> Store::load_side_jobs(RunId run) {
 }
 
 std::vector<JobId> Store::earlier_jobs(const std::string& series, JobId before, size_t most) {
-  std::vector<JobId> ids;
-  Query rows = database_.query(
+  return ids_in(database_.query(
       "SELECT id FROM jobs WHERE series = ? AND id < ? AND label = '' AND verdict IS NOT NULL ORDER BY id DESC LIMIT ?",
-      series, before, most);
-  while (rows.next()) ids.push_back(rows.integer(0));
-  return ids;
+      series, before, most));
+}
+
+std::vector<RunId> Store::later_main_runs(const std::string& series, JobId after) {
+  return ids_in(
+      database_.query("SELECT run FROM jobs WHERE series = ? AND id > ? AND purpose = 'main'", series, after));
+}
+
+std::vector<RunId> Store::later_unfinished_runs(const std::string& series, JobId after) {
+  return ids_in(database_.query("SELECT run FROM jobs WHERE series = ? AND id > ? AND verdict IS NULL AND label = ''",
+                                series, after));
 }
 
 }  // namespace shakedown::store

@@ -1,18 +1,18 @@
 // Jobs and attempts, into their rows.
 #include "base/hash.h"
 #include "base/json.h"
+#include "model/names.h"
 #include "store/encoding.h"
 #include "store/store.h"
-#include "suite/plan.h"
 
 namespace shakedown::store {
 namespace {
 
-std::optional<std::string> failure_text(const std::optional<judge::Failure>& failure) {
+std::optional<std::string> failure_text(const std::optional<Failure>& failure) {
   return failure ? std::optional(dump_json(*failure)) : std::nullopt;
 }
 
-std::optional<std::string_view> verdict_text(std::optional<judge::Verdict> verdict) {
+std::optional<std::string_view> verdict_text(std::optional<Verdict> verdict) {
   return verdict ? std::optional(name_of(*verdict)) : std::nullopt;
 }
 
@@ -21,7 +21,7 @@ void save_metrics(Database& database, const JobRecord& job) {
   int position = 0;
   for (const auto& [metric, baseline] : job.metrics) {
     database.execute("INSERT INTO metrics VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", job.id, position++, metric.name,
-                     metric.value, metric.count, stored_name(metric.better), baseline, encode_citation(metric.source),
+                     metric.value, metric.count, name_of(metric.better), baseline, encode_citation(metric.source),
                      encode_points(metric.points));
   }
 }
@@ -31,7 +31,7 @@ void save_test_cases(Database& database, const JobRecord& job) {
   int position = 0;
   for (const TestCaseRecord& test : job.test_cases) {
     database.execute("INSERT INTO test_cases VALUES (?, ?, ?, ?, coalesce(?, 0), ?, ?, ?)", job.id, position++,
-                     test.name, stored_name(test.outcome), test.seconds, test.message, test.newly_failing, test.flaky);
+                     test.name, name_of(test.outcome), test.seconds, test.message, test.newly_failing, test.flaky);
   }
 }
 
@@ -46,7 +46,7 @@ void Store::add_job(JobRecord& job) {
   database_.execute(
       "INSERT INTO jobs (run, name, series, purpose, parent, label, needs, spec, quarantined, provenance) "
       "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      job.run, job.spec.name, suite::canonical_name(job.spec), name_of(job.purpose), job.parent, job.label,
+      job.run, job.spec.name, canonical_name(job.spec.name), name_of(job.purpose), job.parent, job.label,
       dump_json(job.needs), dump_json(job.spec), job.quarantined, dump_json(job.provenance));
   job.id = database_.last_id();
   job.folder = job_folder(job.run, job.id);
@@ -65,8 +65,8 @@ void Store::save_result(JobRecord& job) {
         "UPDATE jobs SET verdict = ?, under_review = ?, failure = ?, reason = ?, queued = ?, ran = ?, provenance = ?, "
         "packages = ?, changed = ?, diff = ?, warnings = ?, history_notes = ? WHERE id = ?",
         verdict_text(job.verdict), verdict_text(job.under_review), failure_text(job.failure), job.reason, job.queued,
-        job.ran, dump_json(job.provenance), package_set, dump_json(job.changed), job.diff, dump_json(job.warnings),
-        dump_json(job.history_notes), job.id);
+        job.ran, dump_json(job.provenance), package_set, dump_json(job.changed),
+        job.diff ? dump_json(*job.diff->json) : "", dump_json(job.warnings), dump_json(job.history_notes), job.id);
     save_metrics(database_, job);
     save_test_cases(database_, job);
   });
@@ -76,12 +76,12 @@ void Store::save_attempt(const JobRecord& job, const AttemptRecord& attempt) {
   database_.execute(
       "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
       "handle = ?6, started = ?8, ended = ?9, released = ?10, machines = ?11, failure = ?12",
-      job.id, attempt.number, job.spec.target.name, job.spec.total_hosts(), attempt.resource, attempt.handle,
-      attempt.submitted, attempt.started, attempt.ended, attempt.released, dump_json(attempt.machines),
+      job.id, attempt.number, job.spec.where.target.name, job.spec.where.total_hosts(), attempt.resource,
+      attempt.handle, attempt.submitted, attempt.started, attempt.ended, attempt.released, dump_json(attempt.machines),
       failure_text(attempt.failure));
 }
 
-int64_t Store::save_packages(std::shared_ptr<const stack::Packages>& packages) {
+int64_t Store::save_packages(std::shared_ptr<const Packages>& packages) {
   for (const auto& [id, known] : package_sets_) {
     if (known != packages && *known != *packages) continue;
     packages = known;

@@ -82,6 +82,11 @@ bool Store::is_owned(RunId run) const { return is_locked(run_folder(run) / kOwne
 
 void Store::end_run(RunId run, Time time) { database_.execute("UPDATE runs SET ended = ? WHERE id = ?", time, run); }
 
+void Store::reopen_run(RunId run) {
+  database_.execute("DELETE FROM cancellations WHERE run = ?", run);
+  database_.execute("UPDATE runs SET ended = NULL WHERE id = ?", run);
+}
+
 RunRecord Store::read_run(const Query& row) const {
   RunRecord run{.id = row.integer(0), .suite = row.text(1), .home = home_, .folder = run_folder(row.integer(0))};
   parse_json(row.text(2), "the store").get_to(run.vars);
@@ -126,10 +131,10 @@ int Store::hosts_in_use(const std::string& target) {
   return hosts;
 }
 
-std::vector<suite::TargetSpec> Store::targets_with_leftovers() {
-  std::vector<suite::TargetSpec> targets;
+std::vector<TargetSpec> Store::targets_with_leftovers() {
+  std::vector<TargetSpec> targets;
   Query rows = database_.query("SELECT max(job) FROM attempts WHERE NOT released GROUP BY target");
-  while (rows.next()) targets.push_back(load_job(rows.integer(0)).spec.target);
+  while (rows.next()) targets.push_back(load_job(rows.integer(0)).spec.where.target);
   return targets;
 }
 

@@ -6,10 +6,16 @@
 #include <optional>
 #include <vector>
 
+#include "model/records.h"
 #include "store/database.h"
-#include "store/records.h"
 
 namespace shakedown::store {
+
+// A run, and the lock that makes this process its owner.
+struct OwnedRun {
+  RunRecord record;
+  Fd lock;
+};
 
 // For one thread at a time. Any number of processes may use one home.
 class Store {
@@ -24,6 +30,8 @@ class Store {
 
   const fs::path& home() const { return home_; }
   Database& database() { return database_; }
+  // All of `work` or none. It takes the write lock first, so what it reads stays true. May be nested.
+  void transaction(const std::function<void()>& work) { database_.transaction(work); }
 
   // Sets the run's id, home and folder, and returns its lock: whoever holds that owns the run.
   Fd add_run(RunRecord& run);
@@ -31,6 +39,8 @@ class Store {
   Fd take_over(RunId run);
   bool is_owned(RunId run) const;
   void end_run(RunId run, Time time);
+  // Takes back its end, and the requests to cancel it.
+  void reopen_run(RunId run);
   // Oldest first, without their jobs.
   std::vector<RunRecord> list_runs();
   std::vector<RunTally> tally_runs();
@@ -39,9 +49,12 @@ class Store {
   JobRecord load_job(JobId id);
   std::vector<JobRecord> load_side_jobs(RunId run);
   std::optional<RunId> latest_run();
-  // The finished jobs of a series (suite::canonical_name) before this id, newest first; no side jobs.
+  // The finished jobs of a series (canonical_name) before this id, newest first; no side jobs.
   std::vector<JobId> earlier_jobs(const std::string& series, JobId before, size_t most);
 
+  // The runs in which the series has a job after this one: those on the main branch, or else those with no verdict yet.
+  std::vector<RunId> later_main_runs(const std::string& series, JobId after);
+  std::vector<RunId> later_unfinished_runs(const std::string& series, JobId after);
   // The id that the next job gets; it holds within a transaction.
   JobId next_job_id();
   fs::path job_folder(RunId run, JobId job) const;
@@ -55,7 +68,7 @@ class Store {
   // Hosts of this target that runs with a living owner have claimed.
   int hosts_in_use(const std::string& target);
   // The targets of the attempts that were never released.
-  std::vector<suite::TargetSpec> targets_with_leftovers();
+  std::vector<TargetSpec> targets_with_leftovers();
   // Job 0 stands for the whole run.
   void request_cancel(RunId run, JobId job);
   std::vector<JobId> cancel_requests(RunId run);
@@ -64,12 +77,12 @@ class Store {
   fs::path run_folder(RunId run) const;
   RunRecord read_run(const Query& row) const;
   std::vector<JobRecord> read_jobs(Query rows);
-  int64_t save_packages(std::shared_ptr<const stack::Packages>& packages);
-  std::shared_ptr<const stack::Packages> load_packages(int64_t id);
+  int64_t save_packages(std::shared_ptr<const Packages>& packages);
+  std::shared_ptr<const Packages> load_packages(int64_t id);
 
   fs::path home_;
   Database database_;
-  std::map<int64_t, std::shared_ptr<const stack::Packages>> package_sets_;
+  std::map<int64_t, std::shared_ptr<const Packages>> package_sets_;
 };
 
 }  // namespace shakedown::store

@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "suite/check.h"
-#include "suite/keywords.h"
-#include "suite/names.h"
-#include "suite/needs.h"
+#include "model/names.h"
+#include "suite/jobs/check.h"
+#include "suite/jobs/keywords.h"
+#include "suite/jobs/needs.h"
 
 namespace shakedown::suite {
 
@@ -146,13 +146,13 @@ const GithubSettings& Plan::github() const { return data_->document.github; }
 std::optional<TargetSpec> Plan::target(const std::string& name) const {
   const yaml::Entry* definition = data_->document.targets.find(name);
   if (definition == nullptr) return name == kLocalTarget ? std::optional(TargetSpec()) : std::nullopt;
-  JobSpec job{.source = file().parent_path()};
+  JobSpec job{.work = {.source = file().parent_path()}};
   try {
     parse_target({definition->key, expand(definition->value, data_->document.values.lookup())}, job);
   } catch (const InputError&) {
     return std::nullopt;
   }
-  return job.target;
+  return job.where.target;
 }
 
 std::optional<Accelerator> Plan::accelerator(const std::string& name, const TargetSpec& target) const {
@@ -174,7 +174,5 @@ Plan Plan::with_jobs(std::vector<PlannedJob> jobs, std::function<JobSpec(size_t,
 Plan load_plan(const fs::path& path, const PlanOptions& options) {
   return plan_of(load_document(path, options), options);
 }
-
-std::string canonical_name(const JobSpec& spec) { return canonical_name(spec.name); }
 
 }  // namespace shakedown::suite

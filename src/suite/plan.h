@@ -9,7 +9,7 @@
 
 #include "base/files.h"
 #include "base/yaml.h"
-#include "suite/job_spec.h"
+#include "model/job_spec.h"
 
 namespace shakedown::suite {
 
@@ -73,8 +73,5 @@ class Plan {
 
 // `path` is a suite file, or a folder with shakedown.yaml. Any fault in the suite is an InputError with its place.
 Plan load_plan(const fs::path& path, const PlanOptions& options);
-
-// A job's name with its axes sorted: what its history goes by.
-std::string canonical_name(const JobSpec& spec);
 
 }  // namespace shakedown::suite

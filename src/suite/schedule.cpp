@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "suite/fields.h"
+#include "suite/keys/fields.h"
 
 namespace shakedown::suite {
 namespace {

@@ -30,9 +30,8 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto before = read(input.substr(0, cut));
   const auto after = read(input.substr(cut + 1));
   if (!before || !after) return 0;
-  const judge::Sameness verdict = judge::hlo::compare_modules(*before, *after).verdict;
+  const Sameness verdict = judge::hlo::compare_modules(*before, *after).verdict;
   judge::hlo::match_operations(*before, *after);
-  if (cut == std::string_view::npos && verdict != judge::Sameness::same && verdict != judge::Sameness::unknown)
-    std::abort();
+  if (cut == std::string_view::npos && verdict != Sameness::same && verdict != Sameness::unknown) std::abort();
   return 0;
 }

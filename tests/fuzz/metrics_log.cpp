@@ -11,7 +11,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string path = "/proc/self/fd/" + std::to_string(file.get());
   write_all(file.get(), {reinterpret_cast<const char*>(data), size}, path);
   const evidence::MetricOptions options{.warmup = 1, .rules = {{"score", {.pattern = R"((?P<step>\d+) s=([0-9.]+))"}}}};
-  for (const evidence::Metric& metric : evidence::measure_paths({&path, 1}, options).metrics) {
+  for (const Metric& metric : evidence::measure_paths({&path, 1}, options).metrics) {
     if (metric.points.empty()) std::abort();
     for (size_t i = 1; i < metric.points.size(); ++i) {
       if (metric.points[i - 1].step >= metric.points[i].step) std::abort();

@@ -17,11 +17,12 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const auto clues = collector.finish();
   judge::diagnose(*clues, {});
 
-  const std::optional<runner::HostResult> ends[] = {
-      std::nullopt, runner::HostResult{.status = 1}, runner::HostResult{.status = 137},
-      runner::HostResult{.status = 143, .stopped_by = "stop"}, runner::HostResult{.status = 0}};
+  const std::optional<protocol::HostResult> ends[] = {
+      std::nullopt, protocol::HostResult{.status = 1}, protocol::HostResult{.status = 137},
+      protocol::HostResult{.status = 143, .stopped_by = protocol::StoppedBy::engine},
+      protocol::HostResult{.status = 0}};
   const judge::Circumstances one_failed{.hosts = {ends[data[0] % 4], ends[data[0] / 4 % 5], ends[data[0] / 20 % 5]}};
-  if (judge::triage(*clues, one_failed).cause == judge::Cause::none) std::abort();
+  if (judge::triage(*clues, one_failed).cause == Cause::none) std::abort();
 
   evidence::Clues merged{.catalogue = evidence::Catalogue::load()};
   evidence::ClueScan scan(*merged.catalogue, std::nullopt, "log");

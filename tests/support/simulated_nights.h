@@ -1,7 +1,7 @@
 // A job run night after night through the gate, with simulated noise.
 #pragma once
 
-#include "judge/history/gate.h"
+#include "judge/history/regression.h"
 #include "support/simulated_runs.h"
 
 namespace shakedown::testing {
@@ -19,7 +19,7 @@ struct SimulatedNight {
   enum class Known { nothing, hardware, names } known = Known::nothing;
 };
 
-inline judge::RunPlace simulated_place(const SimulatedNight& night, bool slow, Dice& dice) {
+inline RunPlace simulated_place(const SimulatedNight& night, bool slow, Dice& dice) {
   if (night.known == SimulatedNight::Known::nothing) return {};
   const bool second = night.kind == NoiseKind::two_machines ? slow : dice.chance(0.3);
   if (night.known == SimulatedNight::Known::hardware) return {second ? "old" : "new"};
@@ -32,8 +32,7 @@ inline bool called_regressed(const SimulatedNight& night, Dice& dice, Dice& plac
   std::vector<SimulatedNoise> noises;
   noises.reserve(night.metrics);
   for (size_t metric = 0; metric < night.metrics; ++metric) noises.emplace_back(night.kind, dice, night.sigma);
-  const auto run_job = [&](std::vector<std::vector<double>>& series, std::vector<judge::RunPlace>& places,
-                           double level) {
+  const auto run_job = [&](std::vector<std::vector<double>>& series, std::vector<RunPlace>& places, double level) {
     const double slowness = noises[0].slowness();
     places.push_back(simulated_place(night, slowness > 1, place_dice));
     for (size_t metric = 0; metric < night.metrics; ++metric) {
@@ -42,16 +41,16 @@ inline bool called_regressed(const SimulatedNight& night, Dice& dice, Dice& plac
     }
   };
   std::vector<std::vector<double>> past(night.metrics), tonight(night.metrics);
-  std::vector<judge::RunPlace> places, new_places;
+  std::vector<RunPlace> places, new_places;
   for (size_t run = 0; run < night.history; ++run) run_job(past, places, 1.2);
   for (bool suspect = true; suspect;) {
     run_job(tonight, new_places, 1.2 * (1 + night.slowdown));
     suspect = false;
     for (size_t metric = 0; metric < night.metrics; ++metric) {
-      const judge::MetricPast history{.values = past[metric], .places = places, .new_places = new_places};
-      const judge::Standing standing = judge::judge_metric({}, history, tonight[metric], 1).standing;
-      if (standing == judge::Standing::regressed) return true;
-      suspect |= standing == judge::Standing::suspect;
+      const MetricPast history{.values = past[metric], .places = places, .new_places = new_places};
+      const judge::MetricState state = judge::judge_metric({}, history, tonight[metric], 1).state;
+      if (state == judge::MetricState::regressed) return true;
+      suspect |= state == judge::MetricState::suspect;
     }
   }
   return false;

@@ -129,6 +129,7 @@ const jobPage = {
       [`Job ${job.id} of `, runLink(job.run)],
       job.label && [job.label, job.parent && [" for ", jobLink(job.parent)]],
       job.purpose === "pull-request" && "not on the main branch",
+      job.purpose === "comparison" && "a comparison, outside the history",
       relativeTime(job.time),
       [
         `${job.ran_on.stack} on `,

@@ -23,22 +23,22 @@ int number_at(const Json& json, const std::string& pointer) {
 }
 
 // The status alone does not decide: 429 and 403 each stand for rate limits and for quotas, and 503 for a stock-out.
-Outcome outcome_of(int status, const Json& error) {
+CallResult outcome_of(int status, const Json& error) {
   const std::string text = lower(dump_json(error));
   const auto says = [&](std::initializer_list<const char*> marks) {
     return std::ranges::any_of(marks, [&](const char* mark) { return contains(text, mark); });
   };
   if (says({"ratelimitexceeded", "rate_limit_exceeded", "per minute", "per second", "perminute"}))
-    return Outcome::passing;
+    return CallResult::passing;
   if (says({"quotaexceeded", "quota_exceeded", "quota '", "quota limit '", "resource_pool_exhausted", "stockout",
             "no more capacity", "insufficient capacity", "insufficient reserved capacity",
             "does not have enough resources", "does not have available resources"})) {
-    return Outcome::no_room;
+    return CallResult::no_room;
   }
-  if (status == 409) return says({"already"}) ? Outcome::exists : Outcome::passing;
-  if (status == 404) return Outcome::missing;
-  if (status == 401 || status == 403) return Outcome::denied;
-  return status == 408 || status == 429 || status >= 500 ? Outcome::passing : Outcome::refused;
+  if (status == 409) return says({"already"}) ? CallResult::exists : CallResult::passing;
+  if (status == 404) return CallResult::missing;
+  if (status == 401 || status == 403) return CallResult::denied;
+  return status == 408 || status == 429 || status >= 500 ? CallResult::passing : CallResult::refused;
 }
 
 }  // namespace
@@ -56,9 +56,9 @@ Json list_at(const Json& json, const std::string& pointer) {
 Answer read_answer(int http_status, std::string_view body) {
   Json json = Json::parse(body, nullptr, false);
   const bool good = http_status / 100 == 2;
-  if (good && json.is_object()) return {Outcome::fine, "", std::move(json)};
+  if (good && json.is_object()) return {CallResult::fine, "", std::move(json)};
   // A proxy's page must not pass for an empty list.
-  if (good) return {Outcome::passing, "the reply is not JSON: " + printable_line(body, 200)};
+  if (good) return {CallResult::passing, "the reply is not JSON: " + printable_line(body, 200)};
   if (!json.is_object()) json = Json::object();
   const std::string message = text_at(json, "/error/message");
   return {outcome_of(http_status, json),
@@ -74,7 +74,7 @@ Answer read_status(const Json& status) {
       http_status = 400;
       break;
     case 6:
-      return {Outcome::exists, text_at(status, "/message")};
+      return {CallResult::exists, text_at(status, "/message")};
     case 7:
       http_status = 403;
       break;

@@ -9,7 +9,7 @@
 
 namespace shakedown::backend::gcp {
 
-enum class Outcome {
+enum class CallResult {
   fine,
   passing,  // a rate limit, a server's fault or no reply: ask again
   no_room,  // a quota or a stock-out
@@ -20,11 +20,11 @@ enum class Outcome {
 };
 
 struct Answer {
-  Outcome outcome = Outcome::fine;
+  CallResult outcome = CallResult::fine;
   std::string message;
   Json body;
 
-  bool ok() const { return outcome == Outcome::fine; }
+  bool ok() const { return outcome == CallResult::fine; }
 };
 
 Answer read_answer(int http_status, std::string_view body);

@@ -59,16 +59,16 @@ Answer Api::call_once(const Request& request) {
                    .headers = {"Authorization: Bearer " + token(), "Content-Type: application/json"},
                    .body = request.body.is_null() ? "" : dump_json(request.body),
                    .timeout = std::chrono::minutes(1)});
-    return reply.status == 0 ? Answer{Outcome::passing, reply.error} : read_answer(reply.status, reply.body);
+    return reply.status == 0 ? Answer{CallResult::passing, reply.error} : read_answer(reply.status, reply.body);
   } catch (const std::runtime_error& error) {
     // Renewing a login needs the network too.
-    return {Outcome::passing, error.what()};
+    return {CallResult::passing, error.what()};
   }
 }
 
 Answer Api::call(const Request& request) {
   Answer answer = call_once(request);
-  if (answer.outcome != Outcome::denied) return answer;
+  if (answer.outcome != CallResult::denied) return answer;
   {
     // gcloud hands out a token that it has kept, which may have expired since.
     const std::scoped_lock lock(mutex_);
@@ -79,7 +79,7 @@ Answer Api::call(const Request& request) {
 
 Answer Api::call_patiently(const Request& request) {
   Answer answer = call(request);
-  for (Duration pause(250); answer.outcome == Outcome::passing && pause < std::chrono::seconds(2); pause *= 2) {
+  for (Duration pause(250); answer.outcome == CallResult::passing && pause < std::chrono::seconds(2); pause *= 2) {
     std::this_thread::sleep_for(pause);
     answer = call(request);
   }

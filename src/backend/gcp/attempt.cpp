@@ -24,15 +24,15 @@ constexpr Duration kLateCreation = std::chrono::seconds(15);
 constexpr int kAbsencesWhenNew = 12;
 constexpr int kAbsencesWhenRunning = 2;
 
-judge::Failure refusal(const std::string& zone, const std::string& message) {
-  return failure_here(judge::Cause::bad_config,
+Failure refusal(const std::string& zone, const std::string& message) {
+  return failure_here(Cause::bad_config,
                       "Google Cloud refused the request. Correct the target's keys, or the login's rights.",
                       fmt::format("{}: {}", zone, message));
 }
 
 // Asking again would only repeat how an operation ended, and the TPU API reports some stock-outs as internal errors.
 bool another_zone_may_do(const Answer& ending) {
-  return ending.outcome == Outcome::no_room || ending.outcome == Outcome::passing;
+  return ending.outcome == CallResult::no_room || ending.outcome == CallResult::passing;
 }
 
 }  // namespace
@@ -51,7 +51,7 @@ void Attempt::begin(Observer& observer) {
   const auto prepare = [this, expiry]() -> std::string {
     const fs::path& home = cloud_.context.home;
     try {
-      const std::string key = make_keys(keys_folder(home, launch_.resource), *launch_.job.target.gcp, expiry);
+      const std::string key = make_keys(keys_folder(home, launch_.resource), *launch_.job.where.target.gcp, expiry);
       order_ = {launch_.resource, "", owner_id(home), expiry, key};
       return "";
     } catch (const std::runtime_error& error) {
@@ -61,8 +61,8 @@ void Attempt::begin(Observer& observer) {
   offload_result(loop(), prepare, [this](const std::string& error) {
     busy_ = false;
     if (ended_) return release_when_idle();
-    if (!error.empty()) return end(failure_here(judge::Cause::storage, "No ssh key could be made.", error));
-    if (progress_.zone.empty()) progress_.zone = launch_.job.target.gcp->zone;
+    if (!error.empty()) return end(failure_here(Cause::storage, "No ssh key could be made.", error));
+    if (progress_.zone.empty()) progress_.zone = launch_.job.where.target.gcp->zone;
     in_zone_since_ = loop().now();
     if (progress_.operation.empty()) return create();
     watch_ = cloud_.lookout.watch(watch_for(&Attempt::while_waiting));
@@ -84,14 +84,14 @@ void Attempt::on_created(const Answer& answer) {
     const std::string id = url_encoded(name.substr(name.rfind('/') + 1));
     progress_.operation = place_of(launch_.job, progress_.zone).path("operations/" + id);
   }
-  unsure_until_ = answer.outcome == Outcome::passing ? loop().now() + kLateCreation : Time();
+  unsure_until_ = answer.outcome == CallResult::passing ? loop().now() + kLateCreation : Time();
   if (ended_) return release_when_idle();
-  if (answer.outcome == Outcome::passing) {
+  if (answer.outcome == CallResult::passing) {
     waiting_for_ = answer.message;
     timer_ = loop().after(growing_pause(++failures_), [this] { create(); });
-  } else if (answer.outcome == Outcome::no_room) {
+  } else if (answer.outcome == CallResult::no_room) {
     leave_zone(answer.message);
-  } else if (answer.ok() || answer.outcome == Outcome::exists) {
+  } else if (answer.ok() || answer.outcome == CallResult::exists) {
     store_progress();
     watch_ = cloud_.lookout.watch(watch_for(&Attempt::while_waiting));
   } else {
@@ -102,30 +102,31 @@ void Attempt::on_created(const Answer& answer) {
 void Attempt::while_waiting(const Sight& sight) {
   if (!sight.listed.ok()) {
     waiting_for_ = sight.listed.message;
-    if (sight.listed.outcome != Outcome::passing) end(refusal(progress_.zone, sight.listed.message));
+    if (sight.listed.outcome != CallResult::passing) end(refusal(progress_.zone, sight.listed.message));
     return;
   }
-  const suite::JobSpec& job = launch_.job;
+  const JobSpec& job = launch_.job;
   const bool was_creating = !progress_.operation.empty();
   if (sight.operation) progress_.operation = watch_->operation = "";
   const std::string state = sight.holding != nullptr ? sight.holding->state : "";
   const Answer& ending = state == "FAILED" ? sight.holding->error : sight.operation.value_or(Answer());
   if (another_zone_may_do(ending)) return leave_zone(ending.message.empty() ? "it failed" : ending.message);
-  if (!ending.ok() && ending.outcome != Outcome::exists) return end(refusal(progress_.zone, ending.message));
+  if (!ending.ok() && ending.outcome != CallResult::exists) return end(refusal(progress_.zone, ending.message));
 
   std::vector<Vm> vms = sight.holding != nullptr ? ready_vms(job, launch_.resource, *sight.holding) : std::vector<Vm>();
-  if (std::ssize(vms) == job.total_hosts()) {
+  if (std::ssize(vms) == job.where.total_hosts()) {
     progress_.vms = std::move(vms);
     progress_.operation.clear();
     store_progress();
     return run_job();
   }
   if (!vms.empty())
-    return end(refusal(progress_.zone, fmt::format("it made {} VMs for {} hosts", vms.size(), job.total_hosts())));
+    return end(
+        refusal(progress_.zone, fmt::format("it made {} VMs for {} hosts", vms.size(), job.where.total_hosts())));
 
   waiting_for_ = state.empty() ? "the machines are being created" : "the queued resource is " + state;
   const bool queued = state == "CREATING" || state == "ACCEPTED" || state == "WAITING_FOR_RESOURCES";
-  const Duration limit = job.target.gcp->zone_timeout.value_or(kUsualZoneTimeout);
+  const Duration limit = job.where.target.gcp->zone_timeout.value_or(kUsualZoneTimeout);
   if (queued && !next_zone().empty() && loop().now() - in_zone_since_ >= limit)
     return leave_zone(fmt::format("still {} after {}", state, format_duration(limit)));
   if (was_creating || queued || state == "PROVISIONING") return;
@@ -152,7 +153,7 @@ void Attempt::leave_zone(const std::string& answer) {
 
 void Attempt::run_job() {
   absences_ = 0;
-  links_ = links_to(progress_.vms, launch_.job.target, keys_folder(cloud_.context.home, launch_.resource));
+  links_ = links_to(progress_.vms, launch_.job.where.target, keys_folder(cloud_.context.home, launch_.resource));
   job_ = std::make_unique<ssh::Attempt>(cloud_.context, launch_, static_cast<Observer&>(*this), links_);
   job_->begin();
   watch_ = cloud_.lookout.watch(watch_for(&Attempt::while_running));
@@ -166,7 +167,7 @@ void Attempt::while_running(const Sight& sight) {
   }
 }
 
-std::map<int, judge::Failure> Attempt::lost_hosts(const Sight& sight) {
+std::map<int, Failure> Attempt::lost_hosts(const Sight& sight) {
   Loss loss = loss_of(launch_.job, launch_.resource, sight.holding != nullptr ? *sight.holding : Holding());
   absences_ = loss.by_absence ? absences_ + 1 : 0;
   if (loss.by_absence && absences_ < (job_ ? kAbsencesWhenRunning : kAbsencesWhenNew)) return {};
@@ -187,8 +188,8 @@ void Attempt::on_ended(const Ending& ending) {
   ended_ = true;
   watch_.reset();
   Ending explained = ending;
-  for (judge::Failure& failure : explained.reported) {
-    if (failure.cause != judge::Cause::node_lost) continue;
+  for (Failure& failure : explained.reported) {
+    if (failure.cause != Cause::node_lost) continue;
     if (loss_) {
       failure = *loss_;
     } else if (failure.host && job_->lost_hosts().contains(*failure.host)) {
@@ -205,14 +206,14 @@ void Attempt::stop(Stop how) {
 
 void Attempt::interrupt(int host) { job_->interrupt(host); }
 
-void Attempt::end(judge::Failure failure) {
+void Attempt::end(Failure failure) {
   ended_ = true;
   watch_.reset();
   timer_ = loop().after(Duration(0), [this, failure = std::move(failure)] { observer_->on_ended({{failure}}); });
 }
 
-judge::Failure Attempt::no_room(std::string hint) const {
-  judge::Failure failure{.cause = judge::Cause::capacity, .hint = std::move(hint)};
+Failure Attempt::no_room(std::string hint) const {
+  Failure failure{.cause = Cause::capacity, .hint = std::move(hint)};
   for (const std::string& answer : progress_.answers) failure.evidence.push_back({"", 0, answer});
   failure.evidence.push_back(
       {"", 0, fmt::format("{}: {}", progress_.zone, waiting_for_.empty() ? "no answer yet" : waiting_for_)});
@@ -263,7 +264,7 @@ Watch Attempt::watch_for(void (Attempt::*on_sight)(const Sight&)) {
 }
 
 std::string Attempt::next_zone() const {
-  const std::vector<std::string> zones = zones_of(*launch_.job.target.gcp);
+  const std::vector<std::string> zones = zones_of(*launch_.job.where.target.gcp);
   const size_t next = progress_.answers.size() + 1;
   return next < zones.size() ? zones[next] : "";
 }

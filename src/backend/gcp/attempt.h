@@ -38,9 +38,9 @@ class Attempt final : private Observer {
   void run_job();
   void while_running(const Sight& sight);
   // The hosts that are gone, once that is certain.
-  std::map<int, judge::Failure> lost_hosts(const Sight& sight);
-  void end(judge::Failure failure);
-  judge::Failure no_room(std::string hint) const;
+  std::map<int, Failure> lost_hosts(const Sight& sight);
+  void end(Failure failure);
+  Failure no_room(std::string hint) const;
   void release_when_idle();
   // Of what the attempt has in the present zone.
   void dispose(const std::vector<std::string>& known, Callback then);
@@ -70,7 +70,7 @@ class Attempt final : private Observer {
   int absences_ = 0;
   bool busy_ = false;  // with a call or a disposal, which release() must wait for
   bool ended_ = false;
-  std::optional<judge::Failure> loss_;
+  std::optional<Failure> loss_;
   Pending timer_;
   std::shared_ptr<Watch> watch_;
   std::unique_ptr<Disposal> disposal_;

@@ -34,7 +34,7 @@ void Disposal::on_sight(const Sight& sight) {
   if (!sight.listed.ok()) trouble_ = sight.listed.message;
   if (sight.listed.ok() && sight.holding == nullptr && watch_->operation.empty())
     return std::exchange(done_, nullptr)("");
-  if (now - since_ > kDisposalPatience || (!sight.listed.ok() && sight.listed.outcome != Outcome::passing))
+  if (now - since_ > kDisposalPatience || (!sight.listed.ok() && sight.listed.outcome != CallResult::passing))
     return give_up();
   if (sight.operation) watch_->operation.clear();
   if (!sight.listed.ok() || sight.holding == nullptr) return;
@@ -59,7 +59,7 @@ void Disposal::send(const std::vector<std::string>& parts) {
       } else {
         trouble_ = answers[i].message;
       }
-      if (answers[i].outcome == Outcome::denied) return give_up();
+      if (answers[i].outcome == CallResult::denied) return give_up();
     }
     start_watching();
   });

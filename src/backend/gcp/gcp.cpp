@@ -15,23 +15,23 @@ namespace {
 
 class Gcp final : public Backend {
  public:
-  Gcp(suite::TargetSpec target, const Context& context)
+  Gcp(TargetSpec target, const Context& context)
       : target_(std::move(target)), context_(context), lookout_(context_, api_) {}
 
-  void check(const suite::JobSpec& job) override {
+  void check(const JobSpec& job) override {
     require_secrets(job);
     require_shared(job);
     gcp::require_machines(job);
     if (is_down_ || checked_types_.contains(gcp::type_of(job))) return;
-    for (const Diagnosis& found : gcp::diagnose_here(api_, target_)) {
+    for (const Examination& found : gcp::diagnose_here(api_, target_)) {
       if (!found.ok) reject("target \"{}\" {}", target_.name, found.detail);
     }
     is_down_ = !gcp::check_project(api_, job);
     checked_types_.insert(gcp::type_of(job));
   }
 
-  std::vector<Diagnosis> diagnose() override {
-    std::vector<Diagnosis> found = gcp::diagnose_here(api_, target_);
+  std::vector<Examination> examine() override {
+    std::vector<Examination> found = gcp::diagnose_here(api_, target_);
     if (found.back().ok) found.push_back(gcp::diagnose_project(api_, target_));
     return found;
   }
@@ -44,13 +44,13 @@ class Gcp final : public Backend {
     return removed;
   }
 
-  std::string shared_place(const suite::JobSpec&, const fs::path& local_folder) const override {
+  std::string shared_place(const JobSpec&, const fs::path& local_folder) const override {
     return shared_below(target_.shared, context_.home, local_folder);
   }
 
   std::string manifest(const Launch& launch) const override {
     gcp::require_machines(launch.job);
-    const suite::GcpSettings& settings = *target_.gcp;
+    const GcpSettings& settings = *target_.gcp;
     const gcp::Request request = gcp::create_request(
         launch.job, {launch.resource, settings.zone, owner_id(context_.home), expiry_of(launch.job, current_time()),
                      settings.ssh_key.empty() ? "THE-ATTEMPTS-PUBLIC-KEY" : ""});
@@ -77,7 +77,7 @@ class Gcp final : public Backend {
     return attempts_.try_emplace(launch.resource, gcp::Cloud{context_, api_, lookout_}, launch).first->second;
   }
 
-  suite::TargetSpec target_;
+  TargetSpec target_;
   Context context_;
   gcp::Api api_;
   gcp::Lookout lookout_;
@@ -88,7 +88,7 @@ class Gcp final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_gcp(const suite::TargetSpec& target, const Context& context) {
+std::unique_ptr<Backend> make_gcp(const TargetSpec& target, const Context& context) {
   return std::make_unique<Gcp>(target, context);
 }
 

@@ -17,7 +17,7 @@ Answer for_each_item(Api& api, Request request, const std::string& key, const st
   while (true) {
     Answer page = api.call(request);
     if (!page.ok()) return page;
-    if (!list_at(page.body, "/unreachable").empty()) return {Outcome::passing, "the zone could not be reached"};
+    if (!list_at(page.body, "/unreachable").empty()) return {CallResult::passing, "the zone could not be reached"};
     for (const Json& item : list_at(page.body, "/" + key)) take(item);
     const std::string next = text_at(page.body, "/nextPageToken");
     if (next.empty()) return {};
@@ -85,8 +85,8 @@ bool is_up_or_coming(const std::string& state) {
   return std::ranges::count(kStates, state) > 0;
 }
 
-judge::Failure gone_failure(bool preempted, std::optional<int> host, std::string text) {
-  return {.cause = preempted ? judge::Cause::preempted : judge::Cause::node_lost,
+Failure gone_failure(bool preempted, std::optional<int> host, std::string text) {
+  return {.cause = preempted ? Cause::preempted : Cause::node_lost,
           .host = host,
           .hint = preempted ? "Google Cloud took the machines back." : "A machine stopped, or was deleted.",
           .evidence = {{"", 0, std::move(text)}}};
@@ -106,7 +106,7 @@ std::vector<std::string> parts_of(const Place& place, const std::string& resourc
   return names;
 }
 
-std::vector<Vm> ready_vms(const suite::JobSpec& job, const std::string& resource, const Holding& holding) {
+std::vector<Vm> ready_vms(const JobSpec& job, const std::string& resource, const Holding& holding) {
   if (wants_tpu(job) && holding.state != "ACTIVE") return {};
   std::vector<Vm> vms;
   for (const std::string& name : node_names(job, resource)) {
@@ -119,22 +119,23 @@ std::vector<Vm> ready_vms(const suite::JobSpec& job, const std::string& resource
   return vms;
 }
 
-Loss loss_of(const suite::JobSpec& job, const std::string& resource, const Holding& holding) {
+Loss loss_of(const JobSpec& job, const std::string& resource, const Holding& holding) {
   Loss loss;
   if (holding.state.starts_with("SUSPEND")) {
-    for (int host = 0; host < job.total_hosts(); ++host)
+    for (int host = 0; host < job.where.total_hosts(); ++host)
       loss.hosts[host] = gone_failure(true, {}, fmt::format("queued resource {} is {}", resource, holding.state));
     return loss;
   }
   const std::vector<std::string> names = node_names(job, resource);
-  const int each = job.total_hosts() / static_cast<int>(names.size());
+  const int each = job.where.total_hosts() / static_cast<int>(names.size());
   bool any_seen_down = false;
   for (int i = 0; i < std::ssize(names); ++i) {
     const auto found = holding.nodes.find(names[i]);
     const std::string state = found == holding.nodes.end() ? "gone" : found->second.state;
     if (is_up_or_coming(state)) continue;
     any_seen_down |= found != holding.nodes.end();
-    const bool preempted = state == "PREEMPTED" || (job.target.gcp->provisioning == "spot" && state != "REPAIRING");
+    const bool preempted =
+        state == "PREEMPTED" || (job.where.target.gcp->provisioning == "spot" && state != "REPAIRING");
     for (int host = i * each; host < (i + 1) * each; ++host) {
       loss.hosts[host] = gone_failure(preempted, each == 1 ? std::optional(host) : std::nullopt,
                                       fmt::format("{} {} is {}", wants_tpu(job) ? "TPU node" : "VM", names[i], state));

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backend/gcp/requests.h"
-#include "judge/failure.h"
+#include "model/failure.h"
 
 namespace shakedown::backend::gcp {
 
@@ -41,13 +41,13 @@ Listing list_holdings(Api& api, const Place& place, const std::string& owner);
 std::vector<std::string> parts_of(const Place& place, const std::string& resource, const Holding& holding);
 
 // One for each host; none until all are up.
-std::vector<Vm> ready_vms(const suite::JobSpec& job, const std::string& resource, const Holding& holding);
+std::vector<Vm> ready_vms(const JobSpec& job, const std::string& resource, const Holding& holding);
 
 struct Loss {
-  std::map<int, judge::Failure> hosts;
+  std::map<int, Failure> hosts;
   bool by_absence = false;  // which a list that shifted between its pages can feign
 };
 // For an attempt whose machines should all be there.
-Loss loss_of(const suite::JobSpec& job, const std::string& resource, const Holding& holding);
+Loss loss_of(const JobSpec& job, const std::string& resource, const Holding& holding);
 
 }  // namespace shakedown::backend::gcp

@@ -17,7 +17,7 @@ fs::path keys_folder(const fs::path& home, const std::string& resource) {
   return fs::absolute(home) / "gcp/keys" / resource;
 }
 
-std::string make_keys(const fs::path& folder, const suite::GcpSettings& gcp, Time expiry) {
+std::string make_keys(const fs::path& folder, const GcpSettings& gcp, Time expiry) {
   make_folders(folder);
   write_file(folder / "expires", std::to_string(expiry.time_since_epoch().count()));
   if (!gcp.ssh_key.empty()) return "";
@@ -38,8 +38,8 @@ void remove_expired_keys(const fs::path& home, Time now) {
   }
 }
 
-ssh::Links links_to(const std::vector<Vm>& vms, const suite::TargetSpec& target, const fs::path& folder) {
-  const suite::GcpSettings& gcp = *target.gcp;
+ssh::Links links_to(const std::vector<Vm>& vms, const TargetSpec& target, const fs::path& folder) {
+  const GcpSettings& gcp = *target.gcp;
   const std::string key = gcp.ssh_key.empty() ? (folder / "key").native() : ssh::own_file(gcp.ssh_key);
   ssh::Links links;
   for (const Vm& vm : vms) {

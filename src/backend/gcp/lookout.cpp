@@ -17,8 +17,8 @@ std::optional<Answer> ask_operation(Api& api, const Place& place, const std::str
   Answer answer = api.call({"GET", place.service(), path});
   if (answer.ok()) return read_operation(answer.body);
   // Operations are forgotten after a while; the list tells the rest.
-  if (answer.outcome == Outcome::missing) return Answer();
-  if (answer.outcome == Outcome::passing) return std::nullopt;
+  if (answer.outcome == CallResult::missing) return Answer();
+  if (answer.outcome == CallResult::passing) return std::nullopt;
   return answer;
 }
 

@@ -18,7 +18,7 @@ std::string request_id(const Order& order) {
                      hex.substr(18, 12));
 }
 
-Json labels_for(const suite::GcpSettings& gcp, const Order& order) {
+Json labels_for(const GcpSettings& gcp, const Order& order) {
   Json labels = gcp.labels;
   labels[kOwnerLabel] = order.owner;
   labels[kExpiryLabel] = std::to_string(order.expiry.time_since_epoch() / std::chrono::seconds(1));
@@ -26,7 +26,7 @@ Json labels_for(const suite::GcpSettings& gcp, const Order& order) {
 }
 
 // With OS Login, which a project may turn on for all its machines, keys in metadata are ignored.
-Json metadata_for(const suite::GcpSettings& gcp, const Order& order) {
+Json metadata_for(const GcpSettings& gcp, const Order& order) {
   if (order.public_key.empty()) return Json::object();
   return {{"ssh-keys", login_name(gcp) + ":" + order.public_key}, {"enable-oslogin", "FALSE"}};
 }
@@ -35,13 +35,14 @@ std::string in_full(const std::string& name, const std::string& collection) {
   return contains(name, "/") ? name : collection + "/" + name;
 }
 
-Json queued_resource(const suite::JobSpec& job, const Order& order) {
-  const suite::GcpSettings& gcp = *job.target.gcp;
-  Json node = {{"acceleratorType", type_of(job)},
-               {"runtimeVersion", gcp.runtime_version.empty() ? job.hardware->runtime_version : gcp.runtime_version},
-               {"networkConfig", {{"enableExternalIps", !gcp.internal_ips}}},
-               {"labels", labels_for(gcp, order)},
-               {"metadata", metadata_for(gcp, order)}};
+Json queued_resource(const JobSpec& job, const Order& order) {
+  const GcpSettings& gcp = *job.where.target.gcp;
+  Json node = {
+      {"acceleratorType", type_of(job)},
+      {"runtimeVersion", gcp.runtime_version.empty() ? job.where.hardware->runtime_version : gcp.runtime_version},
+      {"networkConfig", {{"enableExternalIps", !gcp.internal_ips}}},
+      {"labels", labels_for(gcp, order)},
+      {"metadata", metadata_for(gcp, order)}};
   if (!gcp.network.empty()) node["networkConfig"]["network"] = gcp.network;
   if (!gcp.subnetwork.empty()) node["networkConfig"]["subnetwork"] = gcp.subnetwork;
   if (!gcp.network_tags.empty()) node["tags"] = gcp.network_tags;
@@ -49,8 +50,8 @@ Json queued_resource(const suite::JobSpec& job, const Order& order) {
 
   const std::string parent = fmt::format("projects/{}/locations/{}", gcp.project, order.zone);
   Json spec = {{"parent", parent}};
-  if (job.slices > 1) {
-    spec["multisliceParams"] = {{"nodeCount", job.slices}, {"nodeIdPrefix", order.resource}};
+  if (job.where.slices > 1) {
+    spec["multisliceParams"] = {{"nodeCount", job.where.slices}, {"nodeIdPrefix", order.resource}};
   } else {
     spec["nodeId"] = order.resource;
   }
@@ -64,7 +65,7 @@ Json queued_resource(const suite::JobSpec& job, const Order& order) {
   return body;
 }
 
-Json network_interface(const suite::GcpSettings& gcp, const std::string& zone) {
+Json network_interface(const GcpSettings& gcp, const std::string& zone) {
   Json interface = Json::object();
   if (!gcp.network.empty() || gcp.subnetwork.empty()) {
     interface["network"] =
@@ -79,7 +80,7 @@ Json network_interface(const suite::GcpSettings& gcp, const std::string& zone) {
   return interface;
 }
 
-Json boot_disk(const suite::TargetSpec& target) {
+Json boot_disk(const TargetSpec& target) {
   const std::string usual_image = fmt::format(
       "projects/ubuntu-os-accelerator-images/global/images/family/ubuntu-accelerator-2204-{}-with-nvidia-580",
       target.platform == "linux/arm64" ? "arm64" : "amd64");
@@ -91,13 +92,13 @@ Json boot_disk(const suite::TargetSpec& target) {
             {"diskSizeGb", std::to_string(size)}}}};
 }
 
-Json bulk_insert(const suite::JobSpec& job, const Order& order) {
-  const suite::GcpSettings& gcp = *job.target.gcp;
+Json bulk_insert(const JobSpec& job, const Order& order) {
+  const GcpSettings& gcp = *job.where.target.gcp;
   const bool spot = gcp.provisioning == "spot";
   // A VM with GPUs cannot migrate, and an ordinary E2 must.
   const bool migrates = !spot && type_of(job).starts_with("e2-");
   Json vm = {{"machineType", type_of(job)},
-             {"disks", Json::array({boot_disk(job.target)})},
+             {"disks", Json::array({boot_disk(job.where.target)})},
              {"networkInterfaces", Json::array({network_interface(gcp, order.zone)})},
              {"scheduling",
               {{"provisioningModel", spot ? "SPOT" : "STANDARD"},
@@ -116,7 +117,7 @@ Json bulk_insert(const suite::JobSpec& job, const Order& order) {
                                  {"key", "compute.googleapis.com/reservation-name"},
                                  {"values", Json::array({gcp.reservation})}};
   }
-  const std::string count = std::to_string(job.total_hosts());
+  const std::string count = std::to_string(job.where.total_hosts());
   Json body = {{"count", count}, {"minCount", count}, {"instanceProperties", std::move(vm)}};
   for (const std::string& name : node_names(job, order.resource)) body["perInstanceProperties"][name] = Json::object();
   return body;
@@ -128,13 +129,13 @@ std::string Place::path(const std::string& below) const {
   return fmt::format("projects/{}/{}/{}/{}", project, tpu ? "locations" : "zones", zone, below);
 }
 
-bool wants_tpu(const suite::JobSpec& job) { return job.hardware && job.hardware->tpu; }
+bool wants_tpu(const JobSpec& job) { return job.where.hardware && job.where.hardware->tpu; }
 
-Place place_of(const suite::JobSpec& job, const std::string& zone) {
-  return {job.target.gcp->project, zone, wants_tpu(job)};
+Place place_of(const JobSpec& job, const std::string& zone) {
+  return {job.where.target.gcp->project, zone, wants_tpu(job)};
 }
 
-std::vector<std::string> zones_of(const suite::GcpSettings& gcp) {
+std::vector<std::string> zones_of(const GcpSettings& gcp) {
   std::vector<std::string> zones = {gcp.zone};
   for (const std::string& zone : gcp.fallback_zones) {
     if (std::ranges::count(zones, zone) == 0) zones.push_back(zone);
@@ -142,39 +143,39 @@ std::vector<std::string> zones_of(const suite::GcpSettings& gcp) {
   return zones;
 }
 
-std::string login_name(const suite::GcpSettings& gcp) { return gcp.user.empty() ? "shakedown" : gcp.user; }
+std::string login_name(const GcpSettings& gcp) { return gcp.user.empty() ? "shakedown" : gcp.user; }
 
-std::string type_of(const suite::JobSpec& job) {
-  if (wants_tpu(job)) return job.hardware->name;
-  const std::string& given = job.target.gcp->machine_type;
-  return given.empty() && job.hardware ? job.hardware->machine_type : given;
+std::string type_of(const JobSpec& job) {
+  if (wants_tpu(job)) return job.where.hardware->name;
+  const std::string& given = job.where.target.gcp->machine_type;
+  return given.empty() && job.where.hardware ? job.where.hardware->machine_type : given;
 }
 
-void require_machines(const suite::JobSpec& job) {
-  const suite::GcpSettings& gcp = *job.target.gcp;
+void require_machines(const JobSpec& job) {
+  const GcpSettings& gcp = *job.where.target.gcp;
   if (wants_tpu(job)) {
-    if (!gcp.runtime_version.empty() || !job.hardware->runtime_version.empty()) return;
-    reject(R"(no TPU VM software is known for {}; give target "{}" a "runtime_version")", job.accelerator,
-           job.target.name);
+    if (!gcp.runtime_version.empty() || !job.where.hardware->runtime_version.empty()) return;
+    reject(R"(no TPU VM software is known for {}; give target "{}" a "runtime_version")", job.where.accelerator,
+           job.where.target.name);
   }
-  if (type_of(job).empty() && job.hardware)
-    reject(R"(no Google Cloud VM is known for {}; give target "{}" a "machine_type")", job.accelerator,
-           job.target.name);
+  if (type_of(job).empty() && job.where.hardware)
+    reject(R"(no Google Cloud VM is known for {}; give target "{}" a "machine_type")", job.where.accelerator,
+           job.where.target.name);
   if (type_of(job).empty())
     reject(R"(job {} has no "accelerator"; give it one, or give target "{}" a "machine_type")", job.name,
-           job.target.name);
+           job.where.target.name);
   if (gcp.provisioning == "reserved" && gcp.reservation.empty())
-    reject(R"(reserved VMs need the reservation's name; give target "{}" a "reservation")", job.target.name);
+    reject(R"(reserved VMs need the reservation's name; give target "{}" a "reservation")", job.where.target.name);
 }
 
-std::vector<std::string> node_names(const suite::JobSpec& job, const std::string& resource) {
-  if (wants_tpu(job) && job.slices == 1) return {resource};
-  std::vector<std::string> names(static_cast<size_t>(wants_tpu(job) ? job.slices : job.total_hosts()));
+std::vector<std::string> node_names(const JobSpec& job, const std::string& resource) {
+  if (wants_tpu(job) && job.where.slices == 1) return {resource};
+  std::vector<std::string> names(static_cast<size_t>(wants_tpu(job) ? job.where.slices : job.where.total_hosts()));
   for (size_t i = 0; i < names.size(); ++i) names[i] = fmt::format("{}-{}", resource, i);
   return names;
 }
 
-Request create_request(const suite::JobSpec& job, const Order& order) {
+Request create_request(const JobSpec& job, const Order& order) {
   const Place place = place_of(job, order.zone);
   const std::string below =
       place.tpu ? fmt::format("queuedResources?queuedResourceId={}&", order.resource) : "instances/bulkInsert?";

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "backend/gcp/api.h"
-#include "suite/job_spec.h"
+#include "model/job_spec.h"
 
 namespace shakedown::backend::gcp {
 
@@ -33,20 +33,20 @@ struct Order {
   std::string public_key;  // empty: the machines accept the user's own
 };
 
-bool wants_tpu(const suite::JobSpec& job);
-Place place_of(const suite::JobSpec& job, const std::string& zone);
+bool wants_tpu(const JobSpec& job);
+Place place_of(const JobSpec& job, const std::string& zone);
 // In the order in which they are tried.
-std::vector<std::string> zones_of(const suite::GcpSettings& gcp);
-std::string login_name(const suite::GcpSettings& gcp);
+std::vector<std::string> zones_of(const GcpSettings& gcp);
+std::string login_name(const GcpSettings& gcp);
 // A TPU's accelerator type, or a VM's machine type.
-std::string type_of(const suite::JobSpec& job);
+std::string type_of(const JobSpec& job);
 // Rejects a job for which no request can be made.
-void require_machines(const suite::JobSpec& job);
+void require_machines(const JobSpec& job);
 
 // A node is a TPU slice or a VM. In the order of the hosts.
-std::vector<std::string> node_names(const suite::JobSpec& job, const std::string& resource);
+std::vector<std::string> node_names(const JobSpec& job, const std::string& resource);
 // Making it twice creates the machines once.
-Request create_request(const suite::JobSpec& job, const Order& order);
+Request create_request(const JobSpec& job, const Order& order);
 // Of a queued resource with its nodes, or of a VM.
 Request delete_request(const Place& place, const std::string& name);
 

@@ -28,12 +28,12 @@ Answer test_permissions(Api& api, const std::string& project, const std::vector<
 
 // Jobs need no Resource Manager, so a project may well have it turned off.
 bool is_turned_off(const Answer& answer) {
-  return answer.outcome == Outcome::denied && contains(answer.message, "has not been used in project");
+  return answer.outcome == CallResult::denied && contains(answer.message, "has not been used in project");
 }
 
 Listing list_patiently(Api& api, const Place& place, const std::string& owner) {
   Listing listing = list_holdings(api, place, owner);
-  for (int failures = 1; listing.answer.outcome == Outcome::passing && failures <= 3; ++failures) {
+  for (int failures = 1; listing.answer.outcome == CallResult::passing && failures <= 3; ++failures) {
     std::this_thread::sleep_for(growing_pause(failures));
     listing = list_holdings(api, place, owner);
   }
@@ -55,7 +55,7 @@ void sweep_place(Api& api, const Place& place, const Listing& listing, const Con
       const Answer answer = dry_run ? Answer() : api.call_patiently(delete_request(place, part));
       const std::string name = fmt::format("{} {} in {}", place.tpu ? "queued resource" : "VM", part, place.zone);
       if (answer.ok()) swept.removed.push_back(name);
-      if (answer.ok() || answer.outcome == Outcome::missing) continue;
+      if (answer.ok() || answer.outcome == CallResult::missing) continue;
       swept.troubles.push_back(fmt::format("{}: {}", name, answer.message));
       all_gone = false;
     }
@@ -65,7 +65,7 @@ void sweep_place(Api& api, const Place& place, const Listing& listing, const Con
 
 }  // namespace
 
-std::vector<Diagnosis> diagnose_here(Api& api, const suite::TargetSpec& target) {
+std::vector<Examination> diagnose_here(Api& api, const TargetSpec& target) {
   std::string missing = missing_for_ssh(target);
   for (const char* program : {"ssh-keygen", "curl"}) {
     if (!find_program(program)) missing = fmt::format("needs {}, which is not on PATH; install it", program);
@@ -81,38 +81,38 @@ std::vector<Diagnosis> diagnose_here(Api& api, const suite::TargetSpec& target) 
   }
 }
 
-Diagnosis diagnose_project(Api& api, const suite::TargetSpec& target) {
+Examination diagnose_project(Api& api, const TargetSpec& target) {
   const Answer answer = test_permissions(api, target.gcp->project, permissions_for(false));
   if (is_turned_off(answer)) return {true, "project", "its permissions are unchecked, as Resource Manager is off"};
   return {answer.ok(), "project", answer.ok() ? target.gcp->project + " answers" : answer.message};
 }
 
-bool check_project(Api& api, const suite::JobSpec& job) {
-  const suite::GcpSettings& gcp = *job.target.gcp;
+bool check_project(Api& api, const JobSpec& job) {
+  const GcpSettings& gcp = *job.where.target.gcp;
   std::vector<std::string> lacking = permissions_for(wants_tpu(job));
   const Answer granted = test_permissions(api, gcp.project, lacking);
-  if (granted.outcome == Outcome::passing) return false;
+  if (granted.outcome == CallResult::passing) return false;
   if (!granted.ok() && !is_turned_off(granted))
-    reject("target \"{}\" cannot use project {}: {}; check its name and the login", job.target.name, gcp.project,
+    reject("target \"{}\" cannot use project {}: {}; check its name and the login", job.where.target.name, gcp.project,
            granted.message);
   for (const Json& permission : list_at(granted.body, "/permissions")) std::erase(lacking, text_at(permission, ""));
   if (granted.ok() && !lacking.empty()) {
-    reject("target \"{}\": the login lacks {} in project {}; grant it {}", job.target.name, join(lacking, ", "),
+    reject("target \"{}\": the login lacks {} in project {}; grant it {}", job.where.target.name, join(lacking, ", "),
            gcp.project, wants_tpu(job) ? "roles/tpu.admin" : "roles/compute.instanceAdmin.v1");
   }
   for (const std::string& zone : zones_of(gcp)) {
     const Place place = place_of(job, zone);
     const std::string type = (place.tpu ? "acceleratorTypes/" : "machineTypes/") + url_encoded(type_of(job));
     const Answer offered = api.call_patiently({"GET", place.service(), place.path(type)});
-    if (offered.outcome == Outcome::passing) return false;
+    if (offered.outcome == CallResult::passing) return false;
     if (offered.ok()) continue;
-    reject("target \"{}\" cannot have {} in {}: {}{}", job.target.name, type_of(job), zone, offered.message,
-           offered.outcome == Outcome::missing ? "; choose a zone that offers it" : "");
+    reject("target \"{}\" cannot have {} in {}: {}{}", job.where.target.name, type_of(job), zone, offered.message,
+           offered.outcome == CallResult::missing ? "; choose a zone that offers it" : "");
   }
   return true;
 }
 
-std::vector<std::string> sweep_zones(Api& api, const suite::TargetSpec& target, const Context& context, bool dry_run) {
+std::vector<std::string> sweep_zones(Api& api, const TargetSpec& target, const Context& context, bool dry_run) {
   // A home that has created nothing has no owner's id of its own.
   if (!fs::is_directory(context.home)) return {};
   api.token();
@@ -125,7 +125,7 @@ std::vector<std::string> sweep_zones(Api& api, const suite::TargetSpec& target, 
       const Listing listing = list_patiently(api, place, owner);
       if (listing.answer.ok()) {
         sweep_place(api, place, listing, context, dry_run, swept);
-      } else if (listing.answer.outcome == Outcome::passing || ++closed == 2) {
+      } else if (listing.answer.outcome == CallResult::passing || ++closed == 2) {
         // A project that uses only one of the two APIs may have the other closed.
         swept.troubles.push_back(fmt::format("{} in {}: {}", tpu ? "TPUs" : "VMs", zone, listing.answer.message));
       }

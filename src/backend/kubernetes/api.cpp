@@ -27,8 +27,8 @@ bool is_listening(const fs::path& path) {
 
 }  // namespace
 
-Api::Api(Loop& loop, const suite::TargetSpec& target)
-    : loop_(loop), target_(target.name), settings_(target.kubernetes.value_or(suite::KubernetesSettings())) {}
+Api::Api(Loop& loop, const TargetSpec& target)
+    : loop_(loop), target_(target.name), settings_(target.kubernetes.value_or(KubernetesSettings())) {}
 
 Api::~Api() {
   closing_ = true;

@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "backend/kubernetes/sockets.h"
-#include "suite/target_spec.h"
+#include "model/target_spec.h"
 
 namespace shakedown::backend::kubernetes {
 
@@ -15,7 +15,7 @@ enum class Kind { jobset, job };
 
 class Api {
  public:
-  Api(Loop& loop, const suite::TargetSpec& target);
+  Api(Loop& loop, const TargetSpec& target);
   Api(const Api&) = delete;
   Api& operator=(const Api&) = delete;
   ~Api();
@@ -36,7 +36,7 @@ class Api {
 
   Loop& loop_;
   std::string target_;
-  suite::KubernetesSettings settings_;
+  KubernetesSettings settings_;
   std::mutex mutex_;
   std::string name_space_;
   std::optional<TempFolder> folder_;

@@ -15,8 +15,7 @@ namespace shakedown::backend::kubernetes {
 namespace {
 
 using namespace std::chrono_literals;
-using judge::Cause;
-using runner::Stage;
+using protocol::Stage;
 
 constexpr Duration kLongestOutage = 30min;
 constexpr Duration kLongestOutageWhenStopping = 3min;
@@ -59,7 +58,7 @@ Attempt::Attempt(Site& site, const Launch& launch, Observer& observer)
       observer_(observer),
       handle_(Handle::parse(launch.handle)),
       in_reach_(loop_.now()) {
-  for (int host = 0; host < launch.job.total_hosts(); ++host)
+  for (int host = 0; host < launch.job.where.total_hosts(); ++host)
     hosts_.emplace_back(site, launch, host, [this] { wake(); });
   wake();
 }
@@ -70,7 +69,7 @@ Attempt::~Attempt() {
 
 void Attempt::stop(Stop how) {
   stopping_ = true;
-  for (Host& host : hosts_) host.signal(how == Stop::with_stack_dumps ? runner::kDumpSignal : runner::kStopSignal);
+  for (Host& host : hosts_) host.signal(how == Stop::with_stack_dumps ? protocol::kDumpSignal : protocol::kStopSignal);
   wake();
 }
 
@@ -178,7 +177,7 @@ void Attempt::on_created(const Reply& reply) {
 void Attempt::review_hosts() {
   for (const bool deleted : {false, true}) {
     for (const auto& [uid, pod] : seen_->pods) {
-      const int host = pod.slice * launch_.job.hosts + pod.index;
+      const int host = pod.slice * launch_.job.where.hosts + pod.index;
       if (pod.deleted == deleted && pod.index >= 0 && host >= 0 && host < std::ssize(hosts_)) hosts_[host].offer(pod);
     }
   }
@@ -255,9 +254,9 @@ void Attempt::collect_from_bucket() {
   const auto work = [this, lost = std::ranges::any_of(hosts_, &Host::is_lost)]() -> std::optional<Trouble> {
     try {
       Launch part = launch_;
-      part.job.collect.exclude.emplace_back(kRescueFolder);
+      part.job.checks.collect.exclude.emplace_back(kRescueFolder);
       collect_bucket(opened_.shared, part);
-      part.job.collect = {.include = {"*"}};
+      part.job.checks.collect = {.include = {"*"}};
       part.shared = launch_.folder;
       if (lost) collect_bucket(fmt::format("{}/{}/{}", opened_.shared, kRescueFolder, launch_.resource), part);
     } catch (const std::runtime_error& error) {

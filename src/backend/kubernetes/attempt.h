@@ -16,7 +16,7 @@ class Attempt {
   ~Attempt();
 
   void stop(Stop how);
-  void interrupt(int host) { hosts_.at(host).signal(runner::kInterruptSignal); }
+  void interrupt(int host) { hosts_.at(host).signal(protocol::kInterruptSignal); }
   // The pods whose nodes no longer answer.
   std::vector<std::string> stranded_pods() const;
 

@@ -8,8 +8,7 @@
 namespace shakedown::backend::kubernetes {
 
 using namespace std::chrono_literals;
-using judge::Cause;
-using runner::Stage;
+using protocol::Stage;
 
 bool Patience::has_run_out(const std::optional<Trouble>& trouble, Time now) {
   if (!trouble || trouble->cause != cause_) since_.reset();
@@ -21,9 +20,9 @@ bool Patience::has_run_out(const std::optional<Trouble>& trouble, Time now) {
 
 Host::Host(Site& site, const Launch& launch, int number, Callback changed)
     : site_(site), launch_(launch), number_(number), changed_(std::move(changed)) {
-  const auto result = read_file_if_exists(launch.folder / runner::result_name(number));
+  const auto result = read_file_if_exists(launch.folder / protocol::result_name(number));
   over_ = result.has_value();
-  failed_ = result && !runner::ended_well(*result);
+  failed_ = result && !protocol::ended_well(*result);
 }
 
 void Host::offer(const Pod& pod) {
@@ -39,7 +38,7 @@ void Host::review(const Cluster& cluster, bool started) {
   }
   if (!over_ && link_ && link_->saved()) {
     over_ = true;
-    failed_ = !runner::ended_well(link_->detail());
+    failed_ = !protocol::ended_well(link_->detail());
     trouble_ = trouble_in_cluster(cluster, started);
   }
   if (!is_beyond_hope(cluster, started)) return;
@@ -112,16 +111,16 @@ std::optional<Trouble> Host::trouble_on_link(bool started) const {
     return Trouble{Cause::storage, "The pod could not store the job's files.", link_->detail()};
   if (!is_at(Stage::unbuilt)) return std::nullopt;
   const stack::BuildFailure failure = stack::remote_build_failure(launch_.job, link_->detail());
-  return Trouble{judge::parse_cause(failure.cause).value_or(Cause::build_failure), failure.hint, failure.text};
+  return Trouble{failure.cause, failure.hint, failure.text};
 }
 
 std::optional<Trouble> Host::trouble() const {
   const std::string loss =
       read_file_if_exists(launch_.folder / loss_name(number_)).value_or(link_ ? link_->loss() : "");
   if (!loss.empty()) return Trouble{Cause::storage, "The job's files could not all be collected.", loss};
-  runner::HostResult result;
-  if (runner::decode(read_file_if_exists(launch_.folder / runner::result_name(number_)).value_or(""), result)) {
-    if (result.stopped_by != "signal") return std::nullopt;
+  protocol::HostResult result;
+  if (protocol::decode(read_file_if_exists(launch_.folder / protocol::result_name(number_)).value_or(""), result)) {
+    if (result.stopped_by != protocol::StoppedBy::signal) return std::nullopt;
     // The news of an eviction can come after its effect.
     return trouble_ || pod_ == nullptr || !pod_->deleted ? trouble_ : trouble_of(*pod_, number_, nullptr);
   }
@@ -148,10 +147,10 @@ void Host::repeat_orders() {
   };
   // A host that is stopped still starts, so that it leaves a result like the others.
   if (is_at(Stage::ready) && !coordinator_.empty() && is_due(go_sent_on_)) {
-    link_->say(runner::Say::go, std::to_string(number_), coordinator_);
+    link_->say(protocol::Say::go, std::to_string(number_), coordinator_);
   }
   if (is_at(Stage::running) && signal_ != 0 && is_due(signal_sent_on_)) {
-    link_->say(runner::Say::signal, "", std::to_string(signal_));
+    link_->say(protocol::Say::signal, "", std::to_string(signal_));
   }
 }
 
@@ -162,7 +161,7 @@ void Host::salvage_log() {
       .patience = 10s};
   salvage_ = std::make_unique<Errand>(site_, request, 10s, [this](const Reply& reply) {
     constexpr size_t kEnoughToMatch = 512;
-    const fs::path log = launch_.folder / runner::log_name(number_);
+    const fs::path log = launch_.folder / protocol::log_name(number_);
     std::error_code missing;
     const uintmax_t size = fs::file_size(log, missing);
     if (reply.ok()) append_file(log, rest_of_log(reply.body, read_file_end(log, kEnoughToMatch), missing ? 0 : size));

@@ -14,7 +14,7 @@ class Patience {
 
  private:
   std::optional<Time> since_;
-  judge::Cause cause_ = judge::Cause::none;
+  Cause cause_ = Cause::none;
 };
 
 class Host {
@@ -31,7 +31,7 @@ class Host {
 
   const Pod* pod() const { return pod_; }
   Link* link() { return link_ ? &*link_ : nullptr; }
-  bool is_at(runner::Stage stage) const { return link_ && link_->stage() == stage; }
+  bool is_at(protocol::Stage stage) const { return link_ && link_->stage() == stage; }
   bool is_in_contact() const { return link_ && link_->stage(); }
   bool is_over() const { return over_ && !salvage_; }
   bool is_lost() const { return lost_; }

@@ -19,28 +19,28 @@ using namespace std::chrono_literals;
 
 class Kubernetes final : public Backend {
  public:
-  Kubernetes(const suite::TargetSpec& target, const Context& context) : site_(target, context) {}
+  Kubernetes(const TargetSpec& target, const Context& context) : site_(target, context) {}
 
-  void check(const suite::JobSpec& job) override {
-    suite::JobSpec from_here = job;
-    std::erase_if(from_here.secrets,
+  void check(const JobSpec& job) override {
+    JobSpec from_here = job;
+    std::erase_if(from_here.work.secrets,
                   [&](const auto& name) { return settings_of(job).secret_variables.contains(name); });
     require_secrets(from_here);
     require_shared(job);
     const std::scoped_lock lock(mutex_);
-    for (const Diagnosis& found : shapes_.empty() ? examine(site_) : std::vector<Diagnosis>()) {
+    for (const Examination& found : shapes_.empty() ? examine_cluster(site_) : std::vector<Examination>()) {
       if (!found.ok) reject("target \"{}\": {}: {}", site_.target.name, found.subject, found.detail);
     }
-    const std::string shape = fmt::format("{} {} {}", job.accelerator, job.hosts, job.slices);
+    const std::string shape = fmt::format("{} {} {}", job.where.accelerator, job.where.hosts, job.where.slices);
     if (!shapes_.contains(shape)) rehearse(site_, job);
     shapes_.insert(shape);
   }
 
-  std::vector<Diagnosis> diagnose() override { return examine(site_); }
+  std::vector<Examination> examine() override { return examine_cluster(site_); }
 
   std::vector<std::string> sweep(bool dry_run) override { return sweep_site(site_, dry_run); }
 
-  std::string shared_place(const suite::JobSpec& job, const fs::path& local_folder) const override {
+  std::string shared_place(const JobSpec& job, const fs::path& local_folder) const override {
     return shared_in_pods(job, site_.context.home, local_folder);
   }
 
@@ -116,7 +116,7 @@ class Kubernetes final : public Backend {
 }  // namespace
 }  // namespace kubernetes
 
-std::unique_ptr<Backend> make_kubernetes(const suite::TargetSpec& target, const Context& context) {
+std::unique_ptr<Backend> make_kubernetes(const TargetSpec& target, const Context& context) {
   return std::make_unique<kubernetes::Kubernetes>(target, context);
 }
 

@@ -5,6 +5,6 @@
 
 namespace shakedown::backend {
 
-std::unique_ptr<Backend> make_kubernetes(const suite::TargetSpec& target, const Context& context);
+std::unique_ptr<Backend> make_kubernetes(const TargetSpec& target, const Context& context);
 
 }  // namespace shakedown::backend

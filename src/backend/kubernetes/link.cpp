@@ -9,14 +9,14 @@
 #include "base/escape.h"
 #include "base/http_client.h"
 #include "base/text.h"
-#include "runner/pod/agent.h"
+#include "protocol/places.h"
 
 namespace shakedown::backend::kubernetes {
 namespace {
 
 using namespace std::chrono_literals;
-using runner::Say;
-using runner::Stage;
+using protocol::Say;
+using protocol::Stage;
 
 // The first byte of each message of Kubernetes' exec protocol.
 constexpr char kStandardInput = 0;
@@ -105,7 +105,7 @@ void Link::send(std::string bytes) {
 }
 
 void Link::say(Say kind, std::string_view name, std::string_view data) {
-  if (framed_) send(runner::frame(kind, name, data));
+  if (framed_) send(protocol::frame(kind, name, data));
 }
 
 void Link::deliver(const Parcel& parcel) {
@@ -149,7 +149,7 @@ void Link::on_greeting(std::string_view line) {
   if (line == "ready") {
     framed_ = true;
     std::error_code missing;
-    const uintmax_t size = fs::file_size(launch_.folder / runner::log_name(host_), missing);
+    const uintmax_t size = fs::file_size(launch_.folder / protocol::log_name(host_), missing);
     return say(Say::hello, "", std::to_string(missing ? 0 : size));
   }
   if (!line.starts_with("need ")) return;
@@ -159,9 +159,9 @@ void Link::on_greeting(std::string_view line) {
   drop(refusal_);
 }
 
-void Link::on_frame(const runner::Frame& frame) {
+void Link::on_frame(const protocol::Frame& frame) {
   if (frame.kind == Say::stage) return on_stage(frame);
-  if (frame.kind == Say::log) return append_file(launch_.folder / runner::log_name(host_), frame.data);
+  if (frame.kind == Say::log) return append_file(launch_.folder / protocol::log_name(host_), frame.data);
   if (!collection_) return;
   if (frame.kind == Say::answered) return on_answered(frame.data);
   if (frame.kind == Say::entry && stays_inside(frame.name)) collection_->listed[frame.name] = frame.data;
@@ -170,21 +170,21 @@ void Link::on_frame(const runner::Frame& frame) {
   if (frame.kind == Say::bytes) files_.append(frame.data);
 }
 
-void Link::on_stage(const runner::Frame& frame) {
+void Link::on_stage(const protocol::Frame& frame) {
   if (!stage_) ++generation_;
   failures_ = 0;
   stage_ = static_cast<Stage>(frame.name[0]);
   detail_ = frame.data;
   if (stage_ == Stage::ended && !saved_) {
-    const std::string name = runner::output_name(host_);
-    collect({Collected::output, fmt::format("{}/{}/{}", kPodFolder, runner::kPodAttemptFolder, name),
+    const std::string name = protocol::output_name(host_);
+    collect({JobFolder::output, fmt::format("{}/{}/{}", kPodFolder, protocol::kPodAttemptFolder, name),
              launch_.folder / name});
   }
   changed_();
 }
 
 void Link::collect_shared(const std::string& folder) {
-  if (stage_ && !collection_ && !shared_saved_) collect({Collected::shared, folder, launch_.shared});
+  if (stage_ && !collection_ && !shared_saved_) collect({JobFolder::shared, folder, launch_.shared});
 }
 
 void Link::collect(Collection collection) {
@@ -204,9 +204,9 @@ void Link::on_answered(const std::string& error) {
     names.reserve(collection.listed.size());
     for (const auto& [name, details] : collection.listed) names.push_back(name);
     std::string requests;
-    for (std::string& name : choose_files(std::move(names), launch_.job.collect, collection.kind)) {
+    for (std::string& name : choose_files(std::move(names), launch_.job.checks.collect, collection.kind)) {
       if (is_here_already(collection.to / name, collection.listed[name])) continue;
-      requests += runner::frame(Say::fetch, collection.from + "/" + name);
+      requests += protocol::frame(Say::fetch, collection.from + "/" + name);
       collection.awaited.push_back(std::move(name));
     }
     if (!requests.empty()) send(std::move(requests));
@@ -215,11 +215,11 @@ void Link::on_answered(const std::string& error) {
 }
 
 void Link::finish_collection() {
-  const bool shared = collection_->kind == Collected::shared;
+  const bool shared = collection_->kind == JobFolder::shared;
   collection_.reset();
   // First, or a later owner would take the result for a sign that all is here.
   if (!shared && !loss_.empty()) write_file(launch_.folder / loss_name(host_), loss_);
-  if (!shared && !detail_.empty()) write_file(launch_.folder / runner::result_name(host_), detail_);
+  if (!shared && !detail_.empty()) write_file(launch_.folder / protocol::result_name(host_), detail_);
   (shared ? shared_saved_ : saved_) = true;
   say(Say::collected);
   changed_();

@@ -7,7 +7,7 @@
 #include "backend/kubernetes/api.h"
 #include "backend/kubernetes/parcel.h"
 #include "backend/transfer/collect.h"
-#include "runner/pod/files.h"
+#include "protocol/file_frames.h"
 
 namespace shakedown::backend::kubernetes {
 
@@ -23,11 +23,11 @@ class Link {
   void tend();
   // These do nothing unless the link is up. deliver() and collect_shared() may be called until they take effect.
   void deliver(const Parcel& parcel);
-  void say(runner::Say kind, std::string_view name = "", std::string_view data = "");
+  void say(protocol::Say kind, std::string_view name = "", std::string_view data = "");
   void collect_shared(const std::string& folder);
 
   // None while the link is down.
-  std::optional<runner::Stage> stage() const { return stage_; }
+  std::optional<protocol::Stage> stage() const { return stage_; }
   const std::string& detail() const { return detail_; }
   // Rises with each connection, since what was said on the last may not have arrived.
   int generation() const { return generation_; }
@@ -42,7 +42,7 @@ class Link {
 
  private:
   struct Collection {
-    Collected kind;
+    JobFolder kind;
     std::string from;
     fs::path to;
     std::map<std::string, std::string> listed;  // name to size and time
@@ -55,8 +55,8 @@ class Link {
   void send(std::string bytes);
   void on_message(std::string_view message);
   void on_greeting(std::string_view line);
-  void on_frame(const runner::Frame& frame);
-  void on_stage(const runner::Frame& frame);
+  void on_frame(const protocol::Frame& frame);
+  void on_stage(const protocol::Frame& frame);
   void collect(Collection collection);
   void on_answered(const std::string& error);
   void finish_collection();
@@ -73,7 +73,7 @@ class Link {
   bool framed_ = false;
   std::string greeting_;
   std::string complaints_;
-  runner::FrameReader reader_;
+  protocol::FrameReader reader_;
   bool delivered_ = false;
   int generation_ = 0;
   int failures_ = 0;
@@ -82,10 +82,10 @@ class Link {
   Time active_;  // heard, or began to connect
   Time pinged_;
 
-  std::optional<runner::Stage> stage_;
+  std::optional<protocol::Stage> stage_;
   std::string detail_;
   std::optional<Collection> collection_;
-  runner::FileReceiver files_;
+  protocol::FileReceiver files_;
   bool saved_ = false;
   bool shared_saved_ = false;
   std::string refusal_;

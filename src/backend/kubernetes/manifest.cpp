@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "runner/pod/frames.h"
+#include "protocol/frames.h"
 #include "stack/image/reference.h"
 
 namespace shakedown::backend::kubernetes {
@@ -30,16 +30,16 @@ std::string waiting_script(Duration keep) {
       "trap 'exit 143' TERM; cd {0}; sleep {1} & echo $! >waiting; [ -x agent ] || wait 2>/dev/null; "
       "kill $! 2>/dev/null; [ -x agent ] && exec ./agent pod {0} {2}; "
       "echo 'shakedown: no launcher came to start the job'; exit {3}",
-      kPodFolder, std::chrono::ceil<std::chrono::seconds>(keep).count(), keep.count(), runner::kAbandonedStatus);
+      kPodFolder, std::chrono::ceil<std::chrono::seconds>(keep).count(), keep.count(), protocol::kAbandonedStatus);
 }
 
 std::string image_of(const Launch& launch, const Marks& marks) {
-  const suite::JobSpec& job = launch.job;
+  const JobSpec& job = launch.job;
   if (!launch.image.empty()) return stack::without_tag(launch.image);
-  if (!job.stack.image.empty()) return job.stack.image;
-  if (job.stack.has_image()) return "image-to-be-built";
+  if (!job.work.stack.image.empty()) return job.work.stack.image;
+  if (job.work.stack.has_image()) return "image-to-be-built";
   if (!settings_of(job).image.empty()) return settings_of(job).image;
-  const std::string& python = marks.python.empty() ? job.stack.python : marks.python;
+  const std::string& python = marks.python.empty() ? job.work.stack.python : marks.python;
   return "python:" + (python.empty() ? "3.12" : python);
 }
 
@@ -79,7 +79,7 @@ Json plain_pod(const Launch& launch, const Marks& marks) {
               {"spec", {{"restartPolicy", "Never"}, {"enableServiceLinks", false}, {"containers", one(container)}}}};
   add_volume(pod, "shakedown", kPodFolder, {{"emptyDir", Json::object()}});
   add_volume(pod, "shm", "/dev/shm", {{"emptyDir", {{"medium", "Memory"}}}});
-  const suite::Resources& wanted = launch.job.resources;
+  const Resources& wanted = launch.job.where.resources;
   if (wanted.cpu)
     main_container(pod)["resources"]["requests"]["cpu"] = fmt::format("{}m", std::ceil(*wanted.cpu * 1000));
   if (wanted.memory) main_container(pod)["resources"]["limits"]["memory"] = std::to_string(*wanted.memory);
@@ -96,7 +96,7 @@ void add_networks(Json& pod, const std::vector<std::string>& networks) {
   pod["metadata"]["annotations"]["networking.gke.io/interfaces"] = dump_json(interfaces);
 }
 
-void add_accelerator(Json& pod, const suite::Accelerator& hardware) {
+void add_accelerator(Json& pod, const Accelerator& hardware) {
   if (!hardware.resource.empty()) {
     main_container(pod)["resources"]["limits"][hardware.resource] = hardware.chips;
     pod["spec"]["tolerations"] = one({{"key", hardware.resource}, {"operator", "Exists"}});
@@ -119,16 +119,16 @@ void add_accelerator(Json& pod, const suite::Accelerator& hardware) {
 }
 
 void add_variables(Json& pod, const Launch& launch) {
-  const suite::JobSpec& job = launch.job;
-  if (job.hardware && job.hardware->tpu && job.slices > 1) {
-    add_variable(pod, "MEGASCALE_NUM_SLICES", "value", std::to_string(job.slices));
+  const JobSpec& job = launch.job;
+  if (job.where.hardware && job.where.hardware->tpu && job.where.slices > 1) {
+    add_variable(pod, "MEGASCALE_NUM_SLICES", "value", std::to_string(job.where.slices));
     add_variable(pod, "MEGASCALE_SLICE_ID", "valueFrom",
                  {{"fieldRef", {{"fieldPath", "metadata.labels['jobset.sigs.k8s.io/job-index']"}}}});
     add_variable(pod, "MEGASCALE_COORDINATOR_ADDRESS", "value",
                  fmt::format("{0}-{1}-0-0.{0}", launch.resource, kReplicatedJob));
   }
   // The runner sets these too, but the stack's build and the cluster's webhooks see only the container's.
-  for (const auto& [name, value] : job.env) {
+  for (const auto& [name, value] : job.work.env) {
     if (value && name != "PATH") add_variable(pod, name, "value", unexpanded(*value));
   }
   for (const auto& [name, source] : settings_of(job).secret_variables) {
@@ -140,15 +140,15 @@ void add_variables(Json& pod, const Launch& launch) {
   }
 }
 
-void add_target(Json& pod, const suite::JobSpec& job) {
-  const suite::KubernetesSettings& settings = settings_of(job);
-  add_networks(pod, settings.networks.empty() && job.hardware ? job.hardware->networks : settings.networks);
+void add_target(Json& pod, const JobSpec& job) {
+  const KubernetesSettings& settings = settings_of(job);
+  add_networks(pod, settings.networks.empty() && job.where.hardware ? job.where.hardware->networks : settings.networks);
   int number = 0;
   for (const auto& [path, source] : settings.volumes) {
     add_volume(pod, fmt::format("volume-{}", ++number), path, parse_json(source, "\"volumes\""));
   }
-  if (job.target.shared.starts_with(suite::kClaimScheme)) {
-    const std::string claim = job.target.shared.substr(suite::kClaimScheme.size());
+  if (job.where.target.shared.starts_with(kClaimScheme)) {
+    const std::string claim = job.where.target.shared.substr(kClaimScheme.size());
     add_volume(pod, "shared", kClaimFolder, {{"persistentVolumeClaim", {{"claimName", claim}}}});
   }
   Json& spec = pod["spec"];
@@ -159,28 +159,29 @@ void add_target(Json& pod, const suite::JobSpec& job) {
 }
 
 Json pod_template(const Launch& launch, const Marks& marks) {
-  const suite::JobSpec& job = launch.job;
+  const JobSpec& job = launch.job;
   Json pod = plain_pod(launch, marks);
-  if (job.hardware) add_accelerator(pod, *job.hardware);
-  if (!job.hardware && job.total_hosts() > 1) spread_hosts(pod, launch.resource);
+  if (job.where.hardware) add_accelerator(pod, *job.where.hardware);
+  if (!job.where.hardware && job.where.total_hosts() > 1) spread_hosts(pod, launch.resource);
   add_variables(pod, launch);
   add_target(pod, job);
-  apply_patch(pod, settings_of(job).pod_patch, fmt::format("the \"pod_patch\" of target \"{}\"", job.target.name));
+  apply_patch(pod, settings_of(job).pod_patch,
+              fmt::format("the \"pod_patch\" of target \"{}\"", job.where.target.name));
   return pod;
 }
 
 Json workload_metadata(const Launch& launch, const Marks& marks) {
   constexpr size_t kLongestNote = size_t{32} << 10;
-  const suite::JobSpec& job = launch.job;
-  const suite::KubernetesSettings& settings = settings_of(job);
+  const JobSpec& job = launch.job;
+  const KubernetesSettings& settings = settings_of(job);
   Json metadata = {{"name", launch.resource}};
   if (!settings.name_space.empty()) metadata["namespace"] = settings.name_space;
   Json& labels = metadata["labels"] = labels_of(launch, marks);
   if (!settings.queue.empty()) labels["kueue.x-k8s.io/queue-name"] = settings.queue;
   if (!settings.queue_priority.empty()) labels["kueue.x-k8s.io/priority-class"] = settings.queue_priority;
   Json& notes = metadata["annotations"] = {{"shakedown/job", job.name.substr(0, kLongestNote)}};
-  if (!job.setup.empty()) notes["shakedown/setup"] = job.setup.substr(0, kLongestNote);
-  notes["shakedown/run"] = job.run.substr(0, kLongestNote);
+  if (!job.work.setup.empty()) notes["shakedown/setup"] = job.work.setup.substr(0, kLongestNote);
+  notes["shakedown/run"] = job.work.run.substr(0, kLongestNote);
   if (is_multi_host_tpu(job)) notes["alpha.jobset.sigs.k8s.io/exclusive-topology"] = kNodePoolLabel;
   return metadata;
 }
@@ -196,45 +197,48 @@ void require_what_is_needed(const Json& jobset, const Launch& launch, const Mark
     const auto is_main = [](const Json& container) { return text_at(container, "name") == kMainContainer; };
     fine = label_of(pod, kOwnerLabel) == marks.owner && label_of(pod, kAttemptLabel) == launch.resource &&
            std::any_of(containers.begin(), containers.end(), is_main) &&
-           part_at(jobs[0], "replicas") == launch.job.slices &&
-           part_at(jobs[0], "template.spec.parallelism") == launch.job.hosts;
+           part_at(jobs[0], "replicas") == launch.job.where.slices &&
+           part_at(jobs[0], "template.spec.parallelism") == launch.job.where.hosts;
   }
   if (fine) return;
   reject(
       "target \"{}\": a patch must leave the name, the shakedown/ labels, the number of pods, the one replicated job "
       "\"{}\" and the container \"{}\" as they are",
-      launch.job.target.name, kReplicatedJob, kMainContainer);
+      launch.job.where.target.name, kReplicatedJob, kMainContainer);
 }
 
 }  // namespace
 
-const suite::KubernetesSettings& settings_of(const suite::JobSpec& job) {
-  static const suite::KubernetesSettings kDefaults;
-  return job.target.kubernetes ? *job.target.kubernetes : kDefaults;
+const KubernetesSettings& settings_of(const JobSpec& job) {
+  static const KubernetesSettings kDefaults;
+  return job.where.target.kubernetes ? *job.where.target.kubernetes : kDefaults;
 }
 
-Duration keep_of(const suite::JobSpec& job) { return settings_of(job).keep.value_or(std::chrono::hours(1)); }
+Duration keep_of(const JobSpec& job) { return settings_of(job).keep.value_or(std::chrono::hours(1)); }
 
-bool is_multi_host_tpu(const suite::JobSpec& job) { return job.hardware && job.hardware->tpu && job.hosts > 1; }
+bool is_multi_host_tpu(const JobSpec& job) {
+  return job.where.hardware && job.where.hardware->tpu && job.where.hosts > 1;
+}
 
 Json render_jobset(const Launch& launch, const Marks& marks, const std::map<std::string, Node>* nodes) {
   constexpr int kSecondsInADay = 86'400;
-  const suite::JobSpec& job = launch.job;
+  const JobSpec& job = launch.job;
   // Nothing restarts by itself: a retry is a new attempt, with its own logs and cause.
   const Json slice = {{"completionMode", "Indexed"},
-                      {"parallelism", job.hosts},
-                      {"completions", job.hosts},
+                      {"parallelism", job.where.hosts},
+                      {"completions", job.where.hosts},
                       {"backoffLimit", 0},
                       {"template", pod_template(launch, marks)}};
-  Json jobset = {{"apiVersion", kJobSetVersion},
-                 {"kind", "JobSet"},
-                 {"metadata", workload_metadata(launch, marks)},
-                 {"spec",
-                  {{"ttlSecondsAfterFinished", kSecondsInADay},
-                   {"failurePolicy", {{"maxRestarts", 0}}},
-                   {"replicatedJobs",
-                    one({{"name", kReplicatedJob}, {"replicas", job.slices}, {"template", {{"spec", slice}}}})}}}};
-  apply_patch(jobset, settings_of(job).patch, fmt::format("the \"patch\" of target \"{}\"", job.target.name));
+  Json jobset = {
+      {"apiVersion", kJobSetVersion},
+      {"kind", "JobSet"},
+      {"metadata", workload_metadata(launch, marks)},
+      {"spec",
+       {{"ttlSecondsAfterFinished", kSecondsInADay},
+        {"failurePolicy", {{"maxRestarts", 0}}},
+        {"replicatedJobs",
+         one({{"name", kReplicatedJob}, {"replicas", job.where.slices}, {"template", {{"spec", slice}}}})}}}};
+  apply_patch(jobset, settings_of(job).patch, fmt::format("the \"patch\" of target \"{}\"", job.where.target.name));
   require_what_is_needed(jobset, launch, marks);
   avoid_machines(jobset["spec"]["replicatedJobs"][0]["template"]["spec"]["template"], launch,
                  nodes != nullptr ? *nodes : std::map<std::string, Node>());

@@ -16,10 +16,10 @@ struct Marks {
   std::string python;  // the lock's, which picks the default image
 };
 
-const suite::KubernetesSettings& settings_of(const suite::JobSpec& job);
+const KubernetesSettings& settings_of(const JobSpec& job);
 // How long a pod that has nothing to do waits for a launcher.
-Duration keep_of(const suite::JobSpec& job);
-bool is_multi_host_tpu(const suite::JobSpec& job);
+Duration keep_of(const JobSpec& job);
+bool is_multi_host_tpu(const JobSpec& job);
 
 // `nodes`, where known, decide whether the machines to avoid can be ruled out or only disfavoured.
 // Throws an InputError if a patch does not fit.

@@ -8,15 +8,15 @@
 #include "base/escape.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "runner/pod/agent.h"
-#include "runner/pod/files.h"
+#include "protocol/file_frames.h"
+#include "protocol/places.h"
 #include "stack/build/remote.h"
 
 namespace shakedown::backend::kubernetes {
 namespace {
 
-using runner::frame;
-using runner::Say;
+using protocol::frame;
+using protocol::Say;
 
 std::string in_pod(std::string_view name) { return fmt::format("{}/{}", kPodFolder, name); }
 
@@ -32,7 +32,7 @@ std::string source_frames(const fs::path& folder, const std::vector<std::string>
     const fs::path file = folder / name;
     if (fs::is_symlink(file)) {
       add(frame(Say::link, "source/" + name, fs::read_symlink(file).native()));
-    } else if (const std::string error = runner::send_file(file, "source/" + name, add); !error.empty()) {
+    } else if (const std::string error = protocol::send_file(file, "source/" + name, add); !error.empty()) {
       throw SystemError(error);
     }
     if (frames.size() > kLargest) {
@@ -49,14 +49,14 @@ std::string rescue_script(const std::string& url) {
       "command -v rclone >/dev/null || exit 0\n"
       "export RCLONE_S3_ENDPOINT=\"${{RCLONE_S3_ENDPOINT-$AWS_ENDPOINT_URL}}\"\n"
       "rclone copy -L --exclude '/*.json' {0} {1} && rclone copy --include '/*.result.json' {0} {1}\n",
-      runner::kPodAttemptFolder, shell_quote(rclone_path(url)));
+      protocol::kPodAttemptFolder, shell_quote(rclone_path(url)));
 }
 
 // Only a stack in a cache that others use needs a private copy.
-std::string add_stack(const suite::JobSpec& job, const stack::RemoteBuild& build, runner::AttemptSpec& spec) {
+std::string add_stack(const JobSpec& job, const stack::RemoteBuild& build, protocol::AttemptSpec& spec) {
   if (build.script.empty()) return frame(Say::prepare);
   const std::string& cache = settings_of(job).cache;
-  spec.stack_folder = in_pod(cache.empty() ? "stacks/" + job.stack.lock : "stack");
+  spec.stack_folder = in_pod(cache.empty() ? "stacks/" + job.work.stack.lock : "stack");
   const std::vector<std::string> command = {"bash", "install.sh", cache.empty() ? in_pod("stacks") : cache, spec.source,
                                             cache.empty() ? "" : spec.stack_folder};
   std::string frames = text_file("install.sh", build.script);
@@ -66,44 +66,44 @@ std::string add_stack(const suite::JobSpec& job, const stack::RemoteBuild& build
 
 }  // namespace
 
-std::string shared_in_pods(const suite::TargetSpec& target) {
-  return target.shared.starts_with(suite::kClaimScheme) ? kClaimFolder : target.shared;
+std::string shared_in_pods(const TargetSpec& target) {
+  return target.shared.starts_with(kClaimScheme) ? kClaimFolder : target.shared;
 }
 
-std::string shared_in_pods(const suite::JobSpec& job, const fs::path& home, const fs::path& local_folder) {
-  return shared_below(shared_in_pods(job.target), home, local_folder);
+std::string shared_in_pods(const JobSpec& job, const fs::path& home, const fs::path& local_folder) {
+  return shared_below(shared_in_pods(job.where.target), home, local_folder);
 }
 
 Parcel Packer::pack(const Launch& launch) {
-  const suite::JobSpec& job = launch.job;
+  const JobSpec& job = launch.job;
   const stack::RemoteBuild build = stack::remote_build(job, {home_, cache_});
-  runner::AttemptSpec spec = attempt_spec(launch);
+  protocol::AttemptSpec spec = attempt_spec(launch);
   spec.source = in_pod("source");
   spec.shared = shared_in_pods(job, home_, launch.shared);
   std::string frames;
   const auto& from_cluster = settings_of(job).secret_variables;
-  for (const std::string& name : job.secrets) {
+  for (const std::string& name : job.work.secrets) {
     if (!from_cluster.contains(name)) frames += frame(Say::secret, name, get_env(name).value_or(""));
   }
   for (const auto& [name, source] : from_cluster) spec.secrets.push_back(name);
   if (is_bucket(spec.shared)) {
-    frames += text_file(runner::kPodRescueScript,
+    frames += text_file(protocol::kPodRescueScript,
                         rescue_script(fmt::format("{}/{}/{}", spec.shared, kRescueFolder, launch.resource)));
   } else if (!spec.shared.empty()) {
     frames += frame(Say::folder, spec.shared);
   }
   const std::string last = add_stack(job, build, spec);
-  frames += text_file(fmt::format("{}/{}", runner::kPodAttemptFolder, runner::kSpecName), runner::encode(spec));
+  frames += text_file(fmt::format("{}/{}", protocol::kPodAttemptFolder, protocol::kSpecName), protocol::encode(spec));
   return {source(launch, build.files), std::make_shared<const std::string>(frames + last)};
 }
 
 std::shared_ptr<const std::string> Packer::source(const Launch& launch, const std::vector<std::string>& extra) {
   const std::scoped_lock lock(mutex_);
   std::erase_if(sources_, [](const auto& known) { return known.second.expired(); });
-  auto& known = sources_[null_ended({std::to_string(launch.run_id), launch.job.source}) + null_ended(extra)];
+  auto& known = sources_[null_ended({std::to_string(launch.run_id), launch.job.work.source}) + null_ended(extra)];
   auto frames = known.lock();
   if (!frames) {
-    const fs::path folder = launch.job.source;
+    const fs::path folder = launch.job.work.source;
     known = frames = std::make_shared<const std::string>(source_frames(folder, source_files(folder, extra, home_)));
   }
   return frames;

@@ -8,15 +8,15 @@
 
 namespace shakedown::backend::kubernetes {
 
-// As frames (runner/pod/frames.h). It holds secrets, so it is never stored.
+// As frames (protocol/frames.h). It holds secrets, so it is never stored.
 struct Parcel {
   std::shared_ptr<const std::string> source;
   std::shared_ptr<const std::string> rest;
 };
 
 // The target's `shared`, and a job's SHAKEDOWN_SHARED, as the pods see them.
-std::string shared_in_pods(const suite::TargetSpec& target);
-std::string shared_in_pods(const suite::JobSpec& job, const fs::path& home, const fs::path& local_folder);
+std::string shared_in_pods(const TargetSpec& target);
+std::string shared_in_pods(const JobSpec& job, const fs::path& home, const fs::path& local_folder);
 // Where in the shared bucket a pod leaves its files when no launcher fetches them.
 inline constexpr const char* kRescueFolder = ".attempts";
 

@@ -55,7 +55,8 @@ void avoid_machines(Json& pod, const Launch& launch, const std::map<std::string,
   });
   Json& affinity = pod["spec"]["affinity"]["nodeAffinity"];
   // The target's own affinity may leave fewer nodes than were counted.
-  if (others >= launch.job.total_hosts() && !affinity.contains("requiredDuringSchedulingIgnoredDuringExecution")) {
+  if (others >= launch.job.where.total_hosts() &&
+      !affinity.contains("requiredDuringSchedulingIgnoredDuringExecution")) {
     affinity["requiredDuringSchedulingIgnoredDuringExecution"] = {{"nodeSelectorTerms", Json::array({term})}};
   } else {
     affinity["preferredDuringSchedulingIgnoredDuringExecution"].push_back({{"weight", 100}, {"preference", term}});

@@ -41,7 +41,7 @@ std::vector<std::string> missing_of(Api& api, const std::vector<Right>& rights) 
   return missing;
 }
 
-Diagnosis examine_rights(Api& api, Kind kind) {
+Examination examine_rights(Api& api, Kind kind) {
   // `exec` over a WebSocket is a GET, and newer servers ask for `create` as well.
   std::vector<Right> needed = {
       {"list", "pods"}, {"watch", "pods"}, {"get", "pods", "", "exec"}, {"create", "pods", "", "exec"}};
@@ -63,7 +63,7 @@ Diagnosis examine_rights(Api& api, Kind kind) {
 }
 
 // What the user may not read is taken to be there.
-Diagnosis examine_object(Api& api, std::string_view kind, const std::string& collection, const std::string& name) {
+Examination examine_object(Api& api, std::string_view kind, const std::string& collection, const std::string& name) {
   const Reply reply = api.sockets().wait_for(
       {.path = collection + "/" + name, .accept = "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1"});
   const std::string subject = fmt::format("{} {}", kind, name);
@@ -71,7 +71,7 @@ Diagnosis examine_object(Api& api, std::string_view kind, const std::string& col
   return {true, subject, reply.ok() ? "found" : "not checked: " + reason_of(reply)};
 }
 
-void examine_kueue(Api& api, const suite::KubernetesSettings& settings, std::vector<Diagnosis>& found) {
+void examine_kueue(Api& api, const KubernetesSettings& settings, std::vector<Examination>& found) {
   const Reply group = api.sockets().wait_for({.path = "/apis/kueue.x-k8s.io"});
   const std::string version = text_at(parse_object(group.body), "preferredVersion.groupVersion");
   if (version.empty()) return found.push_back({false, "Kueue", "not installed; install it, or remove \"queue\""});
@@ -84,8 +84,8 @@ void examine_kueue(Api& api, const suite::KubernetesSettings& settings, std::vec
                                  settings.queue_priority));
 }
 
-void examine_names(Api& api, const suite::TargetSpec& target, std::vector<Diagnosis>& found) {
-  const suite::KubernetesSettings settings = target.kubernetes.value_or(suite::KubernetesSettings());
+void examine_names(Api& api, const TargetSpec& target, std::vector<Examination>& found) {
+  const KubernetesSettings settings = target.kubernetes.value_or(KubernetesSettings());
   const auto add = [&](std::string_view kind, const std::string& collection, const std::string& name) {
     if (!name.empty()) found.push_back(examine_object(api, kind, collection, name));
   };
@@ -101,15 +101,14 @@ void examine_names(Api& api, const suite::TargetSpec& target, std::vector<Diagno
   for (const auto& [path, source] : settings.volumes) {
     add("volume claim", claims, text_at(parse_object(source), "persistentVolumeClaim.claimName"));
   }
-  if (target.shared.starts_with(suite::kClaimScheme))
-    add("volume claim", claims, target.shared.substr(suite::kClaimScheme.size()));
+  if (target.shared.starts_with(kClaimScheme)) add("volume claim", claims, target.shared.substr(kClaimScheme.size()));
 }
 
 }  // namespace
 
-std::vector<Diagnosis> examine(Site& site) {
+std::vector<Examination> examine_cluster(Site& site) {
   const auto kubectl = find_program("kubectl");
-  std::vector<Diagnosis> found = {
+  std::vector<Examination> found = {
       {kubectl.has_value(), "kubectl", kubectl ? kubectl->string() : "not on PATH; install it"}};
   if (!kubectl) return found;
   try {
@@ -126,9 +125,9 @@ std::vector<Diagnosis> examine(Site& site) {
   return found;
 }
 
-void rehearse(Site& site, const suite::JobSpec& job) {
+void rehearse(Site& site, const JobSpec& job) {
   const Kind kind = site.kind();
-  if (kind == Kind::job && job.hardware && job.hardware->tpu && job.slices > 1) {
+  if (kind == Kind::job && job.where.hardware && job.where.hardware->tpu && job.where.slices > 1) {
     reject("job {} has several TPU slices, which needs JobSet on target \"{}\"; install it", job.name,
            site.target.name);
   }

@@ -6,8 +6,8 @@
 namespace shakedown::backend::kubernetes {
 
 // The tool, the login, the rights, the CRDs, the queue and the objects that the target names.
-std::vector<Diagnosis> examine(Site& site);
+std::vector<Examination> examine_cluster(Site& site);
 // Shows the job's manifest to the API server and its webhooks. Throws an InputError if they refuse it.
-void rehearse(Site& site, const suite::JobSpec& job);
+void rehearse(Site& site, const JobSpec& job);
 
 }  // namespace shakedown::backend::kubernetes

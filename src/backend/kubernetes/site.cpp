@@ -24,8 +24,8 @@ Kind Site::kind() {
   return *(kind_ = wanted.value_or(reply.ok()) ? Kind::jobset : Kind::job);
 }
 
-Marks Site::marks(const suite::JobSpec& job) const {
-  const auto lock = job.stack.lock.empty() ? std::nullopt : stack::find_lock(context.home, job.stack.lock);
+Marks Site::marks(const JobSpec& job) const {
+  const auto lock = job.work.stack.lock.empty() ? std::nullopt : stack::find_lock(context.home, job.work.stack.lock);
   return {owner_id(context.home), expiry_of(job, current_time()) + keep_of(job), lock ? lock->python : ""};
 }
 

@@ -9,16 +9,16 @@ namespace shakedown::backend::kubernetes {
 
 class Site {
  public:
-  Site(const suite::TargetSpec& its_target, const Context& its_context)
+  Site(const TargetSpec& its_target, const Context& its_context)
       : target(its_target), context(its_context), api(context.loop, target), packer(context) {}
 
   // These two block, and are safe from any thread. kind() opens the API, and throws if the cluster does not answer.
   Kind kind();
-  Marks marks(const suite::JobSpec& job) const;
+  Marks marks(const JobSpec& job) const;
   // On the loop's thread, once the API is open. The first call starts the watches.
   Cluster& cluster(Kind kind, const std::string& owner);
 
-  const suite::TargetSpec target;
+  const TargetSpec target;
   const Context context;
   Api api;
   Packer packer;

@@ -69,8 +69,8 @@ void remove_from_volume(Site& site, const std::vector<std::string>& folders) {
   constexpr Duration kPatience = 5min;
   Launch launch{.resource = "sd-gc-" + random_hex(8)};
   launch.job.name = "gc";
-  launch.job.target = site.target;
-  launch.job.timeout = launch.job.queue_timeout = kPatience;
+  launch.job.where.target = site.target;
+  launch.job.checks.timeout = launch.job.where.queue_timeout = kPatience;
   const Kind kind = site.kind();
   Json workload = render(launch, site.marks(launch.job), kind);
   std::vector<std::string> command = {"rm", "-rf", "--"};

@@ -5,13 +5,12 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "runner/pod/frames.h"
+#include "protocol/frames.h"
 
 namespace shakedown::backend::kubernetes {
 namespace {
 
 using namespace std::chrono_literals;
-using judge::Cause;
 
 // The kubelet and the Job controller both try again after 10 s.
 constexpr Duration kSecondTry = 15s;
@@ -71,7 +70,7 @@ Trouble early_end(const Pod& pod, int host) {
   if (pod.terminated.reason == "StartError" || pod.terminated.reason == "ContainerCannotRun") {
     return {Cause::bad_config, "The container could not start. Its image must have /bin/sh.", text};
   }
-  if (pod.exit_status == 0 || pod.exit_status == runner::kAbandonedStatus) {
+  if (pod.exit_status == 0 || pod.exit_status == protocol::kAbandonedStatus) {
     return {Cause::storage, "The pod gave up waiting for Shakedown. Resume sooner, or raise the target's `keep`.",
             text};
   }

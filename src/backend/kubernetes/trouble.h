@@ -3,7 +3,7 @@
 
 #include "backend/kubernetes/objects.h"
 #include "base/time.h"
-#include "judge/failure.h"
+#include "model/failure.h"
 
 namespace shakedown::backend::kubernetes {
 
@@ -11,7 +11,7 @@ namespace shakedown::backend::kubernetes {
 inline constexpr const char* kAccountName = "kubernetes.txt";
 
 struct Trouble {
-  judge::Cause cause = judge::Cause::unknown;
+  Cause cause = Cause::unknown;
   std::string hint;
   std::string text;
   std::optional<int> host;  // where the machine is to blame

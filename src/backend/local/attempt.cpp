@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/text.h"
-#include "runner/host/processes.h"
+#include "protocol/processes.h"
 #include "stack/build/prepare.h"
 
 namespace shakedown::backend {
@@ -26,24 +26,24 @@ void wait_until_files_are_newer_than(Time time) {
   }
 }
 
-judge::Failure lost_host(const fs::path& folder, int host) {
+Failure lost_host(const fs::path& folder, int host) {
   constexpr uintmax_t kNextToNothing = 1 << 20;
   std::error_code ignored;
   const bool full = fs::space(folder, ignored).available < kNextToNothing;
-  return {.cause = full ? judge::Cause::storage : judge::Cause::node_lost,
+  return {.cause = full ? Cause::storage : Cause::node_lost,
           .host = host,
           .hint = full ? "The disk is full: free some space (`shakedown gc` removes old runs)."
                        : "The host's runner was killed, or the machine restarted, before it could write a result.",
-          .evidence = {{runner::result_name(host), 0, "the result file is missing"}}};
+          .evidence = {{protocol::result_name(host), 0, "the result file is missing"}}};
 }
 
-judge::Failure unstarted_container(const fs::path& folder, int host) {
-  const std::string log = read_file_end(folder / runner::log_name(host), 1 << 16);
+Failure unstarted_container(const fs::path& folder, int host) {
+  const std::string log = read_file_end(folder / protocol::log_name(host), 1 << 16);
   const auto lines = split_lines(log);
-  return {.cause = judge::Cause::image_pull,
+  return {.cause = Cause::image_pull,
           .host = host,
           .hint = "The image's container did not start. See whether podman or docker can run it by hand.",
-          .evidence = {{runner::log_name(host), static_cast<int64_t>(lines.size()),
+          .evidence = {{protocol::log_name(host), static_cast<int64_t>(lines.size()),
                         std::string(lines.empty() ? "" : lines.back())}}};
 }
 
@@ -65,39 +65,39 @@ void LocalAttempt::begin() {
 }
 
 void LocalAttempt::prepare() {
-  const fs::path file = launch_.folder / runner::kSpecName;
+  const fs::path file = launch_.folder / protocol::kSpecName;
   if (launch_.shared_since) wait_until_files_are_newer_than(*launch_.shared_since);
   if (!launch_.image.empty()) containers_ = stack::ContainerRuntime::for_image(launch_.image);
   // In a container, each host observes its stack for itself.
-  const auto observe = [this](const runner::AttemptSpec& of) { return containers_ ? nullptr : machine_.observe(of); };
-  runner::AttemptSpec spec;
-  if (runner::decode(read_file_if_exists(file).value_or(""), spec)) {
+  const auto observe = [this](const protocol::AttemptSpec& of) { return containers_ ? nullptr : machine_.observe(of); };
+  protocol::AttemptSpec spec;
+  if (protocol::decode(read_file_if_exists(file).value_or(""), spec)) {
     // The first observation went with the process that made it.
     ending_.known = observe(spec);
     return;
   }
   spec = attempt_spec(launch_);
-  spec.source = launch_.job.source;
+  spec.source = launch_.job.work.source;
   spec.shared = launch_.shared;
   spec.one_machine = true;
-  if (!launch_.job.stack.lock.empty()) {
-    spec.stack_folder = stack::lease(launch_.job.stack.lock, launch_.folder, {context_.home, context_.cache});
+  if (!launch_.job.work.stack.lock.empty()) {
+    spec.stack_folder = stack::lease(launch_.job.work.stack.lock, launch_.folder, {context_.home, context_.cache});
   }
   ending_.known = observe(spec);
   if (ending_.known) {
-    const runner::ObservedStack& stack = ending_.known->stack;
+    const protocol::ObservedStack& stack = ending_.known->stack;
     spec.known_stack = {stack.python, stack.folders, stack.stamp};
   }
   port_ = reserve_port();
   spec.coordinator = "127.0.0.1:" + std::to_string(port_.number);
-  write_file(file, runner::encode(spec));
+  write_file(file, protocol::encode(spec));
 }
 
 void LocalAttempt::start_hosts() {
-  running_ = launch_.job.total_hosts();
+  running_ = launch_.job.where.total_hosts();
   const bool may_start = !stopping_;
   if (may_start) observer_.on_started(std::vector(static_cast<size_t>(running_), this_machines_name()));
-  for (int host = 0; host < launch_.job.total_hosts(); ++host) {
+  for (int host = 0; host < launch_.job.where.total_hosts(); ++host) {
     const Program runner{{machine_.runner(), "run", launch_.folder, std::to_string(host)}};
     HostProcess& process = hosts_.emplace_back(context_.loop, launch_.folder, host);
     const auto ended = [this, host] { on_host_ended(host); };
@@ -108,7 +108,7 @@ void LocalAttempt::start_hosts() {
     } else {
       process.ensure_started(runner, !stopping_, ended);
     }
-    if (stopping_) process.signal(runner::kStopSignal);
+    if (stopping_) process.signal(protocol::kStopSignal);
   }
 }
 
@@ -116,29 +116,29 @@ void LocalAttempt::start_hosts() {
 stack::Container LocalAttempt::container_of(int host) const {
   return {.image = launch_.image,
           .name = fmt::format("{}-{}", launch_.resource, host),
-          .folders = {launch_.job.source, fs::absolute(context_.home)},
+          .folders = {launch_.job.work.source, fs::absolute(context_.home)},
           .read_only = {machine_.runner()},
-          .variables = launch_.job.secrets};
+          .variables = launch_.job.work.secrets};
 }
 
 void LocalAttempt::stop(Stop how) {
   stopping_ = true;
   for (HostProcess& host : hosts_)
-    host.signal(how == Stop::with_stack_dumps ? runner::kDumpSignal : runner::kStopSignal);
+    host.signal(how == Stop::with_stack_dumps ? protocol::kDumpSignal : protocol::kStopSignal);
 }
 
 void LocalAttempt::on_host_ended(int host) {
-  const fs::path file = launch_.folder / runner::result_name(host);
+  const fs::path file = launch_.folder / protocol::result_name(host);
   std::error_code ignored;
   if (!fs::exists(file, ignored)) return clean_up_after(host);
-  if (running_ > 1 && !runner::ended_well(read_file(file))) observer_.on_host_failed();
+  if (running_ > 1 && !protocol::ended_well(read_file(file))) observer_.on_host_failed();
   end_if_last();
 }
 
 void LocalAttempt::clean_up_after(int host) {
   std::error_code ignored;
   // A runner that is stopped before it has begun leaves no result either.
-  const bool began = fs::is_symlink(launch_.folder / runner::pid_name(host), ignored);
+  const bool began = fs::is_symlink(launch_.folder / protocol::pid_name(host), ignored);
   if (!stopping_ || began) {
     ending_.reported.push_back(containers_ && !began ? unstarted_container(launch_.folder, host)
                                                      : lost_host(launch_.folder, host));
@@ -146,7 +146,7 @@ void LocalAttempt::clean_up_after(int host) {
   if (running_ > 1) observer_.on_host_failed();
   context_.loop.offload(
       [this, host] {
-        runner::kill_orphans(launch_.folder / runner::output_name(host));
+        protocol::kill_orphans(launch_.folder / protocol::output_name(host));
         if (containers_) containers_->remove(container_of(host).name);
       },
       [this] { end_if_last(); });

@@ -19,7 +19,7 @@ class LocalAttempt {
 
   void begin();
   void stop(Stop how);
-  void interrupt(int host) { hosts_.at(host).signal(runner::kInterruptSignal); }
+  void interrupt(int host) { hosts_.at(host).signal(protocol::kInterruptSignal); }
 
  private:
   void prepare();

@@ -8,14 +8,14 @@
 #include <utility>
 
 #include "base/text.h"
-#include "runner/protocol.h"
+#include "protocol/attempt.h"
 
 namespace shakedown::backend {
 
 void HostProcess::ensure_started(const Program& runner, bool may_start, Callback ended) {
   ended_ = std::move(ended);
   {
-    const Fd log = open_file(folder_ / runner::log_name(host_), O_WRONLY | O_CREAT | O_APPEND);
+    const Fd log = open_file(folder_ / protocol::log_name(host_), O_WRONLY | O_CREAT | O_APPEND);
     // Where the file system has no locks, the runner still starts; only attaching needs them.
     const bool running = flock(log.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
     if (!running && may_start && !has_started()) {
@@ -35,8 +35,8 @@ void HostProcess::ensure_started_by_proxy(const Program& proxy, bool may_start, 
 
 bool HostProcess::has_started() const {
   std::error_code ignored;
-  return fs::is_symlink(folder_ / runner::pid_name(host_), ignored) ||
-         fs::exists(folder_ / runner::result_name(host_), ignored);
+  return fs::is_symlink(folder_ / protocol::pid_name(host_), ignored) ||
+         fs::exists(folder_ / protocol::result_name(host_), ignored);
 }
 
 void HostProcess::signal(int number) {
@@ -46,7 +46,7 @@ void HostProcess::signal(int number) {
 
 void HostProcess::find_runner() {
   std::error_code ignored;
-  const std::string id = fs::read_symlink(folder_ / runner::pid_name(host_), ignored);
+  const std::string id = fs::read_symlink(folder_ / protocol::pid_name(host_), ignored);
   // The id may be from another machine that shares the folder.
   const std::string command = id.empty() ? "" : read_file_end("/proc/" + id + "/cmdline", 1 << 16);
   if (!contains(command, folder_.native())) return;
@@ -63,7 +63,7 @@ void HostProcess::watch() {
 }
 
 void HostProcess::look_again() {
-  const bool alive = is_child_ ? waitpid(pid_, nullptr, WNOHANG) == 0 : is_locked(folder_ / runner::log_name(host_));
+  const bool alive = is_child_ ? waitpid(pid_, nullptr, WNOHANG) == 0 : is_locked(folder_ / protocol::log_name(host_));
   if (!is_child_ || !alive) pid_ = 0;
   if (!alive) {
     if (proxy_ > 0) waitpid(proxy_, nullptr, 0);  // it has let go of the log, so it is ending

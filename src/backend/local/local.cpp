@@ -15,9 +15,9 @@ class Local final : public Backend {
  public:
   explicit Local(const Context& context) : context_(context), machine_(context.cache) {}
 
-  void check(const suite::JobSpec& job) override { require_secrets(job); }
+  void check(const JobSpec& job) override { require_secrets(job); }
 
-  std::vector<Diagnosis> diagnose() override {
+  std::vector<Examination> examine() override {
     const auto bash = find_program("bash");
     const auto observed = machine_.observe({.source = "/"});
     return {{bash.has_value(), "bash", bash ? bash->string() : "not on PATH; install it"},
@@ -30,12 +30,12 @@ class Local final : public Backend {
   // A local job's runner ends it, so nothing is left to expire.
   std::vector<std::string> sweep(bool) override { return {}; }
 
-  std::string shared_place(const suite::JobSpec&, const fs::path& local_folder) const override { return local_folder; }
+  std::string shared_place(const JobSpec&, const fs::path& local_folder) const override { return local_folder; }
 
   std::string manifest(const Launch& launch) const override {
     return fmt::format("job: {}\nstack: {}\nhosts: {}\nfolder: {}\n{}", dump_json(launch.job.name),
-                       dump_json(launch.job.stack.name), launch.job.total_hosts(),
-                       dump_json((fs::path(launch.job.source) / launch.job.workdir).string()),
+                       dump_json(launch.job.work.stack.name), launch.job.where.total_hosts(),
+                       dump_json((fs::path(launch.job.work.source) / launch.job.work.workdir).string()),
                        describe_scripts(launch));
   }
 
@@ -52,9 +52,11 @@ class Local final : public Backend {
       attempts_.erase(launch.resource);
       done("");
     };
-    if (launch.job.stack.lock.empty()) return context_.loop.post(forget);
+    if (launch.job.work.stack.lock.empty()) return context_.loop.post(forget);
     context_.loop.offload(
-        [this, &launch] { stack::end_lease(launch.job.stack.lock, launch.folder, {context_.home, context_.cache}); },
+        [this, &launch] {
+          stack::end_lease(launch.job.work.stack.lock, launch.folder, {context_.home, context_.cache});
+        },
         forget);
   }
 
@@ -66,7 +68,7 @@ class Local final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_local(const suite::TargetSpec&, const Context& context) {
+std::unique_ptr<Backend> make_local(const TargetSpec&, const Context& context) {
   return std::make_unique<Local>(context);
 }
 

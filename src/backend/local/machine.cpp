@@ -9,7 +9,7 @@ namespace shakedown::backend {
 namespace {
 
 // All that decides which Python a job finds, and which packages that Python finds.
-std::string observation_key(const runner::AttemptSpec& spec) {
+std::string observation_key(const protocol::AttemptSpec& spec) {
   std::string key = spec.stack_folder + '\0' + spec.source;
   const auto matters = [](const std::string& name) {
     return name == "PATH" || name == "HOME" || name.starts_with("PY");
@@ -31,15 +31,15 @@ const fs::path& LocalMachine::runner() {
   return runner_;
 }
 
-std::shared_ptr<const runner::HostResult> LocalMachine::observe(const runner::AttemptSpec& spec) {
+std::shared_ptr<const protocol::HostResult> LocalMachine::observe(const protocol::AttemptSpec& spec) {
   const fs::path& program = runner();
   std::unique_lock lock(mutex_);
   Observation& observation = observations_[observation_key(spec)];
   lock.unlock();
   std::call_once(observation.made, [&] {
-    const ProgramResult answer = run_program({{program, "observe"}}, {.input = runner::encode(spec)});
-    auto result = std::make_shared<runner::HostResult>();
-    if (runner::decode(answer.out, *result)) observation.result = std::move(result);
+    const ProgramResult answer = run_program({{program, "observe"}}, {.input = protocol::encode(spec)});
+    auto result = std::make_shared<protocol::HostResult>();
+    if (protocol::decode(answer.out, *result)) observation.result = std::move(result);
   });
   return observation.result;
 }

@@ -16,12 +16,12 @@ class LocalMachine {
 
   const fs::path& runner();
   // What a job with this specification starts on; null if that cannot be found out, so that each host looks for itself.
-  std::shared_ptr<const runner::HostResult> observe(const runner::AttemptSpec& spec);
+  std::shared_ptr<const protocol::HostResult> observe(const protocol::AttemptSpec& spec);
 
  private:
   struct Observation {
     std::once_flag made;
-    std::shared_ptr<const runner::HostResult> result;
+    std::shared_ptr<const protocol::HostResult> result;
   };
 
   fs::path cache_;

@@ -16,13 +16,12 @@ constexpr Duration kRunnersStopWithin = 15s;
 constexpr Duration kLateResults = 5s;
 constexpr size_t kMostLog = 1 << 20;
 
-std::optional<judge::Failure> stack_failure(const Launch& launch) {
+std::optional<Failure> stack_failure(const Launch& launch) {
   const auto output = read_file_if_exists(launch.folder / kStackLogName);
   if (!output) return std::nullopt;
   const stack::BuildFailure failure = stack::remote_build_failure(launch.job, *output);
-  return judge::Failure{.cause = judge::parse_cause(failure.cause).value_or(judge::Cause::build_failure),
-                        .hint = failure.hint,
-                        .evidence = {{kStackLogName, failure.line, failure.text}}};
+  return Failure{
+      .cause = failure.cause, .hint = failure.hint, .evidence = {{kStackLogName, failure.line, failure.text}}};
 }
 
 }  // namespace
@@ -57,7 +56,7 @@ void Attempt::attach() {
 void Attempt::request(const std::string& line) {
   // If this cannot be written, scancel follows.
   context_.loop.offload(
-      [file = launch_.folder / runner::kRequestsName, line] {
+      [file = launch_.folder / protocol::kRequestsName, line] {
         try {
           append_file(file, line + "\n");
         } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
@@ -91,8 +90,8 @@ void Attempt::schedule_look() {
           const std::string nodes = read_file(entry);
           for (const std::string_view node : split_lines(nodes)) sight.nodes.emplace_back(node);
         }
-        const auto host = runner::host_of_result(name);
-        if (host >= 0 && !seen.contains(host)) sight.results[host] = runner::ended_well(read_file(entry));
+        const auto host = protocol::host_of_result(name);
+        if (host >= 0 && !seen.contains(host)) sight.results[host] = protocol::ended_well(read_file(entry));
       }
       return sight;
     };
@@ -114,7 +113,7 @@ void Attempt::on_sight(const Sight& sight) {
     finished_.insert(host);
     any_bad_ |= !good;
   }
-  const bool all_finished = std::ssize(finished_) >= launch_.job.total_hosts();
+  const bool all_finished = std::ssize(finished_) >= launch_.job.where.total_hosts();
   if (all_finished && !any_bad_) return end(std::nullopt);
   if (any_bad_ && !was_bad && !all_finished) observer_.on_host_failed();
   if (any_bad_ && (all_finished || !was_bad)) hurry_();
@@ -176,7 +175,7 @@ void Attempt::job_is_over(const std::string& state) {
 }
 
 void Attempt::conclude() {
-  for (int host = 0; host < launch_.job.total_hosts(); ++host) {
+  for (int host = 0; host < launch_.job.where.total_hosts(); ++host) {
     if (!finished_.contains(host)) aftermath_.hosts_without_result.push_back(host);
   }
   offload_result(
@@ -186,10 +185,10 @@ void Attempt::conclude() {
         const auto failure = known.state == "FAILED" ? stack_failure(launch_) : std::nullopt;
         return failure ? failure : explain(known);
       },
-      [this](std::optional<judge::Failure> failure) { end(std::move(failure)); });
+      [this](std::optional<Failure> failure) { end(std::move(failure)); });
 }
 
-void Attempt::end(std::optional<judge::Failure> failure) {
+void Attempt::end(std::optional<Failure> failure) {
   stage_ = Stage::ended;
   next_look_.reset();
   Ending ending;

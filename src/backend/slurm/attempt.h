@@ -37,7 +37,7 @@ class Attempt : public std::enable_shared_from_this<Attempt> {
   void request(const std::string& line);
   void job_is_over(const std::string& state);
   void conclude();
-  void end(std::optional<judge::Failure> failure);
+  void end(std::optional<Failure> failure);
 
   const Context& context_;
   const Launch& launch_;

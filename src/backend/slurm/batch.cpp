@@ -11,23 +11,24 @@
 namespace shakedown::backend::slurm {
 namespace {
 
-std::vector<std::string> task_options(const suite::JobSpec& job) {
-  std::vector<std::string> options = {fmt::format("--nodes={}", job.total_hosts()),
-                                      fmt::format("--ntasks={}", job.total_hosts()), "--ntasks-per-node=1"};
+std::vector<std::string> task_options(const JobSpec& job) {
+  std::vector<std::string> options = {fmt::format("--nodes={}", job.where.total_hosts()),
+                                      fmt::format("--ntasks={}", job.where.total_hosts()), "--ntasks-per-node=1"};
   // Since 22.05 srun does not inherit this from sbatch.
-  if (job.resources.cpu) options.push_back(fmt::format("--cpus-per-task={:.0f}", std::ceil(*job.resources.cpu)));
+  if (job.where.resources.cpu)
+    options.push_back(fmt::format("--cpus-per-task={:.0f}", std::ceil(*job.where.resources.cpu)));
   return options;
 }
 
 std::vector<std::string> srun_command(const Launch& launch, const BatchPlaces& places) {
-  const suite::SlurmSettings& slurm = *launch.job.target.slurm;
+  const SlurmSettings& slurm = *launch.job.where.target.slurm;
   // A runner exits 0 however the workload ends, so a bad exit is the loss of a runner.
   std::vector<std::string> words = {"srun", "--kill-on-bad-exit=1", "--cpu-bind=none", "--mpi=none", "--export=ALL"};
   for (std::string& option : task_options(launch.job)) words.push_back(std::move(option));
-  const std::string& image = launch.image.empty() ? launch.job.stack.image : launch.image;
+  const std::string& image = launch.image.empty() ? launch.job.work.stack.image : launch.image;
   if (!image.empty()) {
     std::vector<std::string> mounts;
-    for (const std::string& folder : {launch.job.source, places.home.string()})
+    for (const std::string& folder : {launch.job.work.source, places.home.string()})
       mounts.push_back(fmt::format("{0}:{0}", folder));
     mounts.insert(mounts.end(), slurm.mounts.begin(), slurm.mounts.end());
     words.insert(words.end(), {"--container-image=" + pyxis_image(image), "--container-mounts=" + join(mounts, ",")});
@@ -41,10 +42,10 @@ std::vector<std::string> srun_command(const Launch& launch, const BatchPlaces& p
 
 }  // namespace
 
-std::vector<std::string> request_options(const suite::JobSpec& job) {
+std::vector<std::string> request_options(const JobSpec& job) {
   // The host runner enforces `timeout`. Slurm's own limit is for the scheduler, and as a last resort.
   constexpr std::chrono::minutes kSpare(2);
-  const suite::SlurmSettings& slurm = *job.target.slurm;
+  const SlurmSettings& slurm = *job.where.target.slurm;
   std::vector<std::string> options = task_options(job);
   for (const auto& [option, value] : {std::pair("--partition=", slurm.partition),
                                       {"--account=", slurm.account},
@@ -55,10 +56,11 @@ std::vector<std::string> request_options(const suite::JobSpec& job) {
     if (!value.empty()) options.push_back(option + value);
   }
   if (slurm.exclusive) options.emplace_back("--exclusive");
-  if (job.resources.memory) options.push_back(fmt::format("--mem={}M", (*job.resources.memory + (1 << 20) - 1) >> 20));
-  if (job.timeout)
+  if (job.where.resources.memory)
+    options.push_back(fmt::format("--mem={}M", (*job.where.resources.memory + (1 << 20) - 1) >> 20));
+  if (job.checks.timeout)
     options.push_back(
-        fmt::format("--time={}", (std::chrono::ceil<std::chrono::minutes>(*job.timeout) + kSpare).count()));
+        fmt::format("--time={}", (std::chrono::ceil<std::chrono::minutes>(*job.checks.timeout) + kSpare).count()));
   options.insert(options.end(), slurm.options.begin(), slurm.options.end());
   return options;
 }
@@ -87,7 +89,7 @@ mv {nodes}.new {nodes}
   if (!places.stack_cache.empty()) {
     script += fmt::format("{} >{log} 2>&1\nrm {log}\n",
                           shell_join(std::vector<std::string>{"bash", kStackScriptName, places.stack_cache,
-                                                              launch.job.source, launch.folder / kStackCopyName}),
+                                                              launch.job.work.source, launch.folder / kStackCopyName}),
                           fmt::arg("log", kStackLogName));
   }
   return script + fmt::format("exec {} \"$(head -n 1 {}):$((20000 + SLURM_JOB_ID % 10000))\"\n",

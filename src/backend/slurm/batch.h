@@ -23,7 +23,7 @@ struct BatchPlaces {
 };
 
 // What the job asks of the cluster.
-std::vector<std::string> request_options(const suite::JobSpec& job);
+std::vector<std::string> request_options(const JobSpec& job);
 // Those, and what names the attempt.
 std::vector<std::string> sbatch_options(const Launch& launch, const std::string& comment);
 std::string batch_script(const Launch& launch, const BatchPlaces& places);

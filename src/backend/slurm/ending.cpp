@@ -10,8 +10,6 @@
 namespace shakedown::backend::slurm {
 namespace {
 
-using judge::Cause;
-
 std::optional<int> only_host(const std::vector<int>& hosts) {
   return hosts.size() == 1 ? std::optional(hosts[0]) : std::nullopt;
 }
@@ -26,10 +24,10 @@ std::vector<int> hosts_on_lost_nodes(const Aftermath& aftermath) {
 
 }  // namespace
 
-std::optional<judge::Failure> explain(const Aftermath& aftermath) {
+std::optional<Failure> explain(const Aftermath& aftermath) {
   const std::string& state = aftermath.state;
   const auto because = [&](Cause cause, std::string hint, std::optional<int> host = std::nullopt) {
-    judge::Failure failure{.cause = cause, .host = host, .hint = std::move(hint)};
+    Failure failure{.cause = cause, .host = host, .hint = std::move(hint)};
     const std::string node = host && *host < std::ssize(aftermath.nodes) ? ", at node " + aftermath.nodes[*host] : "";
     failure.evidence.push_back(
         {"", 0, fmt::format("Slurm job {} ended as {}{}", aftermath.id, state.empty() ? "(forgotten)" : state, node)});

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/failure.h"
+#include "model/failure.h"
 
 namespace shakedown::backend::slurm {
 
@@ -20,6 +20,6 @@ struct Aftermath {
   std::string log;  // what Slurm's own commands printed
 };
 
-std::optional<judge::Failure> explain(const Aftermath& aftermath);
+std::optional<Failure> explain(const Aftermath& aftermath);
 
 }  // namespace shakedown::backend::slurm

@@ -23,22 +23,22 @@ constexpr Duration kLeastListGap = 500ms;
 
 class Slurm final : public Backend {
  public:
-  Slurm(suite::TargetSpec target, const Context& context) : target_(std::move(target)), context_(context) {}
+  Slurm(TargetSpec target, const Context& context) : target_(std::move(target)), context_(context) {}
 
-  void check(const suite::JobSpec& job) override {
+  void check(const JobSpec& job) override {
     require_secrets(job);
     std::vector<std::string> request = slurm::request_options(job);
-    if (!checked_.insert(join(request, " ") + (job.stack.has_image() ? " image" : "")).second) return;
+    if (!checked_.insert(join(request, " ") + (job.work.stack.has_image() ? " image" : "")).second) return;
     for (const char* program : kSlurmPrograms) {
       if (!find_program(program))
         reject("target \"{}\" needs Slurm's {}, which is not on PATH; run Shakedown on a login node", target_.name,
                program);
     }
-    if (job.stack.has_image() && !contains(slurm::call({"srun", "--help"}).out, "--container-image")) {
+    if (job.work.stack.has_image() && !contains(slurm::call({"srun", "--help"}).out, "--container-image")) {
       reject(
           "stack \"{}\" is an image, but the srun of target \"{}\" has no --container-image; install Pyxis, or use a "
           "pip stack",
-          job.stack.name, target_.name);
+          job.work.stack.name, target_.name);
     }
     if (controller_is_down_) return;
     request.insert(request.begin(), {"sbatch", "--test-only", "--wrap=true"});
@@ -50,7 +50,7 @@ class Slurm final : public Backend {
            target_.name, slurm::complaint_of(answer));
   }
 
-  std::vector<Diagnosis> diagnose() override {
+  std::vector<Examination> examine() override {
     for (const char* program : kSlurmPrograms) {
       if (!find_program(program)) return {{false, program, "not on PATH; run Shakedown on a login node"}};
     }
@@ -80,7 +80,7 @@ class Slurm final : public Backend {
     return removed;
   }
 
-  std::string shared_place(const suite::JobSpec&, const fs::path& local_folder) const override { return local_folder; }
+  std::string shared_place(const JobSpec&, const fs::path& local_folder) const override { return local_folder; }
 
   std::string manifest(const Launch& launch) const override {
     const auto options = slurm::sbatch_options(launch, "shakedown:OWNER:EXPIRY");
@@ -102,8 +102,8 @@ class Slurm final : public Backend {
     context_.loop.offload(
         [this, &launch] {
           remove_tree(launch.folder / slurm::kStackCopyName);
-          if (!launch.job.stack.lock.empty())
-            stack::end_lease(launch.job.stack.lock, launch.folder, {context_.home, context_.cache});
+          if (!launch.job.work.stack.lock.empty())
+            stack::end_lease(launch.job.work.stack.lock, launch.folder, {context_.home, context_.cache});
         },
         [done = std::move(done)] { done(""); });
   }
@@ -152,7 +152,7 @@ class Slurm final : public Backend {
     });
   }
 
-  suite::TargetSpec target_;
+  TargetSpec target_;
   Context context_;
   std::set<std::string> checked_;
   bool controller_is_down_ = false;
@@ -166,7 +166,7 @@ class Slurm final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_slurm(const suite::TargetSpec& target, const Context& context) {
+std::unique_ptr<Backend> make_slurm(const TargetSpec& target, const Context& context) {
   return std::make_unique<Slurm>(target, context);
 }
 

@@ -13,7 +13,7 @@
 namespace shakedown::backend::slurm {
 namespace {
 
-bool nodes_are_like_this_machine(const suite::TargetSpec& target) {
+bool nodes_are_like_this_machine(const TargetSpec& target) {
   return target.platform.empty() || target.platform == stack::native_platform();
 }
 
@@ -31,8 +31,8 @@ EnvChanges write_files(const Launch& launch, const Context& context) {
   const BatchPlaces places = places_for(launch.job, context);
   const stack::PrepareOptions stack_options{context.home, context.cache};
   install_runners(places.runners);
-  runner::AttemptSpec spec = attempt_spec(launch);
-  spec.source = launch.job.source;
+  protocol::AttemptSpec spec = attempt_spec(launch);
+  spec.source = launch.job.work.source;
   spec.shared = launch.shared;
   EnvChanges credentials;
   if (!places.stack_cache.empty()) {
@@ -43,10 +43,10 @@ EnvChanges write_files(const Launch& launch, const Context& context) {
       credentials[name] = value;
       spec.unset.push_back(name);
     }
-  } else if (!launch.job.stack.lock.empty()) {
-    spec.stack_folder = stack::lease(launch.job.stack.lock, launch.folder, stack_options);
+  } else if (!launch.job.work.stack.lock.empty()) {
+    spec.stack_folder = stack::lease(launch.job.work.stack.lock, launch.folder, stack_options);
   }
-  write_file(launch.folder / runner::kSpecName, runner::encode(spec));
+  write_file(launch.folder / protocol::kSpecName, protocol::encode(spec));
   write_file(launch.folder / kScriptName, batch_script(launch, places));
   return credentials;
 }
@@ -66,11 +66,11 @@ void avoid_blamed_nodes(const Launch& launch, std::vector<std::string>& command)
 
 }  // namespace
 
-BatchPlaces places_for(const suite::JobSpec& job, const Context& context) {
+BatchPlaces places_for(const JobSpec& job, const Context& context) {
   static const std::string kRunnersName =
       sha256_hex(runner_program("x86_64").empty() ? runner_program("aarch64") : runner_program("x86_64")).substr(0, 16);
   const bool build_there =
-      !job.stack.lock.empty() && !job.stack.has_image() && !nodes_are_like_this_machine(job.target);
+      !job.work.stack.lock.empty() && !job.work.stack.has_image() && !nodes_are_like_this_machine(job.where.target);
   return {context.home / "runner" / kRunnersName, context.home, build_there ? context.cache / "remote" : fs::path()};
 }
 
@@ -92,7 +92,7 @@ Submission submit_attempt(const Launch& launch, const Context& context) {
   if (answer.ok() || is_passing_trouble(answer)) return {};
   const bool no_room = contains(answer.err, "not available") || contains(answer.err, "are busy");
   return {.refused =
-              failure_here(no_room ? judge::Cause::capacity : judge::Cause::bad_config,
+              failure_here(no_room ? Cause::capacity : Cause::bad_config,
                            "Slurm refused the job. `shakedown doctor` checks the target.", complaint_of(answer))};
 }
 

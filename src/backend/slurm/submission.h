@@ -12,10 +12,10 @@ namespace shakedown::backend::slurm {
 // With neither an id nor a failure, the controller did not answer, and may or may not have taken the job.
 struct Submission {
   std::string id;
-  std::optional<judge::Failure> refused;
+  std::optional<Failure> refused;
 };
 
-BatchPlaces places_for(const suite::JobSpec& job, const Context& context);
+BatchPlaces places_for(const JobSpec& job, const Context& context);
 Submission submit_attempt(const Launch& launch, const Context& context);
 
 // "shakedown:OWNER:EXPIRY", the last in seconds since 1970.

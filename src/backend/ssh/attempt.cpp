@@ -23,8 +23,8 @@ int64_t size_of(const fs::path& file) {
   return missing ? 0 : static_cast<int64_t>(size);
 }
 
-judge::Failure not_collected(const std::string& error) {
-  return failure_here(judge::Cause::storage, "The job's output could not be collected.", error);
+Failure not_collected(const std::string& error) {
+  return failure_here(Cause::storage, "The job's output could not be collected.", error);
 }
 
 }  // namespace
@@ -35,20 +35,19 @@ Attempt::Attempt(const Context& context, const Launch& launch, Observer& observe
 void Attempt::begin() {
   const auto coordinator = std::make_shared<std::string>();
   const auto prepare = [this, coordinator] {
-    shared_ = shared_below(launch_.job.target.shared, context_.home, launch_.shared);
+    shared_ = shared_below(launch_.job.where.target.shared, context_.home, launch_.shared);
     *coordinator = read_file_if_exists(launch_.folder / kCoordinatorName).value_or("");
     if (coordinator->empty()) staging_ = staging_input(launch_, context_, shared_);
   };
   offload(prepare, [this, coordinator](const std::string& error) {
     prepared_ = true;
     coordinator_ = *coordinator;
-    if (!error.empty())
-      return fail(0, failure_here(judge::Cause::bad_config, "The suite's folder could not be sent.", error));
+    if (!error.empty()) return fail(0, failure_here(Cause::bad_config, "The suite's folder could not be sent.", error));
     if (!coordinator_.empty()) announce_start();
     const bool pointless = coordinator_.empty() && (!stop_request_.empty() || done_ > 0);
     for (int host = 0; host < count(); ++host) {
-      const auto result = read_file_if_exists(launch_.folder / runner::result_name(host));
-      if (result || pointless) finish(host, pointless || runner::ended_well(*result));
+      const auto result = read_file_if_exists(launch_.folder / protocol::result_name(host));
+      if (result || pointless) finish(host, pointless || protocol::ended_well(*result));
       if (hosts_[host].done) continue;
       probe(host);
       if (!stop_request_.empty()) request(host, stop_request_);
@@ -62,7 +61,7 @@ void Attempt::probe(int host) {
     if (!reply.ok()) return fail(host, call_failure(host, machine(host), reply));
     if (!coordinator_.empty()) return follow(host);
     if (runner_program(probe.architecture).empty())
-      return fail(host, failure_here(judge::Cause::bad_config, "The machine cannot run jobs.", probe.problem, host));
+      return fail(host, failure_here(Cause::bad_config, "The machine cannot run jobs.", probe.problem, host));
     std::ranges::count(probe.runners, runner_name(probe.architecture)) > 0 ? stage(host) : put_runner(host);
   };
   hosts_[host].errand = run_errand(context_.loop, errand_for(host, script().call({"probe"}), then));
@@ -104,7 +103,7 @@ void Attempt::follow(int host) {
   Errand errand = errand_for(host, script(), [this, host](const Reply& reply) {
     reply.ok() ? collect(host) : fail(host, call_failure(host, machine(host), reply));
   });
-  errand.append_to = launch_.folder / runner::log_name(host);
+  errand.append_to = launch_.folder / protocol::log_name(host);
   errand.input = [this, host, log = errand.append_to] {
     Script all = stop_request_.empty() ? start_script(launch_, hosts_[host].probe, coordinator_, shared_) : script();
     return make_input(all.call({"follow", std::to_string(size_of(log))}).text());
@@ -116,14 +115,14 @@ void Attempt::collect(int host) {
   const auto then = [this, host](const Reply& reply) {
     if (!reply.ok()) return fail(host, call_failure(host, machine(host), reply));
     const Report report = read_report(reply.out);
-    if (report.log_size > size_of(launch_.folder / runner::log_name(host))) {
+    if (report.log_size > size_of(launch_.folder / protocol::log_name(host))) {
       if (!std::exchange(hosts_[host].followed_again, true)) return follow(host);
       return fail(host, not_collected("the end of the log did not arrive"));
     }
-    if (!runner::ended_well(report.result) && done_ + 1 < count()) observer_.on_host_failed();
-    const std::string folder = runner::output_name(host);
-    fetch(host, folder, choose_files(report.files, launch_.job.collect, Collected::output), launch_.folder / folder,
-          [this, host, report](std::optional<judge::Failure> failure) {
+    if (!protocol::ended_well(report.result) && done_ + 1 < count()) observer_.on_host_failed();
+    const std::string folder = protocol::output_name(host);
+    fetch(host, folder, choose_files(report.files, launch_.job.checks.collect, JobFolder::output),
+          launch_.folder / folder, [this, host, report](std::optional<Failure> failure) {
             failure ? fail(host, std::move(*failure)) : keep_result(host, report);
           });
   };
@@ -136,8 +135,8 @@ void Attempt::keep_result(int host, const Report& report) {
   if (report.got == "staged" && !stop_request_.empty()) return finish(host, true);
   if (report.result.empty()) return fail(host, missing_result(launch_, host, machine(host), report));
   const auto write = [folder = launch_.folder, host, result = report.result] {
-    make_folders(folder / runner::output_name(host));
-    write_file(folder / runner::result_name(host), result + "\n");
+    make_folders(folder / protocol::output_name(host));
+    write_file(folder / protocol::result_name(host), result + "\n");
   };
   offload(write, [this, host](const std::string& error) {
     error.empty() ? finish(host, true) : fail(host, not_collected(error));
@@ -145,7 +144,7 @@ void Attempt::keep_result(int host, const Report& report) {
 }
 
 void Attempt::fetch(int host, const std::string& from, const std::vector<std::string>& files, const fs::path& to,
-                    const std::function<void(std::optional<judge::Failure>)>& then) {
+                    const std::function<void(std::optional<Failure>)>& then) {
   if (files.empty()) return then(std::nullopt);
   const fs::path archive = launch_.folder / fmt::format(".arriving-{}.tar.gz", host);
   Errand errand = errand_for(host, script(), [this, host, archive, to, then](const Reply& reply) {
@@ -191,15 +190,15 @@ void Attempt::request(int host, const std::string& line) {
   hosts_[host].requests.push_back(run_errand(context_.loop, std::move(errand)));
 }
 
-void Attempt::lose(int host, const judge::Failure& why) {
+void Attempt::lose(int host, const Failure& why) {
   if (ending_ || hosts_[host].done) return;
   lost_.insert(host);
   fail(host, why);
 }
 
-void Attempt::fail(int host, judge::Failure failure) {
+void Attempt::fail(int host, Failure failure) {
   if (hosts_[host].done) return;
-  if (failure.cause == judge::Cause::node_lost && unheard_.contains(host)) lost_.insert(host);
+  if (failure.cause == Cause::node_lost && unheard_.contains(host)) lost_.insert(host);
   // The engine learns from this which machine to avoid.
   if (failure.host) announce_start();
   reported_.push_back(std::move(failure));
@@ -235,14 +234,14 @@ void Attempt::collect_shared() {
   const auto then = [this, host](const Reply& reply) {
     if (!reply.ok()) return end(call_failure(host, machine(host), reply));
     const auto names = split(reply.out, '\0');
-    fetch(host, shared_, choose_files({names.begin(), names.end()}, launch_.job.collect, Collected::shared),
-          launch_.shared, [this](std::optional<judge::Failure> failure) { end(std::move(failure)); });
+    fetch(host, shared_, choose_files({names.begin(), names.end()}, launch_.job.checks.collect, JobFolder::shared),
+          launch_.shared, [this](std::optional<Failure> failure) { end(std::move(failure)); });
   };
   hosts_[host].errand =
       run_errand(context_.loop, errand_for(host, script().set("shared", shared_).call({"list_shared"}), then));
 }
 
-void Attempt::end(std::optional<judge::Failure> failure) {
+void Attempt::end(std::optional<Failure> failure) {
   if (failure) reported_.push_back(std::move(*failure));
   observer_.on_ended({reported_});
 }
@@ -268,7 +267,7 @@ Errand Attempt::errand_for(int host, const Script& script, Then then) {
   return {.link = links_[host],
           .name = host_name(launch_, host),
           .input = [text = script.text()] { return make_input(text); },
-          .patience = launch_.job.target.ssh->link_timeout.value_or(kUsualLinkTimeout),
+          .patience = launch_.job.where.target.ssh->link_timeout.value_or(kUsualLinkTimeout),
           .on_contact = [this, host](bool heard) { note_contact(host, heard); },
           .done = std::move(then)};
 }

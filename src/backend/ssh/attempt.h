@@ -19,7 +19,7 @@ class Attempt {
   void stop(Stop how);
   void interrupt(int host);
   // The host's machine is known to be gone. No effect once its files are in.
-  void lose(int host, const judge::Failure& why);
+  void lose(int host, const Failure& why);
 
   const std::set<int>& lost_hosts() const { return lost_; }
 
@@ -40,11 +40,11 @@ class Attempt {
   void follow(int host);
   void collect(int host);
   void keep_result(int host, const Report& report);
-  void fail(int host, judge::Failure failure);
+  void fail(int host, Failure failure);
   void finish(int host, bool well);
   void end_when_idle();
   void collect_shared();
-  void end(std::optional<judge::Failure> failure);
+  void end(std::optional<Failure> failure);
 
   void announce_start();
   void request(int host, const std::string& line);
@@ -52,10 +52,10 @@ class Attempt {
   Errand errand_for(int host, const Script& script, Then then);
   // `then` gets the failure, if there is one.
   void fetch(int host, const std::string& from, const std::vector<std::string>& files, const fs::path& to,
-             const std::function<void(std::optional<judge::Failure>)>& then);
+             const std::function<void(std::optional<Failure>)>& then);
   // Runs on another thread. `then` gets the text of what `work` threw, or none.
   void offload(Callback work, std::function<void(const std::string&)> then);
-  Script script() const { return Script(launch_.job.target); }
+  Script script() const { return Script(launch_.job.where.target); }
   const Machine& machine(int host) const { return links_[host]->machine(); }
   int count() const { return static_cast<int>(hosts_.size()); }
 
@@ -77,7 +77,7 @@ class Attempt {
   bool ending_ = false;
   std::set<int> lost_;
   std::set<int> unheard_;
-  std::vector<judge::Failure> reported_;
+  std::vector<Failure> reported_;
 };
 
 }  // namespace shakedown::backend::ssh

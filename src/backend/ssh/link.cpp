@@ -31,7 +31,7 @@ std::string Reply::complaint() const {
   return dropped() ? "the connection was lost" : fmt::format("exit status {}", status);
 }
 
-Link::Link(Machine machine, const suite::SshSettings& settings)
+Link::Link(Machine machine, const SshSettings& settings)
     : machine_(std::move(machine)), arguments_{"ssh", "-T"}, socket_(new_socket_path()) {
   if (!settings.config.empty()) arguments_.insert(arguments_.end(), {"-F", own_file(settings.config)});
   // ssh keeps the first value that it is given for an option.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/process.h"
-#include "suite/ssh_settings.h"
+#include "model/targets/ssh.h"
 
 namespace shakedown::backend::ssh {
 
@@ -35,7 +35,7 @@ struct Machine {
 
 class Link {
  public:
-  Link(Machine machine, const suite::SshSettings& settings);
+  Link(Machine machine, const SshSettings& settings);
   Link(const Link&) = delete;
   Link& operator=(const Link&) = delete;
   ~Link();

@@ -12,11 +12,11 @@ namespace shakedown::backend::ssh {
 
 using namespace std::chrono_literals;
 
-Pool::Pool(const suite::TargetSpec& target, const Context& context)
+Pool::Pool(const TargetSpec& target, const Context& context)
     : folder_(context.home / "machines"),
       config_(target.ssh->config),
       slots_((target.capacity.value_or(1) - 1) / static_cast<int>(target.ssh->machines.size()) + 1) {
-  const suite::SshSettings& ssh = *target.ssh;
+  const SshSettings& ssh = *target.ssh;
   for (const std::string& name : ssh.machines) {
     const std::string address = ssh.addresses.contains(name) ? ssh.addresses.at(name) : "";
     members_.push_back({std::make_shared<Link>(Machine{name, name, address}, ssh)});
@@ -56,25 +56,25 @@ void Pool::forget_abandoned(const std::string& machine, const std::vector<std::s
   for (const std::string& name : host_names) remove_tree(folder_for(machine) / "abandoned" / name);
 }
 
-Placement::Placement(Loop& loop, Pool& pool, const Launch& launch, std::function<void(Links)> placed,
-                     std::function<void(judge::Failure)> refused)
+Seating::Seating(Loop& loop, Pool& pool, const Launch& launch, std::function<void(Links)> placed,
+                 std::function<void(Failure)> refused)
     : loop_(loop), pool_(pool), launch_(launch), placed_(std::move(placed)), refused_(std::move(refused)) {
   look_after(0ms);
 }
 
-void Placement::look_after(Duration pause) {
+void Seating::look_after(Duration pause) {
   slots_.clear();
   links_.clear();
   pending_ = {loop_.after(pause, [this] { look(); })};
 }
 
 // The best first. A blamed machine is among them only if the job would not fit the others that work.
-std::vector<Pool::Member*> Placement::candidates() const {
+std::vector<Pool::Member*> Seating::candidates() const {
   const auto blamed = [&](const Pool::Member& it) {
     return std::ranges::count(launch_.avoid, it.link->machine().name) > 0;
   };
   const auto good = std::ranges::count_if(pool_.members(), [&](auto& it) { return it.problem.empty() && !blamed(it); });
-  const bool can_avoid = good * pool_.slots() >= launch_.job.total_hosts();
+  const bool can_avoid = good * pool_.slots() >= launch_.job.where.total_hosts();
   std::vector<Pool::Member*> found;
   for (Pool::Member& member : pool_.members()) {
     if (member.not_before <= loop_.now() && !(can_avoid && blamed(member))) found.push_back(&member);
@@ -83,9 +83,9 @@ std::vector<Pool::Member*> Placement::candidates() const {
   return found;
 }
 
-void Placement::look() {
+void Seating::look() {
   if (has_waited_in_vain()) return;
-  const auto wanted = static_cast<size_t>(launch_.job.total_hosts());
+  const auto wanted = static_cast<size_t>(launch_.job.where.total_hosts());
   const std::vector<Pool::Member*> members = candidates();
   std::vector<int> hosts(members.size());
   for (int round = 0; round < pool_.slots() && slots_.size() < wanted; ++round) {
@@ -104,9 +104,9 @@ void Placement::look() {
   }
 }
 
-void Placement::probe(Pool::Member& member, int hosts) {
+void Seating::probe(Pool::Member& member, int hosts) {
   const std::vector<std::string> abandoned = pool_.abandoned_on(member.link->machine().name);
-  Script script(launch_.job.target);
+  Script script(launch_.job.where.target);
   for (const std::string& name : abandoned) script.call({"remove", name});
   const auto done = [this, &member, hosts, abandoned](const Reply& reply) {
     if (reply.ok()) pool_.forget_abandoned(member.link->machine().name, abandoned);
@@ -123,22 +123,23 @@ void Placement::probe(Pool::Member& member, int hosts) {
   pending_.push_back(run_errand(loop_, {.link = member.link, .name = "shakedown", .input = input, .done = done}));
 }
 
-void Placement::on_probed() {
+void Seating::on_probed() {
   if (!all_fit_) return look_after(0ms);
   pending_.clear();
   placed_(links_);
 }
 
-bool Placement::has_waited_in_vain() {
+bool Seating::has_waited_in_vain() {
   const auto working = std::ranges::count_if(pool_.members(), [](const auto& it) { return it.problem.empty(); });
-  if (working * pool_.slots() >= launch_.job.total_hosts()) {
+  if (working * pool_.slots() >= launch_.job.where.total_hosts()) {
     short_since_.reset();
     return false;
   }
   short_since_ = short_since_.value_or(loop_.now());
-  if (loop_.now() - *short_since_ < launch_.job.target.ssh->link_timeout.value_or(kUsualLinkTimeout)) return false;
-  judge::Failure failure{.cause = judge::Cause::node_lost,
-                         .hint = "Too few of the target's machines work. `shakedown doctor` tries each."};
+  if (loop_.now() - *short_since_ < launch_.job.where.target.ssh->link_timeout.value_or(kUsualLinkTimeout))
+    return false;
+  Failure failure{.cause = Cause::node_lost,
+                  .hint = "Too few of the target's machines work. `shakedown doctor` tries each."};
   for (const Pool::Member& member : pool_.members()) {
     if (!member.problem.empty())
       failure.evidence.push_back({"", 0, fmt::format("{}: {}", member.link->machine().name, member.problem)});

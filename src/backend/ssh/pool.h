@@ -19,7 +19,7 @@ class Pool {
     Time not_before;      // it was busy or had a problem
   };
 
-  Pool(const suite::TargetSpec& target, const Context& context);
+  Pool(const TargetSpec& target, const Context& context);
 
   std::vector<Member>& members() { return members_; }
   // The hosts that a machine takes at once.
@@ -43,11 +43,11 @@ class Pool {
 };
 
 // One attempt's wait for machines, and then its hold on them.
-class Placement {
+class Seating {
  public:
   // Calls one of the two, later.
-  Placement(Loop& loop, Pool& pool, const Launch& launch, std::function<void(Links)> placed,
-            std::function<void(judge::Failure)> refused);
+  Seating(Loop& loop, Pool& pool, const Launch& launch, std::function<void(Links)> placed,
+          std::function<void(Failure)> refused);
 
  private:
   void look_after(Duration pause);
@@ -61,7 +61,7 @@ class Placement {
   Pool& pool_;
   const Launch& launch_;
   std::function<void(Links)> placed_;
-  std::function<void(judge::Failure)> refused_;
+  std::function<void(Failure)> refused_;
   std::vector<Fd> slots_;
   Links links_;
   std::vector<Pending> pending_;

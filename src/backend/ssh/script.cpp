@@ -10,8 +10,8 @@
 
 namespace shakedown::backend::ssh {
 
-Script::Script(const suite::TargetSpec& target) {
-  const suite::SshSettings& ssh = *target.ssh;
+Script::Script(const TargetSpec& target) {
+  const SshSettings& ssh = *target.ssh;
   if (!ssh.host_init.empty()) text_ = fmt::format("eval {} </dev/null >&2\n", shell_quote(ssh.host_init));
   text_ += data_file("ssh/host.sh");
   set("root", ssh.folder.empty() ? ".cache/shakedown/ssh" : ssh.folder).set("runtime", ssh.container_runtime);

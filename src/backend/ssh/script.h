@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "backend/ssh/link.h"
-#include "suite/target_spec.h"
+#include "model/target_spec.h"
 
 namespace shakedown::backend::ssh {
 
@@ -18,7 +18,7 @@ enum class Trouble { no_room = 10, setup_failed, stack_failed, no_image, gone };
 
 class Script {
  public:
-  explicit Script(const suite::TargetSpec& target);
+  explicit Script(const TargetSpec& target);
 
   Script& set(std::string_view name, std::string_view value);
   Script& set_list(std::string_view name, const std::vector<std::string>& values);

@@ -38,10 +38,10 @@ void for_each_machine(size_t count, const std::function<void(size_t)>& work) {
 
 class Ssh final : public Backend {
  public:
-  Ssh(suite::TargetSpec target, const Context& context)
+  Ssh(TargetSpec target, const Context& context)
       : target_(std::move(target)), context_(context), pool_(target_, context_) {}
 
-  void check(const suite::JobSpec& job) override {
+  void check(const JobSpec& job) override {
     require_secrets(job);
     require_shared(job);
     if (probes_.empty()) {
@@ -54,25 +54,26 @@ class Ssh final : public Backend {
     for (size_t i = 0; i < probes_.size(); ++i) {
       const ssh::Probe& probe = probes_[i];
       const std::string& name = target_.ssh->machines[i];
-      if (probe.problem.empty() && job.stack.has_image() && probe.runtime.empty() && target_.ssh->host_setup.empty()) {
+      if (probe.problem.empty() && job.work.stack.has_image() && probe.runtime.empty() &&
+          target_.ssh->host_setup.empty()) {
         reject(R"(stack "{}" is an image, but {} of target "{}" has no {}; install it, or use a pip stack)",
-               job.stack.name, name, target_.name,
+               job.work.stack.name, name, target_.name,
                target_.ssh->container_runtime.empty() ? "podman or docker" : target_.ssh->container_runtime);
       }
       usable += probe.problem.empty() || may_come_back(probe.problem) ? pool_.slots() : 0;
       if (!probe.problem.empty()) problems += fmt::format("\n  {}: {}", name, probe.problem);
     }
-    if (usable >= job.total_hosts()) return;
+    if (usable >= job.where.total_hosts()) return;
     reject(
         "job {} needs {}, and too few machines of target \"{}\" can be used; see that `ssh MACHINE true` asks "
         "nothing{}",
-        job.name, count_of(job.total_hosts(), "host"), target_.name, problems);
+        job.name, count_of(job.where.total_hosts(), "host"), target_.name, problems);
   }
 
-  std::vector<Diagnosis> diagnose() override {
+  std::vector<Examination> examine() override {
     if (const std::string missing = missing_for_ssh(target_); !missing.empty()) return {{false, "tools", missing}};
     probes_ = probe_all();
-    std::vector<Diagnosis> found;
+    std::vector<Examination> found;
     for (size_t i = 0; i < probes_.size(); ++i) {
       const ssh::Probe& probe = probes_[i];
       const std::string state =
@@ -98,13 +99,13 @@ class Ssh final : public Backend {
     return removed;
   }
 
-  std::string shared_place(const suite::JobSpec&, const fs::path& local_folder) const override {
+  std::string shared_place(const JobSpec&, const fs::path& local_folder) const override {
     return shared_below(target_.shared, context_.home, local_folder);
   }
 
   std::string manifest(const Launch& launch) const override {
     return fmt::format("machines: {}\nhosts: {}\nshared: {}\n{}", dump_json(target_.ssh->machines),
-                       launch.job.total_hosts(), dump_json(shared_place(launch.job, launch.shared)),
+                       launch.job.where.total_hosts(), dump_json(shared_place(launch.job, launch.shared)),
                        describe_scripts(launch));
   }
 
@@ -118,10 +119,10 @@ class Ssh final : public Backend {
       entry.links = std::move(links);
       begin(launch, entry);
     };
-    const auto refused = [&entry](judge::Failure failure) {
+    const auto refused = [&entry](Failure failure) {
       std::exchange(entry.observer, nullptr)->on_ended({{std::move(failure)}});
     };
-    entry.placement = std::make_unique<ssh::Placement>(context_.loop, pool_, launch, placed, refused);
+    entry.placement = std::make_unique<ssh::Seating>(context_.loop, pool_, launch, placed, refused);
   }
 
   void attach(const Launch& launch, Observer& observer) override {
@@ -165,7 +166,7 @@ class Ssh final : public Backend {
  private:
   struct Entry {
     Observer* observer = nullptr;  // none once an attempt that was never placed has ended
-    std::unique_ptr<ssh::Placement> placement;
+    std::unique_ptr<ssh::Seating> placement;
     std::vector<Fd> slots;  // after attaching
     ssh::Links links;
     std::unique_ptr<ssh::Attempt> attempt;
@@ -238,7 +239,7 @@ class Ssh final : public Backend {
     return folders;
   }
 
-  suite::TargetSpec target_;
+  TargetSpec target_;
   Context context_;
   ssh::Pool pool_;
   std::vector<ssh::Probe> probes_;
@@ -247,11 +248,11 @@ class Ssh final : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_ssh(const suite::TargetSpec& target, const Context& context) {
+std::unique_ptr<Backend> make_ssh(const TargetSpec& target, const Context& context) {
   return std::make_unique<Ssh>(target, context);
 }
 
-std::string missing_for_ssh(const suite::TargetSpec& target) {
+std::string missing_for_ssh(const TargetSpec& target) {
   for (const char* program : {"ssh", "git", "tar", "gzip"}) {
     if (!find_program(program)) return fmt::format("needs {}, which is not on PATH; install it", program);
   }

@@ -5,9 +5,9 @@
 
 namespace shakedown::backend {
 
-std::unique_ptr<Backend> make_ssh(const suite::TargetSpec& target, const Context& context);
+std::unique_ptr<Backend> make_ssh(const TargetSpec& target, const Context& context);
 
 // What this machine lacks to run jobs over ssh at all; empty if nothing.
-std::string missing_for_ssh(const suite::TargetSpec& target);
+std::string missing_for_ssh(const TargetSpec& target);
 
 }  // namespace shakedown::backend

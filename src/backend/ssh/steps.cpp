@@ -10,17 +10,15 @@
 #include "backend/transfer/shared.h"
 #include "backend/transfer/source.h"
 #include "base/text.h"
+#include "model/credentials.h"
 #include "stack/build/remote.h"
 #include "stack/image/reference.h"
-#include "suite/credentials.h"
 
 namespace shakedown::backend::ssh {
 namespace {
 
-using judge::Cause;
-
 Script script_with_places(const Launch& launch, const std::string& shared) {
-  Script script(launch.job.target);
+  Script script(launch.job.where.target);
   if (!launch.image.empty()) script.set("image", stack::without_tag(launch.image));
   if (!is_bucket(shared)) script.set("shared", shared);
   return script;
@@ -31,31 +29,32 @@ Script script_with_places(const Launch& launch, const std::string& shared) {
 std::string host_name(const Launch& launch, int host) { return fmt::format("{}-{}", launch.resource, host); }
 
 Input staging_input(const Launch& launch, const Context& context, const std::string& shared) {
-  const suite::JobSpec& job = launch.job;
+  const JobSpec& job = launch.job;
   const stack::RemoteBuild build = stack::remote_build(job, {context.home, context.cache});
   const auto expiry = expiry_of(job, current_time()).time_since_epoch() / std::chrono::seconds(1);
   Script script = script_with_places(launch, shared);
-  script.set("host_setup", job.target.ssh->host_setup).set("stack_script", build.script);
+  script.set("host_setup", job.where.target.ssh->host_setup).set("stack_script", build.script);
   // Only on a machine that is the job's own.
-  if (job.target.gcp) script.set("fetch_uv", "yes");
+  if (job.where.target.gcp) script.set("fetch_uv", "yes");
   script.export_variables(build.secrets).call({"stage", fmt::format("{} {}", owner_id(context.home), expiry)});
-  return make_input(script.text(), pack_source(job.source, build.files, context.home));
+  return make_input(script.text(), pack_source(job.work.source, build.files, context.home));
 }
 
 Script start_script(const Launch& launch, const Probe& probe, const std::string& coordinator,
                     const std::string& shared) {
-  runner::AttemptSpec spec = attempt_spec(launch);
+  protocol::AttemptSpec spec = attempt_spec(launch);
   spec.coordinator = coordinator;
   spec.one_machine = coordinator.starts_with("127.");
   spec.shared = shared;
   spec.source = probe.folder + "/source";
-  if (!launch.job.stack.lock.empty() && !launch.job.stack.has_image()) spec.stack_folder = probe.folder + "/stack";
+  if (!launch.job.work.stack.lock.empty() && !launch.job.work.stack.has_image())
+    spec.stack_folder = probe.folder + "/stack";
   std::map<std::string, std::string> secrets;
-  for (const std::string& name : launch.job.secrets) secrets[name] = get_env(name).value_or("");
+  for (const std::string& name : launch.job.work.secrets) secrets[name] = get_env(name).value_or("");
   Script script = script_with_places(launch, shared);
-  script.set("spec", runner::encode(spec)).set("runner", runner_name(probe.architecture));
-  script.set_list("container_options", launch.job.target.ssh->container_options);
-  script.set_list("secret_names", launch.job.secrets).export_variables(secrets).call({"start"});
+  script.set("spec", protocol::encode(spec)).set("runner", runner_name(probe.architecture));
+  script.set_list("container_options", launch.job.where.target.ssh->container_options);
+  script.set_list("secret_names", launch.job.work.secrets).export_variables(secrets).call({"start"});
   return script;
 }
 
@@ -78,7 +77,7 @@ Report read_report(std::string_view text) {
           {fields.begin() + 4, fields.end() - 1}};
 }
 
-judge::Failure call_failure(int host, const Machine& machine, const Reply& reply) {
+Failure call_failure(int host, const Machine& machine, const Reply& reply) {
   const std::string text = fmt::format("{}: {}", machine.name, reply.complaint());
   if (reply.dropped())
     return failure_here(Cause::node_lost, "The machine could not be reached for the target's `link_timeout`.", text,
@@ -88,15 +87,15 @@ judge::Failure call_failure(int host, const Machine& machine, const Reply& reply
   return failure_here(Cause::storage, "The job's files could not be put on the machine, or brought back.", text, host);
 }
 
-judge::Failure staging_failure(const Launch& launch, int host, const Machine& machine, const Reply& reply) {
+Failure staging_failure(const Launch& launch, int host, const Machine& machine, const Reply& reply) {
   if (reply.dropped() || reply.out.empty()) {
     if (reply.status != static_cast<int>(Trouble::setup_failed)) return call_failure(host, machine, reply);
   }
   const std::string file = fmt::format("staging-{}.txt", host);
-  const std::string output = suite::without_credentials(reply.out);
+  const std::string output = without_credentials(reply.out);
   write_file(launch.folder / file, output);
   const auto lines = split_lines(output);
-  judge::Failure failure = call_failure(host, machine, reply);
+  Failure failure = call_failure(host, machine, reply);
   failure.evidence = {{file, std::ssize(lines), std::string(lines.empty() ? "" : lines.back())}};
   if (reply.status == static_cast<int>(Trouble::setup_failed)) {
     failure.cause = Cause::bad_config;
@@ -107,14 +106,14 @@ judge::Failure staging_failure(const Launch& launch, int host, const Machine& ma
         fmt::format("{} could not pull the image. It must be in a registry that the machine can reach.", machine.name);
   } else if (reply.status == static_cast<int>(Trouble::stack_failed)) {
     const stack::BuildFailure build = stack::remote_build_failure(launch.job, output);
-    failure.cause = judge::parse_cause(build.cause).value_or(Cause::build_failure);
+    failure.cause = build.cause;
     failure.hint = build.hint;
     failure.evidence = {{file, build.line, build.text}};
   }
   return failure;
 }
 
-judge::Failure missing_result(const Launch& launch, int host, const Machine& machine, const Report& report) {
+Failure missing_result(const Launch& launch, int host, const Machine& machine, const Report& report) {
   const std::string complaints = replace_all(trim(report.complaints), "\n", "; ");
   const std::string text = fmt::format("{}: {}", machine.name, complaints.empty() ? "no result file" : complaints);
   if (report.got != "began" && !launch.image.empty())

@@ -31,9 +31,9 @@ struct Report {
 Report read_report(std::string_view text);
 
 // Keeps what staging printed in the attempt's folder.
-judge::Failure staging_failure(const Launch& launch, int host, const Machine& machine, const Reply& reply);
+Failure staging_failure(const Launch& launch, int host, const Machine& machine, const Reply& reply);
 // Of any later call.
-judge::Failure call_failure(int host, const Machine& machine, const Reply& reply);
-judge::Failure missing_result(const Launch& launch, int host, const Machine& machine, const Report& report);
+Failure call_failure(int host, const Machine& machine, const Reply& reply);
+Failure missing_result(const Launch& launch, int host, const Machine& machine, const Report& report);
 
 }  // namespace shakedown::backend::ssh

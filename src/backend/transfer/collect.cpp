@@ -42,12 +42,12 @@ bool is_of_checkpoint(const fs::path& name, const std::set<fs::path>& folders) {
 
 }  // namespace
 
-std::vector<std::string> choose_files(std::vector<std::string> names, const suite::Collect& collect, Collected from) {
+std::vector<std::string> choose_files(std::vector<std::string> names, const FileSelection& collect, JobFolder from) {
   const std::set<fs::path> checkpoints = checkpoint_folders(names);
   std::erase_if(names, [&](const std::string& name) {
     if (name.empty() || name.starts_with('/') || matches_one_of(collect.exclude, name)) return true;
     if (!collect.include.empty()) return !matches_one_of(collect.include, name);
-    return from == Collected::shared && is_of_checkpoint(name, checkpoints);
+    return from == JobFolder::shared && is_of_checkpoint(name, checkpoints);
   });
   return names;
 }

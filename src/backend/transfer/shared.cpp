@@ -67,9 +67,9 @@ bool is_given_up(std::string_view name, const fs::path& home) {
          !fs::exists(home / "runs" / numbers[0] / numbers[1] / "shared");
 }
 
-void require_shared(const suite::JobSpec& job) {
-  const suite::TargetSpec& target = job.target;
-  if (target.shared.empty() && job.interrupt) {
+void require_shared(const JobSpec& job) {
+  const TargetSpec& target = job.where.target;
+  if (target.shared.empty() && job.work.interrupt) {
     reject(R"(test "{}" has "interrupt", which needs a place for checkpoints; give target "{}" a "shared")", job.test,
            target.name);
   }
@@ -79,7 +79,7 @@ void require_shared(const suite::JobSpec& job) {
 
 void collect_bucket(const std::string& url, const Launch& launch) {
   std::vector<std::string> names =
-      choose_files(rclone_list(url, {"--recursive", "--files-only"}), launch.job.collect, Collected::shared);
+      choose_files(rclone_list(url, {"--recursive", "--files-only"}), launch.job.checks.collect, JobFolder::shared);
   if (names.empty()) return;
   // The copies keep their times, by which the earlier attempts' files are told apart.
   call_rclone({"copy", "--no-traverse", "--files-from-raw=-", rclone_path(url), fs::absolute(launch.shared)},

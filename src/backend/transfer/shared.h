@@ -21,7 +21,7 @@ void borrow_shared_place(const fs::path& job_folder, const fs::path& owner_folde
 bool is_given_up(std::string_view name, const fs::path& home);
 
 // Rejects a job that needs a shared folder and has none, or a bucket and has no rclone.
-void require_shared(const suite::JobSpec& job);
+void require_shared(const JobSpec& job);
 // Copies what this attempt wrote below `url` into launch.shared. These two block, and throw a SystemError.
 void collect_bucket(const std::string& url, const Launch& launch);
 // Removes the shared folders that have been given up, and names them.

@@ -15,10 +15,10 @@ struct BisectFlags {
 };
 
 Exit print_one_trial(const judge::bisect::Answer& answer, bool bad, const Common& common) {
-  using judge::bisect::Outcome;
+  using judge::bisect::TrialResult;
   if (answer.log.empty()) throw SystemError("the trial was interrupted");
   const judge::bisect::TrialSummary& trial = answer.log.back();
-  const bool decided = trial.outcome == Outcome::passed || trial.outcome == Outcome::same_failure;
+  const bool decided = trial.outcome == TrialResult::passed || trial.outcome == TrialResult::same_failure;
   const char* side = !decided ? "neither good nor bad" : bad ? "bad" : "good";
   if (common.json) {
     Json json = report::trial_json(trial);

@@ -15,9 +15,9 @@ struct CancelFlags {
   std::optional<int64_t> job;
 };
 
-std::optional<store::RunId> only_unfinished_run(store::Store& store) {
+std::optional<RunId> only_unfinished_run(store::Store& store) {
   std::vector<std::string> ids;
-  for (const store::RunRecord& run : store.list_runs()) {
+  for (const RunRecord& run : store.list_runs()) {
     if (!run.ended) ids.push_back(std::to_string(run.id));
   }
   if (ids.size() > 1) reject("runs {} are unfinished; name the one to cancel", join(ids, ", "));
@@ -25,18 +25,18 @@ std::optional<store::RunId> only_unfinished_run(store::Store& store) {
 }
 
 // Returns once the jobs have stopped. Where the run has no owner, this process becomes it.
-void cancel_run(Session& session, store::RunId id) {
+void cancel_run(Session& session, RunId id) {
   store::Store& store = session.services().store();
   store.request_cancel(id, 0);
   std::optional<engine::OwnedRun> run;
   while (!run) run = engine::take_over_run(session.services(), id);
   if (run->record.ended) return;
   engine::RunSettings settings = engine::settings_for(run->record);
-  store::RunRecord record = session.drive(std::move(run->record), std::move(settings));
+  RunRecord record = session.drive(std::move(run->record), std::move(settings));
   session.conclude(record);
 }
 
-void cancel_job(store::Store& store, const store::JobRecord& job) {
+void cancel_job(store::Store& store, const JobRecord& job) {
   store.request_cancel(job.run, job.id);
   while (!store.load_job(job.id).verdict) {
     if (!store.is_owned(job.run)) {
@@ -59,13 +59,13 @@ Exit cancel_jobs(const CancelFlags& flags, const Common& common) {
   if (flags.run && flags.run != run)
     reject("job {} is of run {}, not of run {}; nothing was cancelled", flags.job.value_or(0), run.value_or(0),
            *flags.run);
-  std::vector<store::JobId> open;
-  for (const store::JobRecord& job : run ? store.load_run(*run).jobs : std::vector<store::JobRecord>()) {
+  std::vector<JobId> open;
+  for (const JobRecord& job : run ? store.load_run(*run).jobs : std::vector<JobRecord>()) {
     if (!job.verdict && flags.job.value_or(job.id) == job.id) open.push_back(job.id);
   }
   if (flags.job) cancel_job(store, store.load_job(*flags.job));
   if (!flags.job && run && !store.load_run(*run, false).ended) cancel_run(session, *run);
-  std::erase_if(open, [&](store::JobId id) { return store.load_job(id).verdict != judge::Verdict::cancelled; });
+  std::erase_if(open, [&](JobId id) { return store.load_job(id).verdict != Verdict::cancelled; });
   if (common.json) {
     print_json({{"run", run}, {"cancelled", open}});
   } else {

@@ -30,7 +30,7 @@ engine::ComparedSide diff_side(const std::string& argument, const Common& common
   const bool are_ids = std::ranges::all_of(ids, [](std::string_view id) { return parse_int(id).has_value(); });
   if (!are_ids || fs::exists(argument)) return engine::side_at(argument);
   const auto store = store::Store::open_existing(common.home());
-  std::vector<store::JobRecord> jobs;
+  std::vector<JobRecord> jobs;
   jobs.reserve(ids.size());
   for (const std::string_view id : ids) jobs.push_back(store->load_job(*parse_int(id)));
   return engine::side_of_jobs(fmt::format("{} {}", jobs.size() == 1 ? "job" : "jobs", argument), jobs);
@@ -62,8 +62,8 @@ Exit run_diff(const DiffArguments& arguments, const Common& common) {
   }
   for (const std::string& warning : comparison.warnings) warn(warning);
   if (common.json && !comparison.reason().empty()) warn(comparison.reason());
-  if (comparison.verdict() == judge::Sameness::different) return Exit::finding;
-  return comparison.verdict() == judge::Sameness::unknown ? Exit::no_finding : Exit::fine;
+  if (comparison.verdict() == Sameness::different) return Exit::finding;
+  return comparison.verdict() == Sameness::unknown ? Exit::no_finding : Exit::fine;
 }
 
 }  // namespace

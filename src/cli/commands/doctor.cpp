@@ -17,11 +17,11 @@ struct DoctorFlags {
   std::vector<std::string> targets;
 };
 
-std::vector<suite::TargetSpec> targets_to_examine(const suite::Plan& plan, const std::vector<std::string>& wanted) {
-  std::vector<suite::TargetSpec> targets = targets_of(plan);
+std::vector<TargetSpec> targets_to_examine(const suite::Plan& plan, const std::vector<std::string>& wanted) {
+  std::vector<TargetSpec> targets = targets_of(plan);
   std::vector<std::string> names;
   names.reserve(targets.size());
-  for (const suite::TargetSpec& target : targets) names.push_back(target.name);
+  for (const TargetSpec& target : targets) names.push_back(target.name);
   for (const std::string& name : wanted) {
     if (std::ranges::count(names, name) == 0)
       reject("no selected job runs on a target \"{}\"{}", name, suggest(name, names));
@@ -31,18 +31,18 @@ std::vector<suite::TargetSpec> targets_to_examine(const suite::Plan& plan, const
   return targets;
 }
 
-void examine_target(backend::Backend& backend, const suite::TargetSpec& target, const suite::Plan& plan,
+void examine_target(backend::Backend& backend, const TargetSpec& target, const suite::Plan& plan,
                     std::vector<report::Examined>& found) {
   const size_t first = found.size();
-  for (const backend::Diagnosis& one : backend.diagnose())
+  for (const backend::Examination& one : backend.examine())
     found.push_back({target.name, one.ok, one.subject, one.detail});
   if (!std::all_of(found.begin() + static_cast<ptrdiff_t>(first), found.end(), [](const auto& one) { return one.ok; }))
     return;
   std::set<std::string> complaints;
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
-    const suite::JobSpec job = plan.spec(index, [](size_t) { return ""; });
+    const JobSpec job = plan.spec(index, [](size_t) { return ""; });
     try {
-      if (job.target == target) backend.check(job);
+      if (job.where.target == target) backend.check(job);
     } catch (const std::runtime_error& error) {
       if (complaints.insert(error.what()).second)
         found.push_back({target.name, false, "test " + job.test, error.what()});
@@ -54,7 +54,7 @@ Exit run_doctor(const DoctorFlags& flags, const Common& common) {
   const suite::Plan plan = load_selection(flags.selection);
   Session session(common.home(plan.file().parent_path()));
   std::vector<report::Examined> found;
-  for (const suite::TargetSpec& target : targets_to_examine(plan, flags.targets)) {
+  for (const TargetSpec& target : targets_to_examine(plan, flags.targets)) {
     examine_target(session.services().backend_for(target), target, plan, found);
   }
   print(report::doctor_report(found, report::Terminal::of(STDOUT_FILENO), common.json));

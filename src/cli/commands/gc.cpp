@@ -19,7 +19,7 @@ struct GcFlags {
 };
 
 // A broken suite that nobody named must not keep the disk from being freed.
-std::vector<suite::TargetSpec> targets_to_sweep(const Selection& selection) {
+std::vector<TargetSpec> targets_to_sweep(const Selection& selection) {
   if (selection.suite.empty() && !fs::exists(suite_file_of(selection))) return {};
   try {
     return targets_of(load_suite(selection));
@@ -38,8 +38,7 @@ Exit run_gc(const GcFlags& flags, const Common& common) {
   if (!flags.stacks_older_than.empty())
     retention.stacks = duration_flag("--stacks-older-than", flags.stacks_older_than);
   Session session(common.home(suite_file_of(flags.selection).parent_path()));
-  const store::Collected collected =
-      engine::collect_garbage(session.services(), retention, targets_to_sweep(flags.selection));
+  const Garbage collected = engine::collect_garbage(session.services(), retention, targets_to_sweep(flags.selection));
   for (const std::string& warning : collected.warnings) warn(warning);
   print(report::gc_report(collected, flags.dry_run, common.json));
   return collected.warnings.empty() ? Exit::fine : Exit::no_finding;

@@ -16,21 +16,21 @@ struct AcceptFlags {
 };
 
 // That very job for an id; otherwise the latest run of each job meant that is still red.
-std::vector<store::HistoryEntry> regressions_named(store::Store& store, const std::string& word) {
+std::vector<HistoryEntry> regressions_named(store::Store& store, const std::string& word) {
   const std::optional<int64_t> id = parse_int(word);
-  if (id && store.load_job(*id).purpose != store::Purpose::main) {
+  if (id && store.load_job(*id).purpose != Purpose::main) {
     reject(
         "job {} is not in the history, which only clean runs of the main branch enter; accept the regression once it "
         "is there",
         *id);
   }
-  std::vector<store::HistoryEntry> found;
+  std::vector<HistoryEntry> found;
   for (const std::string& name : histories_named(store, word)) {
-    const std::vector<store::HistoryEntry> entries = store::History(store.database()).entries(name);
-    const auto entry = std::find_if(entries.rbegin(), entries.rend(), [&](const store::HistoryEntry& each) {
-      return id ? each.job == id : each.verdict == judge::Verdict::passed || each.verdict == judge::Verdict::regressed;
+    const std::vector<HistoryEntry> entries = store::History(store).entries(name);
+    const auto entry = std::find_if(entries.rbegin(), entries.rend(), [&](const HistoryEntry& each) {
+      return id ? each.job == id : each.verdict == Verdict::passed || each.verdict == Verdict::regressed;
     });
-    if (entry != entries.rend() && entry->verdict == judge::Verdict::regressed) found.push_back(*entry);
+    if (entry != entries.rend() && entry->verdict == Verdict::regressed) found.push_back(*entry);
   }
   if (found.empty())
     reject("{} has no regression to accept; `shakedown history show` marks those that there are",
@@ -43,11 +43,11 @@ Exit accept_regressions(const AcceptFlags& flags, const Common& common) {
   const auto store = store::Store::open_existing(common.home());
   Json accepted = Json::array();
   std::string text;
-  store->database().transaction([&] {
-    for (const store::HistoryEntry& entry : regressions_named(*store, flags.job)) {
-      store::History(store->database()).accept(entry, flags.reason);
+  store->transaction([&] {
+    for (const HistoryEntry& entry : regressions_named(*store, flags.job)) {
+      store::History(*store).accept(entry, flags.reason);
       Json levels = Json::object();
-      for (const store::HistoryValue& value : entry.values) {
+      for (const HistoryValue& value : entry.values) {
         if (!value.regressed) continue;
         levels[value.metric] = json_number(value.value);
         text += printable_line(fmt::format("{}: {} is judged against {} from now on", entry.name, value.metric,

@@ -17,19 +17,19 @@ struct ExportFlags {
   bool imported_names = false;
 };
 
-std::vector<store::HistoryEntry> entries_to_export(const ExportFlags& flags, store::Store& store) {
+std::vector<HistoryEntry> entries_to_export(const ExportFlags& flags, store::Store& store) {
   const auto since =
       flags.since.empty() ? Time::min() : evidence::parse_written_date(flags.since, evidence::DateOrder::day_first);
   if (!since) reject("--since takes a date or a time such as 2026-01-31T04:00:00Z, not \"{}\"", flags.since);
   store::record_unjudged_jobs(store);
-  std::vector<store::HistoryEntry> all;
+  std::vector<HistoryEntry> all;
   for (const std::string& name : histories_named(store, flags.job)) {
-    std::vector<store::HistoryEntry> entries = store::History(store.database()).entries(name);
+    std::vector<HistoryEntry> entries = store::History(store).entries(name);
     if (flags.imported_names) store::use_imported_names(entries);
-    std::erase_if(entries, [&](const store::HistoryEntry& entry) { return entry.time < *since; });
+    std::erase_if(entries, [&](const HistoryEntry& entry) { return entry.time < *since; });
     std::ranges::move(entries, std::back_inserter(all));
   }
-  sort_by(all, [](const store::HistoryEntry& entry) { return entry.time; });
+  sort_by(all, [](const HistoryEntry& entry) { return entry.time; });
   return all;
 }
 
@@ -37,8 +37,7 @@ Exit export_history(const ExportFlags& flags, const Common& common) {
   const bool to_file = !flags.path.empty() && flags.path != "-";
   if (flags.format == "xlml" && !to_file)
     reject("the three tables need a folder: shakedown history export --format xlml FOLDER");
-  const std::vector<store::HistoryEntry> entries =
-      entries_to_export(flags, *store::Store::open_existing(common.home()));
+  const std::vector<HistoryEntry> entries = entries_to_export(flags, *store::Store::open_existing(common.home()));
   if (!to_file) {
     common.json ? print_json({{"exported", entries.size()}, {"csv", store::entries_as_csv(entries)}})
                 : print(store::entries_as_csv(entries));

@@ -49,14 +49,14 @@ store::ImportOptions import_options(const ImportFlags& flags, const fs::path& ho
     options.metrics[pair.substr(0, equals)] = pair.substr(equals + 1);
   }
   if (store::Store::exists(home)) {
-    const std::vector<store::RunRecord> runs = store::Store(home).list_runs();
+    const std::vector<RunRecord> runs = store::Store(home).list_runs();
     if (!runs.empty()) options.undated_before = runs.front().started;
   }
   return options;
 }
 
-std::vector<store::HistoryEntry> entries_to_import(const ImportFlags& flags, const store::ImportOptions& options) {
-  std::vector<store::HistoryEntry> entries;
+std::vector<HistoryEntry> entries_to_import(const ImportFlags& flags, const store::ImportOptions& options) {
+  std::vector<HistoryEntry> entries;
   std::vector<store::TextFile> tables;
   for (store::TextFile& file : files_to_import(flags.paths)) {
     const std::string_view text = trim(file.text);
@@ -74,10 +74,10 @@ std::vector<store::HistoryEntry> entries_to_import(const ImportFlags& flags, con
 }
 
 // Under its old name, the metric would quietly be no baseline.
-void check_renamed_metrics(const store::ImportOptions& options, const std::vector<store::HistoryEntry>& entries) {
+void check_renamed_metrics(const store::ImportOptions& options, const std::vector<HistoryEntry>& entries) {
   std::set<std::string> names;
-  for (const store::HistoryEntry& entry : entries) {
-    for (const store::HistoryValue& value : entry.values) names.insert(value.imported_as);
+  for (const HistoryEntry& entry : entries) {
+    for (const HistoryValue& value : entry.values) names.insert(value.imported_as);
   }
   for (const auto& [old_name, new_name] : options.metrics) {
     if (names.contains(old_name)) continue;
@@ -87,10 +87,10 @@ void check_renamed_metrics(const store::ImportOptions& options, const std::vecto
 }
 
 // A name that was once typed another way takes its run out of the job's history.
-void warn_of_lone_runs(const std::vector<store::HistoryEntry>& entries) {
+void warn_of_lone_runs(const std::vector<HistoryEntry>& entries) {
   constexpr size_t kUsualRuns = 4;
   std::map<std::string, size_t> runs;
-  for (const store::HistoryEntry& entry : entries) ++runs[entry.name];
+  for (const HistoryEntry& entry : entries) ++runs[entry.name];
   const auto lone = std::ranges::find_if(runs, [](const auto& job) { return job.second == 1; });
   if (lone == runs.end() || entries.size() < kUsualRuns * runs.size()) return;
   warn(fmt::format(R"(only one run is of "{}"; if that is misspelt, use `shakedown history rename`)",
@@ -99,17 +99,17 @@ void warn_of_lone_runs(const std::vector<store::HistoryEntry>& entries) {
 
 Exit import_history(const ImportFlags& flags, const Common& common) {
   const store::ImportOptions options = import_options(flags, common.home());
-  const std::vector<store::HistoryEntry> entries = entries_to_import(flags, options);
+  const std::vector<HistoryEntry> entries = entries_to_import(flags, options);
   check_renamed_metrics(options, entries);
   std::set<std::string> jobs;
-  for (const store::HistoryEntry& entry : entries) jobs.insert(entry.name);
+  for (const HistoryEntry& entry : entries) jobs.insert(entry.name);
   if (std::ranges::any_of(entries,
                           [](const auto& entry) { return entry.time > current_time() + std::chrono::days(1); })) {
     warn("some dates are in the future, so those rows count as newer than tonight's run");
   }
   warn_of_lone_runs(entries);
   store::Store store(common.home());
-  const size_t added = store::History(store.database()).import(entries);
+  const size_t added = store::History(store).import(entries);
   const size_t known = entries.size() - added;
   if (common.json) {
     print_json({{"imported", added}, {"already_there", known}, {"jobs", jobs}});

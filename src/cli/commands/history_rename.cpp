@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "cli/history_input.h"
 #include "cli/history_store.h"
-#include "suite/names.h"
+#include "model/names.h"
 
 namespace shakedown::cli {
 namespace {
@@ -21,15 +21,15 @@ Exit rename_histories(const RenameFlags& flags, const Common& common) {
   const std::string to = new_id ? store->load_job(*new_id).spec.name : flags.to;
   Json renamed = Json::array();
   std::string text;
-  store->database().transaction([&] {
+  store->transaction([&] {
     for (const std::string& name : histories_named(*store, flags.from)) {
       const bool whole_test = name.starts_with(flags.from + "[") && !contains(to, "[");
-      if (!whole_test && !parse_int(flags.from) && suite::canonical_name(name) != suite::canonical_name(flags.from)) {
+      if (!whole_test && !parse_int(flags.from) && canonical_name(name) != canonical_name(flags.from)) {
         reject("\"{}\" is not one job's name; give two jobs' names, such as \"{}\", or two tests' names", flags.from,
                name);
       }
       const std::string new_name = whole_test ? to + name.substr(flags.from.size()) : to;
-      const size_t runs = store::History(store->database()).rename(name, new_name);
+      const size_t runs = store::History(*store).rename(name, new_name);
       renamed.push_back({{"from", name}, {"to", new_name}, {"runs", runs}});
       text += printable_line(fmt::format("{} → {} ({})", name, new_name, count_of(runs, "run"))) + "\n";
     }

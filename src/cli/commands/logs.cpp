@@ -20,8 +20,8 @@ struct LogsFlags {
   bool raw = false;
 };
 
-void check_logs_request(const LogsFlags& flags, const store::JobRecord& job, const Common& common) {
-  const int hosts = job.spec.total_hosts();
+void check_logs_request(const LogsFlags& flags, const JobRecord& job, const Common& common) {
+  const int hosts = job.spec.where.total_hosts();
   if (flags.host && (*flags.host < 0 || *flags.host >= hosts))
     reject("job {} has {}, numbered from 0", job.id, count_of(hosts, "host"));
   if (flags.attempt && (*flags.attempt < 1 || *flags.attempt > std::ssize(job.attempts))) {
@@ -38,7 +38,7 @@ void check_logs_request(const LogsFlags& flags, const store::JobRecord& job, con
 // Follows the job from one attempt to the next, unless one was named.
 void show_logs(const LogsFlags& flags, const Common& common) {
   const auto store = store::Store::open_existing(common.home());
-  store::JobRecord job = store->load_job(flags.job);
+  JobRecord job = store->load_job(flags.job);
   check_logs_request(flags, job, common);
   const auto waits = [&] { return flags.follow && !job.verdict && store->is_owned(job.run); };
   const auto pause = [&] {

@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/command.h"
-#include "evidence/metrics/aggregate.h"
 #include "evidence/metrics/collector.h"
 
 namespace shakedown::cli {
@@ -40,9 +39,9 @@ evidence::MetricOptions metrics_options(const MetricsArguments& arguments) {
   }
   for (const std::string& text : arguments.aggregates) {
     const auto [name, how] = metrics_named_value(text, "--aggregate step_time=p90");
-    const auto& names = evidence::aggregate_names();
+    const auto names = names_from(Aggregate::last, Aggregate::p90);
     if (std::ranges::find(names, how) == names.end()) reject("unknown aggregate \"{}\"{}", how, suggest(how, names));
-    options.rules[name].aggregate = how;
+    options.rules[name].aggregate = *enum_named<Aggregate>(how);
   }
   if (arguments.formats) {
     options.formats = read_file(*arguments.formats);
@@ -51,14 +50,14 @@ evidence::MetricOptions metrics_options(const MetricsArguments& arguments) {
   return options;
 }
 
-void metrics_note_missing(const evidence::MetricOptions& options, evidence::Measurements& measured) {
+void metrics_note_missing(const evidence::MetricOptions& options, Measurements& measured) {
   if (measured.metrics.empty()) {
     measured.warnings.push_back(fmt::format("no metric was found; looked for {}. --pattern reads any other line",
                                             join(evidence::formats_looked_for(options), ", ")));
     return;
   }
   for (const auto& [name, rule] : options.rules) {
-    if (std::ranges::find(measured.metrics, name, &evidence::Metric::name) != measured.metrics.end()) continue;
+    if (std::ranges::find(measured.metrics, name, &Metric::name) != measured.metrics.end()) continue;
     measured.warnings.push_back(fmt::format("the metric \"{}\" was not found", name));
   }
 }
@@ -66,7 +65,7 @@ void metrics_note_missing(const evidence::MetricOptions& options, evidence::Meas
 Exit run_metrics(const MetricsArguments& arguments, const Common& common) {
   if (common.json && arguments.csv) reject("give --json or --csv, not both");
   const evidence::MetricOptions options = metrics_options(arguments);
-  evidence::Measurements measured = evidence::measure_paths(arguments.paths, options);
+  Measurements measured = evidence::measure_paths(arguments.paths, options);
   metrics_note_missing(options, measured);
   if (common.json) {
     print(report::metrics_json(measured, arguments.points));

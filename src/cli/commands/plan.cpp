@@ -25,7 +25,7 @@ void print_manifests(const suite::Plan& plan, const Common& common) {
     const std::string manifest = engine::preview_manifest(session.services(), plan, index);
     if (common.json) {
       jobs.push_back(
-          {{"name", job.name}, {"test", job.test}, {"matrix", suite::matrix_json(job.matrix)}, {"manifest", manifest}});
+          {{"name", job.name}, {"test", job.test}, {"matrix", matrix_json(job.matrix)}, {"manifest", manifest}});
     } else {
       print("---\n# " + printable_line(job.name) + "\n" + manifest);
     }

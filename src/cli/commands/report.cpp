@@ -44,7 +44,7 @@ Exit report_run(const ReportFlags& flags, const Common& common) {
   if (common.json && flags.format != "summary")
     reject("--json and --format {} ask for different things; give one", flags.format);
   const auto store = store::Store::open_existing(common.home());
-  const store::RunRecord run = store->load_run(chosen_run(*store, flags.run));
+  const RunRecord run = store->load_run(chosen_run(*store, flags.run));
   if (const std::string command = report::bisection_command(run); !command.empty())
     reject("run {0} is a bisection; `{1}` gives its answer, and `shakedown status {0}` its trials", run.id, command);
   // The owner of a live run writes them when it ends.

@@ -48,20 +48,13 @@ class StartMarker {
   fs::path file_;
 };
 
-std::map<std::string, std::string> stored_options(const RunFlags& flags) {
-  std::map<std::string, std::string> options;
-  if (flags.jobs) options["jobs"] = std::to_string(*flags.jobs);
-  if (flags.promote) options[engine::kPromoteOption] = "yes";
-  return options;
-}
-
 // Whoever has edited a needed job's files must know that the edits are not in its output.
-void tell_of_reused_jobs(store::Store& store, const store::RunRecord& run) {
-  std::set<store::JobId> reused;
-  for (const store::JobRecord& job : run.jobs) {
-    for (const store::JobId id : job.needs) {
+void tell_of_reused_jobs(store::Store& store, const RunRecord& run) {
+  std::set<JobId> reused;
+  for (const JobRecord& job : run.jobs) {
+    for (const JobId id : job.needs) {
       if (id >= run.jobs.front().id || !reused.insert(id).second) continue;
-      const store::JobRecord need = store.load_job(id);
+      const JobRecord need = store.load_job(id);
       const std::string name = printable_line(need.spec.name);
       std::fputs(fmt::format("reusing the output of {} from run {}; -k would run it again\n", name, need.run).c_str(),
                  stderr);
@@ -73,20 +66,19 @@ engine::OwnedRun begin_run(engine::Services& services, const RunFlags& flags) {
   const StartMarker marker(services.home);
   return flags.against->create_run(services, load_selection(flags.selection),
                                    {.vars = variables_of(flags.selection),
-                                    .options = stored_options(flags),
+                                    .options = {.most_jobs = flags.jobs, .promote = flags.promote},
                                     .reuse_needs = !flags.selection.jobs.empty()});
 }
 
 // The latest run of this suite that was cut off; failing that, its latest run. Nothing if the run was never stored.
 std::optional<engine::OwnedRun> find_run_to_resume(engine::Services& services, const fs::path& suite) {
   if (!store::Store::exists(services.home)) return std::nullopt;
-  std::vector<store::RunRecord> runs = services.store().list_runs();
-  std::erase_if(runs, [&](const store::RunRecord& run) {
-    return fs::weakly_canonical(run.suite) != fs::weakly_canonical(suite);
-  });
+  std::vector<RunRecord> runs = services.store().list_runs();
+  std::erase_if(runs,
+                [&](const RunRecord& run) { return fs::weakly_canonical(run.suite) != fs::weakly_canonical(suite); });
   const bool never_stored = fs::exists(StartMarker::path_in(services.home));
   if (runs.empty() || (never_stored && runs.back().ended)) return std::nullopt;
-  for (const store::RunRecord& run : runs | std::views::reverse) {
+  for (const RunRecord& run : runs | std::views::reverse) {
     if (run.ended) continue;
     if (auto owned = engine::take_over_run(services, run.id)) return owned;
   }
@@ -98,14 +90,14 @@ std::optional<engine::OwnedRun> find_run_to_resume(engine::Services& services, c
 }
 
 // A run's verdicts must not be taken for those of other jobs or values.
-void check_is_the_run_asked_for(const store::RunRecord& run, const Selection& selection) {
+void check_is_the_run_asked_for(const RunRecord& run, const Selection& selection) {
   for (const auto& [name, value] : variables_of(selection)) {
     if (const auto given = run.vars.find(name); given == run.vars.end() || given->second != value)
       reject("run {} was not started with this value of --var {}; leave out --var or --resume", run.id, name);
   }
   if (selection.keywords.empty() && selection.jobs.empty()) return;
   std::set<std::string> names;
-  for (const store::JobRecord& job : run.jobs) names.insert(job.spec.name);
+  for (const JobRecord& job : run.jobs) names.insert(job.spec.name);
   const suite::Plan plan = load_selection(selection);
   for (const suite::PlannedJob& job : plan.jobs()) {
     if (!job.pulled_in && !names.contains(job.name))
@@ -123,7 +115,7 @@ engine::OwnedRun resume_run(engine::Services& services, const RunFlags& flags) {
   if (run->record.ended)
     warn(fmt::format("run {} finished at {}; nothing is run again", run->record.id, format_time(*run->record.ended)));
   engine::check_unfinished_jobs(services, run->record);
-  if (flags.jobs) run->record.options["jobs"] = std::to_string(*flags.jobs);
+  if (flags.jobs) run->record.options.most_jobs = flags.jobs;
   return std::move(*run);
 }
 

@@ -10,7 +10,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/selection.h"
-#include "judge/failure.h"
+#include "model/failure.h"
 #include "stack/build/recipe.h"
 #include "stack/build/selection.h"
 #include "store/store.h"
@@ -24,20 +24,20 @@ struct StackBuildFlags {
   bool update = false;
 };
 
-report::BuiltStack build_one_stack(suite::JobSpec job, const stack::PrepareOptions& options) {
+report::BuiltStack build_one_stack(JobSpec job, const stack::PrepareOptions& options) {
   auto [platform, extras] = stack::target_needs(job);
-  report::BuiltStack built{job.stack.name, std::move(platform), std::move(extras)};
+  report::BuiltStack built{job.work.stack.name, std::move(platform), std::move(extras)};
   if (const auto before = stack::find_lock(options.home, stack::last_lock(job, options)))
     built.before = packages_of(*before);
   built.prepared = stack::prepare(job, options);
   if (!built.prepared.failure && built.prepared.lock.empty()) {
     built.prepared.failure = {
-        .cause = "image-pull",
+        .cause = Cause::image_pull,
         .hint = "a lock needs the image's digest; log in to its registry here, with buildah, podman or docker",
         .text = join(std::exchange(built.prepared.warnings, {}), "; ")};
   }
   for (const std::string& warning : built.prepared.warnings) warn(warning);
-  job.stack.lock = built.prepared.lock;
+  job.work.stack.lock = built.prepared.lock;
   if (!built.prepared.failure) built.lock_file = stack::keep_lock(job, options);
   return built;
 }
@@ -46,7 +46,7 @@ Exit exit_for_builds(const std::vector<report::BuiltStack>& stacks) {
   Exit exit = Exit::fine;
   for (const report::BuiltStack& built : stacks) {
     if (!built.prepared.failure) continue;
-    if (judge::failure_of(*built.prepared.failure).blame() != judge::Blame::infra) return Exit::finding;
+    if (blame_of(built.prepared.failure->cause) != Blame::infra) return Exit::finding;
     exit = Exit::no_finding;
   }
   return exit;
@@ -63,7 +63,7 @@ Exit run_stack_build(StackBuildFlags flags, const Common& common) {
     flags.names.erase(path);
   }
   const suite::Plan plan = load_suite(flags.selection);
-  const std::vector<suite::JobSpec> forms = stack::stack_forms(plan, flags.names);
+  const std::vector<JobSpec> forms = stack::stack_forms(plan, flags.names);
   const stack::PrepareOptions options{
       .home = common.home(plan.file().parent_path()),
       .cache = cache_folder(),
@@ -72,10 +72,10 @@ Exit run_stack_build(StackBuildFlags flags, const Common& common) {
   store::Store::make_home(options.home);
 
   std::vector<report::BuiltStack> stacks;
-  std::map<std::string, std::vector<suite::JobSpec>> by_name;
-  for (const suite::JobSpec& job : forms) {
+  std::map<std::string, std::vector<JobSpec>> by_name;
+  for (const JobSpec& job : forms) {
     stacks.push_back(build_one_stack(job, options));
-    by_name[job.stack.name].push_back(job);
+    by_name[job.work.stack.name].push_back(job);
   }
   for (const report::BuiltStack& built : stacks) {
     if (built.prepared.failure) by_name.erase(built.name);

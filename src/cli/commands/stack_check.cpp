@@ -4,7 +4,7 @@
 #include "base/json.h"
 #include "base/process.h"
 #include "cli/stack_subject.h"
-#include "judge/failure.h"
+#include "model/failure.h"
 #include "report/stack.h"
 #include "stack/image/unpack.h"
 
@@ -42,8 +42,7 @@ bool is_unpacked_image(const fs::path& folder) {
 
 // A stack that cannot be built is broken, unless the network or this machine is at fault.
 stack::Finding finding_of_failed_build(const stack::BuildFailure& failure) {
-  const auto cause = judge::parse_cause(failure.cause);
-  if (cause && judge::blame_of(*cause) == judge::Blame::infra) throw_build_failure(failure);
+  if (blame_of(failure.cause) == Blame::infra) throw_build_failure(failure);
   return {.rule = "build",
           .cause = failure.cause,
           .file = failure.file,
@@ -57,9 +56,9 @@ stack::CheckResult check_stack_forms(StackSubject subject, const StackCheckFlags
   subject.options.inspect = [&](const fs::path& folder, const stack::CheckOptions& options) {
     all.include(check_with_flags(folder, options, flags));
   };
-  for (const suite::JobSpec& job : subject.jobs) {
+  for (const JobSpec& job : subject.jobs) {
     if (is_system_stack(job)) return check_with_flags("", options_of_this_shell(), flags);
-    if (subject.kind == StackSubject::Kind::job && job.stack.lock.empty()) {
+    if (subject.kind == StackSubject::Kind::job && job.work.stack.lock.empty()) {
       reject("job {} has no lock that its stack could be built from", subject.word);
     }
     const stack::PreparedStack prepared = stack::prepare(job, subject.options);

@@ -24,8 +24,8 @@ void show_status(const StatusFlags& flags, const Common& common) {
   const auto store = store::Store::open_existing(common.home());
   const auto terminal = report::Terminal::of(STDOUT_FILENO);
   if (flags.job) {
-    const store::JobRecord job = store->load_job(*flags.job);
-    const store::RunRecord run = store->load_run(job.run, false);
+    const JobRecord job = store->load_job(*flags.job);
+    const RunRecord run = store->load_run(job.run, false);
     return common.json ? print_json(report::job_json(run, job, true))
                        : print(report::job_detail(run, job, terminal, flags.packages));
   }
@@ -33,9 +33,9 @@ void show_status(const StatusFlags& flags, const Common& common) {
     const auto runs = store->tally_runs();
     return common.json ? print_json(report::runs_json(runs)) : print(report::runs_table(runs, terminal));
   }
-  const store::RunId id = chosen_run(*store, flags.run);
+  const RunId id = chosen_run(*store, flags.run);
   const bool owned = store->is_owned(id);
-  store::RunRecord run = store->load_run(id);
+  RunRecord run = store->load_run(id);
   if (!report::bisection_command(run).empty()) run.jobs = store->load_side_jobs(id);
   common.json ? print_json(report::status_json(run, owned))
               : print(report::status_table(run, owned, current_time(), terminal));

@@ -32,7 +32,7 @@ std::shared_ptr<const evidence::Catalogue> triage_catalogue(const std::vector<st
   return evidence::Catalogue::load(additions);
 }
 
-evidence::Measurements measure_output_files(std::span<const std::string> paths) {
+Measurements measure_output_files(std::span<const std::string> paths) {
   std::vector<std::string> told_already;
   std::vector<evidence::FoundFile> files = evidence::find_files(paths, told_already);
   std::erase_if(files, [](const evidence::FoundFile& file) { return file.role != evidence::FileRole::output; });
@@ -50,7 +50,7 @@ std::optional<fs::path> home_of_run_folder(const fs::path& folder) {
 
 // What `run` found for a job's folder, or for one attempt's. It knew the test's `steps` and `expect`, the suite's
 // signatures and the back end's reports, none of which the logs have.
-std::optional<judge::Failure> recorded_failure(const std::string& path, std::vector<std::string>& warnings) {
+std::optional<Failure> recorded_failure(const std::string& path, std::vector<std::string>& warnings) {
   std::error_code ignored;
   if (!fs::is_directory(path, ignored)) return std::nullopt;
   const fs::path folder = fs::canonical(path, ignored);
@@ -63,8 +63,8 @@ std::optional<judge::Failure> recorded_failure(const std::string& path, std::vec
   const auto id = parse_int(job_folder.filename().native());
   const auto last = evidence::last_attempt(job_folder);
   if (!last && !is_attempt && !(home && id)) return std::nullopt;
-  const fs::path attempt = is_attempt ? folder : store::attempt_folder(job_folder, static_cast<int>(last.value_or(1)));
-  std::optional<judge::Failure> failure;
+  const fs::path attempt = is_attempt ? folder : attempt_folder(job_folder, static_cast<int>(last.value_or(1)));
+  std::optional<Failure> failure;
   try {
     // Only the store has what was found before any attempt, or after the last.
     if (home && id && !is_attempt) failure = store::Store(*home).load_job(*id).failure;
@@ -74,7 +74,7 @@ std::optional<judge::Failure> recorded_failure(const std::string& path, std::vec
         fmt::format("the `steps` and `expect` of the job in {} were not checked: {}", path, error.what()));
   }
   if (!failure || is_attempt || !last) return failure;
-  for (evidence::Citation& cited : failure->evidence) {
+  for (Citation& cited : failure->evidence) {
     if (!cited.file.empty()) cited.file = (attempt.filename() / cited.file).lexically_normal();
   }
   return failure;
@@ -93,7 +93,7 @@ judge::Diagnosis triage_files(std::span<const std::string> paths,
   }
   std::ranges::move(left.warnings, std::back_inserter(warnings));
   judge::Diagnosis diagnosis = judge::diagnose(left.clues, {.hosts = std::move(left.results)});
-  if (diagnosis.failure.blame() != judge::Blame::none) return diagnosis;
+  if (diagnosis.failure.blame() != Blame::none) return diagnosis;
   const auto failure = judge::judge_results(measure_output_files(paths));
   return failure ? judge::Diagnosis{*failure} : diagnosis;
 }
@@ -101,23 +101,23 @@ judge::Diagnosis triage_files(std::span<const std::string> paths,
 judge::Diagnosis triage_one_job(std::span<const std::string> paths,
                                 const std::shared_ptr<const evidence::Catalogue>& catalogue,
                                 std::vector<std::string>& warnings) {
-  std::optional<judge::Failure> recorded;
+  std::optional<Failure> recorded;
   for (const std::string& path : paths) {
     if (!recorded) recorded = recorded_failure(path, warnings);
   }
   judge::Diagnosis read = triage_files(paths, catalogue, warnings);
   if (!recorded || recorded->cause == read.failure.cause) return read;
   // Signatures that are newer than the run may explain what it could not, and added ones are there to be tried.
-  const bool may_know_better = recorded->cause == judge::Cause::unknown || catalogue != evidence::Catalogue::load();
-  return may_know_better && read.failure.cause != judge::Cause::none ? read : judge::Diagnosis{*recorded};
+  const bool may_know_better = recorded->cause == Cause::unknown || catalogue != evidence::Catalogue::load();
+  return may_know_better && read.failure.cause != Cause::none ? read : judge::Diagnosis{*recorded};
 }
 
 Exit triage_exit(std::span<const report::TriageGroup> groups) {
   Exit exit = Exit::fine;
   for (const auto& [jobs, diagnosis] : groups) {
-    const judge::Blame blame = diagnosis.failure.blame();
-    if (blame == judge::Blame::none) continue;
-    if (blame != judge::Blame::infra && !diagnosis.too_little_evidence) return Exit::finding;
+    const Blame blame = diagnosis.failure.blame();
+    if (blame == Blame::none) continue;
+    if (blame != Blame::infra && !diagnosis.too_little_evidence) return Exit::finding;
     exit = Exit::no_finding;
   }
   return exit;

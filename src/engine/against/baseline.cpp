@@ -8,14 +8,15 @@
 #include "base/git.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/work_tree.h"
 #include "engine/plans.h"
-#include "engine/work_tree.h"
+#include "model/names.h"
+#include "suite/checkout.h"
 
 namespace shakedown::engine {
 namespace {
 
 constexpr std::string_view kStackPrefix = "stack=";
-constexpr const char* kStagingOption = "against";
 
 std::string mention_of_shared(std::string_view test) { return fmt::format("${{{{ needs.{}.shared }}}}", test); }
 
@@ -24,9 +25,9 @@ suite::Plan::SharedPlace mentions_in(const suite::Plan& plan) {
 }
 
 // The folder is filled before the run has one, and a kill may come before it is moved there.
-fs::path baseline_folder(const store::RunRecord& run) {
+fs::path baseline_folder(const RunRecord& run) {
   fs::path folder = run.folder / "against";
-  const fs::path staged = run.home / run.options.at(kStagingOption);
+  const fs::path staged = run.home / run.options.against;
   if (!fs::exists(folder) && fs::exists(staged)) {
     make_folders(run.folder);
     fs::rename(staged, folder);
@@ -49,14 +50,14 @@ Revision find_revision(const fs::path& folder, const std::string& reference) {
 
 void add_jobs_on_stack(const suite::Plan& plan, const std::string& stack, Baseline& baseline) {
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
-    const suite::JobSpec current = plan.spec(index, mentions_in(plan));
+    const JobSpec current = plan.spec(index, mentions_in(plan));
     const auto old = plan.spec_on_stack(index, mentions_in(plan), plan, stack);
     if (!old) {
-      std::vector<std::string> names = {suite::kSystemStack};
-      for (const suite::StackSpec& known : plan.stacks()) names.push_back(known.name);
+      std::vector<std::string> names = {kSystemStack};
+      for (const StackSpec& known : plan.stacks()) names.push_back(known.name);
       reject("--against stack={0}: the suite has no stack \"{0}\"{1}", stack, suggest(stack, names));
     }
-    if (!plan.jobs()[index].pulled_in && current.stack.name != stack) baseline.jobs[old->name] = *old;
+    if (!plan.jobs()[index].pulled_in && current.work.stack.name != stack) baseline.jobs[old->name] = *old;
   }
   if (baseline.jobs.empty())
     reject("--against stack={0}: every selected job runs on {0} already; select jobs on another stack", stack);
@@ -66,19 +67,19 @@ void add_jobs_at_commit(const suite::Plan& plan, const std::optional<suite::Plan
                         Baseline& baseline) {
   std::map<std::string, size_t> old_jobs;
   for (size_t index = 0; old_plan && index < old_plan->jobs().size(); ++index) {
-    old_jobs[suite::canonical_name(old_plan->spec(index, mentions_in(*old_plan)))] = index;
+    old_jobs[canonical_name(old_plan->spec(index, mentions_in(*old_plan)).name)] = index;
   }
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
     if (plan.jobs()[index].pulled_in) continue;
-    suite::JobSpec job = plan.spec(index, mentions_in(plan));
-    if (const auto same = old_jobs.find(suite::canonical_name(job)); same != old_jobs.end()) {
-      const suite::JobSpec old = old_plan->spec(same->second, mentions_in(*old_plan));
-      job.stack = old.stack;
-      job.env = old.env;
+    JobSpec job = plan.spec(index, mentions_in(plan));
+    if (const auto same = old_jobs.find(canonical_name(job.name)); same != old_jobs.end()) {
+      const JobSpec old = old_plan->spec(same->second, mentions_in(*old_plan));
+      job.work.stack = old.work.stack;
+      job.work.env = old.work.env;
     } else if (old_plan) {
-      job = plan.spec_on_stack(index, mentions_in(plan), *old_plan, job.stack.name).value_or(job);
+      job = plan.spec_on_stack(index, mentions_in(plan), *old_plan, job.work.stack.name).value_or(job);
     }
-    job.source = source;
+    job.work.source = source;
     if (baseline.request.admit && !baseline.request.admit(job)) continue;
     baseline.jobs[job.name] = job;
   }
@@ -105,25 +106,25 @@ void add_commit(const suite::Plan& plan, const NewRun& run, Time now, const fs::
 
 void check_old_jobs(Services& services, const Baseline& baseline) {
   for (const auto& [name, job] : baseline.jobs) {
-    const backend::Backend& backend = services.backend_for(job.target);
-    if (job.resume_steps && backend.shared_place(job, services.home / "runs/0/0/shared").empty()) {
+    const backend::Backend& backend = services.backend_for(job.where.target);
+    if (job.work.resume_steps && backend.shared_place(job, services.home / "runs/0/0/shared").empty()) {
       reject(R"(job {} has "resume", which needs a place for checkpoints; give target "{}" a "shared")", name,
-             job.target.name);
+             job.where.target.name);
     }
   }
 }
 
 }  // namespace
 
-void turn_on_dumps(suite::JobSpec& job) {
-  job.env["SHAKEDOWN_DUMP_HLO"] = data_file("against/dump_hlo.sh");
-  job.env["SHAKEDOWN_SITECUSTOMIZE"] = data_file("against/sitecustomize.py");
+void turn_on_dumps(JobSpec& job) {
+  job.work.env["SHAKEDOWN_DUMP_HLO"] = data_file("against/dump_hlo.sh");
+  job.work.env["SHAKEDOWN_SITECUSTOMIZE"] = data_file("against/sitecustomize.py");
   // A program that comes out of the cache is not dumped.
-  job.env["JAX_ENABLE_COMPILATION_CACHE"] = "false";
-  job.run.insert(0, R"(eval "$SHAKEDOWN_DUMP_HLO"; )");
+  job.work.env["JAX_ENABLE_COMPILATION_CACHE"] = "false";
+  job.work.run.insert(0, R"(eval "$SHAKEDOWN_DUMP_HLO"; )");
 }
 
-bool has_dumps_on(const suite::JobSpec& job) { return job.env.contains("SHAKEDOWN_DUMP_HLO"); }
+bool has_dumps_on(const JobSpec& job) { return job.work.env.contains("SHAKEDOWN_DUMP_HLO"); }
 
 OwnedRun create_run_against(Services& services, const suite::Plan& plan, NewRun run, const AgainstRequest& request,
                             Baseline& baseline) {
@@ -145,10 +146,11 @@ OwnedRun create_run_against(Services& services, const suite::Plan& plan, NewRun 
                                                           {"repository", baseline.repository},
                                                           {"jobs", baseline.jobs}}));
 
-  run.options[kStagingOption] = staging.path().filename();
+  run.options.against = staging.path().filename();
   // Dumping slows the first step, so these jobs stay out of the history.
-  run.purpose = store::Purpose::pull_request;
-  run.adjust = [&baseline, earlier = std::move(run.adjust)](suite::JobSpec& job) {
+  const bool of_a_pull_request = run.options.as<PullRequestRun>() != nullptr || suite::is_pull_request_workflow();
+  run.purpose = of_a_pull_request ? Purpose::pull_request : Purpose::comparison;
+  run.adjust = [&baseline, earlier = std::move(run.adjust)](JobSpec& job) {
     if (earlier) earlier(job);
     if (baseline.jobs.contains(job.name)) turn_on_dumps(job);
   };
@@ -157,11 +159,11 @@ OwnedRun create_run_against(Services& services, const suite::Plan& plan, NewRun 
   return owned;
 }
 
-bool is_run_against(const store::RunRecord& run) { return run.options.contains(kStagingOption); }
+bool is_run_against(const RunRecord& run) { return !run.options.against.empty(); }
 
-fs::path work_tree_of(const store::RunRecord& run) { return baseline_folder(run) / "tree"; }
+fs::path work_tree_of(const RunRecord& run) { return baseline_folder(run) / "tree"; }
 
-Baseline load_baseline(const store::RunRecord& run) {
+Baseline load_baseline(const RunRecord& run) {
   const fs::path file = baseline_folder(run) / "baseline.json";
   const Json json = parse_json(read_file(file), file.string());
   return {{json.at("reference"), json.at("repeats"), {json.at("tolerance"), json.at("modules")}},
@@ -170,23 +172,24 @@ Baseline load_baseline(const store::RunRecord& run) {
           json.at("jobs")};
 }
 
-std::optional<suite::JobSpec> old_side_of(Services& services, const store::RunRecord& run, const Baseline& baseline,
-                                          const store::JobRecord& job) {
+std::optional<JobSpec> old_side_of(Services& services, const RunRecord& run, const Baseline& baseline,
+                                   const JobRecord& job) {
   const auto found = baseline.jobs.find(job.spec.name);
   if (found == baseline.jobs.end()) return std::nullopt;
-  suite::JobSpec old = found->second;
-  if (!baseline.commit.empty()) old.source = fs::weakly_canonical(work_tree_of(run) / old.source);
-  for (const store::JobId id : job.needs) {
-    const store::JobRecord need = services.store().load_job(id);
-    const std::string place = services.backend_for(need.spec.target).shared_place(need.spec, need.shared_folder());
+  JobSpec old = found->second;
+  if (!baseline.commit.empty()) old.work.source = fs::weakly_canonical(work_tree_of(run) / old.work.source);
+  for (const JobId id : job.needs) {
+    const JobRecord need = services.store().load_job(id);
+    const std::string place =
+        services.backend_for(need.spec.where.target).shared_place(need.spec, need.shared_folder());
     const auto fill = [&](std::string& text) { text = replace_all(text, mention_of_shared(need.spec.test), place); };
-    for (std::string* text : {&old.run, &old.setup, &old.workdir}) fill(*text);
-    for (auto& [name, value] : old.env) {
+    for (std::string* text : {&old.work.run, &old.work.setup, &old.work.workdir}) fill(*text);
+    for (auto& [name, value] : old.work.env) {
       if (value) fill(*value);
     }
   }
   // The old side is there to be compared with, whatever is now expected of the new one.
-  old.expect.clear();
+  old.checks.expect.clear();
   turn_on_dumps(old);
   return old;
 }

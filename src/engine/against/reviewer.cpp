@@ -11,18 +11,16 @@
 namespace shakedown::engine {
 namespace {
 
-using judge::Verdict;
-
-bool went_through(const store::JobRecord& job) { return job.verdict == Verdict::passed; }
+bool went_through(const JobRecord& job) { return job.verdict == Verdict::passed; }
 
 // Returns what went wrong, if anything did.
-std::string copy_shared_folder(const store::JobRecord& old, const fs::path& copy) {
+std::string copy_shared_folder(const JobRecord& old, const fs::path& copy) {
   remove_tree(copy);
   const ProgramResult result = run_program({{"cp", "-a", "--reflink=auto", "--", old.shared_folder(), copy}});
   if (!result.ok()) return "the old side's shared folder could not be copied: " + std::string(trim(result.err));
   // A workload that appends its losses to a file there would seem to have started over.
   std::vector<std::string> ignored;
-  for (const store::MetricRecord& record : old.metrics) {
+  for (const MetricRecord& record : old.metrics) {
     const fs::path cited = record.metric.source.file;
     if (record.metric.name != "loss" || !contains(cited.string(), "shared/")) continue;
     for (const evidence::FoundFile& file : evidence::walk_folder(copy, {}, ignored)) {
@@ -36,7 +34,7 @@ std::string copy_shared_folder(const store::JobRecord& old, const fs::path& copy
 }
 
 // What a host records of its variables may be from before or after the dumps were turned on.
-bool comes_from_dumping(const judge::Change& change) {
+bool comes_from_dumping(const Change& change) {
   const auto plain = [](const std::optional<std::string>& path) {
     const std::string text = path.value_or("");
     const size_t ours = text.find("/hlo/.site");
@@ -47,15 +45,15 @@ bool comes_from_dumping(const judge::Change& change) {
 }
 
 // A log that starts in the middle does not show whether its steps count from 0 or from 1, but the old side's does.
-bool got_far_enough(const judge::ResumeCheck& check, const suite::JobSpec& job) {
-  return job.steps && !check.saved.empty() && !check.resumed.empty() &&
-         check.resumed.back().step - check.saved.back().step >= *job.resume_steps - *job.steps;
+bool got_far_enough(const judge::ResumeCheck& check, const JobSpec& job) {
+  return job.checks.steps && !check.saved.empty() && !check.resumed.empty() &&
+         check.resumed.back().step - check.saved.back().step >= *job.work.resume_steps - *job.checks.steps;
 }
 
 // One job's comparison. It keeps itself alive through its callbacks.
 class JobComparison : public std::enable_shared_from_this<JobComparison> {
  public:
-  JobComparison(Run& run, store::JobRecord& job, suite::JobSpec old, AgainstHooks hooks, Callback done)
+  JobComparison(Run& run, JobRecord& job, JobSpec old, AgainstHooks hooks, Callback done)
       : run_(run), job_(job), old_(std::move(old)), hooks_(std::move(hooks)), done_(std::move(done)) {
     runs_[1].push_back(job);
     runs_[1][0].verdict = job.failure ? Verdict::failed : Verdict::passed;
@@ -67,7 +65,7 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
     if (runs_[0].empty() || (all_passed && std::ssize(runs_[0]) < baseline().request.repeats)) {
       return run_side(runs_[0].size() < runs_[1].size() ? 0 : 1);
     }
-    if (!job_.spec.resume_steps || !went_through(runs_[0][0]) || !went_through(runs_[1][0])) return compare_all();
+    if (!job_.spec.work.resume_steps || !went_through(runs_[0][0]) || !went_through(runs_[1][0])) return compare_all();
     // Checkpoints at a cluster are too large to fetch, and the old side's evidence has been collected by now.
     if (!shares_a_local_folder()) return resume({.shared_with = runs_[0][0].folder});
     offload_result(
@@ -82,17 +80,16 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
 
   bool shares_a_local_folder() {
     const fs::path folder = job_.shared_folder();
-    return run_.services().backend_for(job_.spec.target).shared_place(job_.spec, folder) == folder;
+    return run_.services().backend_for(job_.spec.where.target).shared_place(job_.spec, folder) == folder;
   }
 
   void run_side(size_t side) {
     const size_t number = runs_[side].size() + 1;
-    SideJob next{
-        .parent = job_.id,
-        .label = (side == 0 ? "before" : "after") + (number == 1 ? "" : fmt::format("-{}", number)),
-        .spec = side == 0 ? old_ : job_.spec,
-        .git = side == 0 && !baseline().commit.empty() ? judge::GitState{baseline().commit} : job_.provenance.git};
-    run_.run_side_job(std::move(next), [self = shared_from_this(), side](const store::JobRecord& finished) {
+    SideJob next{.parent = job_.id,
+                 .label = (side == 0 ? "before" : "after") + (number == 1 ? "" : fmt::format("-{}", number)),
+                 .spec = side == 0 ? old_ : job_.spec,
+                 .git = side == 0 && !baseline().commit.empty() ? GitState{baseline().commit} : job_.provenance.git};
+    run_.run_side_job(std::move(next), [self = shared_from_this(), side](const JobRecord& finished) {
       self->runs_[side].push_back(finished);
       self->run_next();
     });
@@ -111,10 +108,10 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
     next.label = "resume";
     next.spec = job_.spec;
     next.git = job_.provenance.git;
-    next.spec.steps = job_.spec.resume_steps;
-    next.spec.expect.clear();
-    if (!job_.spec.resume_run.empty()) next.spec.run = job_.spec.resume_run;
-    run_.run_side_job(std::move(next), [self = shared_from_this()](const store::JobRecord& finished) {
+    next.spec.checks.steps = job_.spec.work.resume_steps;
+    next.spec.checks.expect.clear();
+    if (!job_.spec.work.resume_run.empty()) next.spec.work.run = job_.spec.work.resume_run;
+    run_.run_side_job(std::move(next), [self = shared_from_this()](const JobRecord& finished) {
       self->resumed_ = finished;
       self->compare_all();
     });
@@ -136,9 +133,10 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
       side.pop_back();
     }
     const bool on_stack = baseline().commit.empty();
-    const suite::JobSpec& spec = runs_[1][0].spec;
-    std::array sides = {side_of_jobs(on_stack ? "stack " + old_.stack.name : baseline().request.reference, runs_[0]),
-                        side_of_jobs(spec.name, runs_[1])};
+    const JobSpec& spec = runs_[1][0].spec;
+    std::array sides = {
+        side_of_jobs(on_stack ? "stack " + old_.work.stack.name : baseline().request.reference, runs_[0]),
+        side_of_jobs(spec.name, runs_[1])};
     if (!on_stack) sides[0].copy_of = {baseline().repository, tree};
     judge::Comparison comparison = compare(sides, baseline().request.options);
     comparison.resume = resumed_ ? judge_resume() : resume_;
@@ -158,39 +156,38 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
     const judge::RunMetrics resumed = metrics_of(*resumed_);
     judge::ResumeCheck check = judge::check_resume(saved, resumed, "");
     const auto& failure = resumed_->failure;
-    if (!failure || (failure->cause == judge::Cause::incomplete && got_far_enough(check, runs_[1][0].spec)))
-      return check;
+    if (!failure || (failure->cause == Cause::incomplete && got_far_enough(check, runs_[1][0].spec))) return check;
     const std::string line = failure->evidence.empty() ? "" : " (" + failure->evidence.back().text + ")";
     return judge::check_resume(saved, resumed, std::string(name_of(failure->cause)) + line + see);
   }
 
   void conclude(const judge::Comparison& comparison) {
-    job_.diff = dump_json(judge::comparison_json(comparison));
+    job_.diff = comparison_record(judge::comparison_json(comparison));
     job_.changed = comparison.changed;
-    if (comparison.verdict() == judge::Sameness::different && job_.under_review == Verdict::passed)
+    if (comparison.verdict() == Sameness::different && job_.under_review == Verdict::passed)
       job_.under_review = Verdict::regressed;
     if (hooks_.compared) hooks_.compared(job_, comparison);
     done_();
   }
 
   Run& run_;
-  store::JobRecord& job_;
-  suite::JobSpec old_;
+  JobRecord& job_;
+  JobSpec old_;
   AgainstHooks hooks_;
   Callback done_;
-  std::array<std::vector<store::JobRecord>, 2> runs_;
-  std::optional<store::JobRecord> resumed_;
+  std::array<std::vector<JobRecord>, 2> runs_;
+  std::optional<JobRecord> resumed_;
   std::optional<judge::ResumeCheck> resume_;  // where no run could be made
 };
 
 }  // namespace
 
 Reviewer against_reviewer(AgainstHooks hooks) {
-  return [hooks = std::move(hooks)](Run& run, store::JobRecord& job, Callback done) mutable {
+  return [hooks = std::move(hooks)](Run& run, JobRecord& job, Callback done) mutable {
     if (!hooks.baseline) hooks.baseline = std::make_shared<const Baseline>(load_baseline(run.record()));
     auto old = old_side_of(run.services(), run.record(), *hooks.baseline, job);
     // A job that failed after it had trained is compared too: what changed may be why.
-    if (!old || (job.failure && (job.attempts.empty() || job.failure->blame() == judge::Blame::stack))) return done();
+    if (!old || (job.failure && (job.attempts.empty() || job.failure->blame() == Blame::stack))) return done();
     std::make_shared<JobComparison>(run, job, std::move(*old), hooks, std::move(done))->run_next();
   };
 }

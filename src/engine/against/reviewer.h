@@ -11,7 +11,7 @@ namespace shakedown::engine {
 
 struct AgainstHooks {
   std::shared_ptr<const Baseline> baseline;  // null: read it from the run's folder
-  std::function<void(const store::JobRecord&, const judge::Comparison&)> compared;
+  std::function<void(const JobRecord&, const judge::Comparison&)> compared;
 };
 
 // A job that passed but is different from its old side becomes `regressed`.

@@ -19,18 +19,18 @@ bool is_package_list(std::string_view name) {
 }
 
 // Other launchers leave no record of Shakedown's, but often the output of pip freeze.
-std::optional<judge::Provenance> provenance_of(const SideRun& run, std::vector<std::string>& warnings) {
+std::optional<Provenance> provenance_of(const SideRun& run, std::vector<std::string>& warnings) {
   if (run.job) return run.job->provenance;
   if (!fs::is_directory(run.path)) return std::nullopt;
   if (auto recorded = store::read_provenance(run.path)) return recorded;
   std::vector<std::string> told_elsewhere;
   for (const evidence::FoundFile& file : evidence::walk_folder_for(run.path, is_package_list, told_elsewhere)) {
     try {
-      stack::Packages packages;
+      Packages packages;
       for (const auto& [name, package] : stack::parse_listing(read_file(file.path), file.path).packages) {
         packages[name] = package.version.empty() ? package.source : package.version;
       }
-      return judge::Provenance{.packages = std::make_shared<const stack::Packages>(std::move(packages))};
+      return Provenance{.packages = std::make_shared<const Packages>(std::move(packages))};
     } catch (const InputError& error) {
       warnings.emplace_back(error.what());
     }
@@ -38,7 +38,7 @@ std::optional<judge::Provenance> provenance_of(const SideRun& run, std::vector<s
   return std::nullopt;
 }
 
-std::vector<judge::Change> changes_of(const std::array<ComparedSide, 2>& sides, std::vector<std::string>& warnings) {
+std::vector<Change> changes_of(const std::array<ComparedSide, 2>& sides, std::vector<std::string>& warnings) {
   auto before = provenance_of(sides[0].runs[0], warnings);
   auto after = provenance_of(sides[1].runs[0], warnings);
   if (!before || !after) return {};
@@ -53,7 +53,7 @@ judge::RunMetrics measure(const SideRun& run, const evidence::MetricOptions& opt
                           std::string& obstacle) {
   if (run.job) return metrics_of(*run.job, host_losses);
   if (!fs::is_directory(run.path) && !evidence::programs::find_program_files(run.path, warnings).empty()) return {};
-  evidence::Measurements measured = evidence::measure_paths(std::array{run.path.string()}, options, host_losses);
+  Measurements measured = evidence::measure_paths(std::array{run.path.string()}, options, host_losses);
   for (const std::string& warning : measured.warnings)
     warnings.push_back(fmt::format("{}: {}", run.path.string(), warning));
   // The curve no longer shows it if a restart replaced that point.
@@ -66,7 +66,7 @@ judge::RunMetrics measure(const SideRun& run, const evidence::MetricOptions& opt
 
 std::string obstacle_in(const ComparedSide& side) {
   const auto run = std::ranges::find_if(side.runs, [](const SideRun& each) {
-    return each.job && each.job->verdict != judge::Verdict::passed && each.job->verdict != judge::Verdict::regressed;
+    return each.job && each.job->verdict != Verdict::passed && each.job->verdict != Verdict::regressed;
   });
   if (run == side.runs.end()) return "";
   const auto& job = run->job;
@@ -120,24 +120,23 @@ ComparedSide side_at(const std::string& path) {
   return side;
 }
 
-ComparedSide side_of_jobs(std::string label, const std::vector<store::JobRecord>& jobs) {
+ComparedSide side_of_jobs(std::string label, const std::vector<JobRecord>& jobs) {
   ComparedSide side{std::move(label)};
-  for (const store::JobRecord& job : jobs) side.runs.push_back({job.folder, job});
+  for (const JobRecord& job : jobs) side.runs.push_back({job.folder, job});
   return side;
 }
 
-judge::RunMetrics metrics_of(const store::JobRecord& job, std::vector<evidence::HostLoss>* host_losses) {
+judge::RunMetrics metrics_of(const JobRecord& job, std::vector<evidence::HostLoss>* host_losses) {
   judge::RunMetrics metrics;
   bool is_thinned = false;
-  for (const store::MetricRecord& record : job.metrics) {
+  for (const MetricRecord& record : job.metrics) {
     metrics.push_back(record.metric);
     is_thinned |= record.metric.name.starts_with("loss") && record.metric.count > std::ssize(record.metric.points);
   }
   if ((!is_thinned && host_losses == nullptr) || !fs::exists(job.folder)) return metrics;
   const evidence::MetricOptions options = metric_options(job.spec);
-  for (evidence::Metric& whole :
-       evidence::measure_paths(std::array{job.folder.string()}, options, host_losses).metrics) {
-    const auto stored = std::ranges::find(metrics, whole.name, &evidence::Metric::name);
+  for (Metric& whole : evidence::measure_paths(std::array{job.folder.string()}, options, host_losses).metrics) {
+    const auto stored = std::ranges::find(metrics, whole.name, &Metric::name);
     if (stored != metrics.end() && whole.count == stored->count) stored->points = std::move(whole.points);
   }
   return metrics;

@@ -8,14 +8,14 @@
 
 #include "evidence/metrics/collector.h"
 #include "judge/diff/comparison.h"
-#include "store/records.h"
+#include "model/records.h"
 
 namespace shakedown::engine {
 
 // One run of one side.
 struct SideRun {
   fs::path path;
-  std::optional<store::JobRecord> job;
+  std::optional<JobRecord> job;
 };
 
 // Programs, profiles and the loss come from the first run; the others show how much a rerun differs.
@@ -28,12 +28,12 @@ struct ComparedSide {
 
 // A file or a folder. One that holds nothing but folders run-1, run-2 and so on is that many runs.
 ComparedSide side_at(const std::string& path);
-ComparedSide side_of_jobs(std::string label, const std::vector<store::JobRecord>& jobs);
+ComparedSide side_of_jobs(std::string label, const std::vector<JobRecord>& jobs);
 
 // `metrics` is for runs that are not jobs; a job has its own options. Blocks.
 judge::Comparison compare(const std::array<ComparedSide, 2>& sides, const judge::ComparisonOptions& options,
                           const evidence::MetricOptions& metrics = {});
 // With every point of its loss, as long as its folder is there; only that has each host's loss too.
-judge::RunMetrics metrics_of(const store::JobRecord& job, std::vector<evidence::HostLoss>* host_losses = nullptr);
+judge::RunMetrics metrics_of(const JobRecord& job, std::vector<evidence::HostLoss>* host_losses = nullptr);
 
 }  // namespace shakedown::engine

@@ -15,13 +15,14 @@ using judge::bisect::kAsGood;
 using judge::bisect::Mix;
 using judge::bisect::Trial;
 
-std::string trial_result(const store::JobRecord& job, const Trial& trial, const std::string& metric) {
-  using judge::bisect::Outcome;
-  if (trial.outcome == Outcome::passed) return metric.empty() ? "passed" : metric + " " + format_number(trial.value);
-  if (trial.outcome == Outcome::same_failure) return "failed in the same way";
+std::string trial_result(const JobRecord& job, const Trial& trial, const std::string& metric) {
+  using judge::bisect::TrialResult;
+  if (trial.outcome == TrialResult::passed)
+    return metric.empty() ? "passed" : metric + " " + format_number(trial.value);
+  if (trial.outcome == TrialResult::same_failure) return "failed in the same way";
   if (!job.failure) return "no " + metric + ", so it is stepped around";
   return fmt::format("{}, so it is {}", name_of(job.failure->cause),
-                     trial.outcome == Outcome::infra ? "not counted" : "stepped around");
+                     trial.outcome == TrialResult::infra ? "not counted" : "stepped around");
 }
 
 std::string changes_in_short(const std::vector<std::string>& names, size_t levers) {
@@ -48,10 +49,10 @@ Bisection::Bisection(Services& services, BisectRequest request)
       request_(std::move(request)),
       differences_(services.home, services.store().load_job(request_.good), services.store().load_job(request_.bad)),
       criterion_(services.store(), differences_.good(), differences_.bad(), request_.metric) {
-  for (const store::JobRecord* job : {&differences_.good(), &differences_.bad()})
-    services.backend_for(job->spec.target).check(job->spec);
-  if (!fs::is_directory(differences_.bad().spec.source))
-    reject("job {} ran in {}, which is gone", request_.bad, differences_.bad().spec.source);
+  for (const JobRecord* job : {&differences_.good(), &differences_.bad()})
+    services.backend_for(job->spec.where.target).check(job->spec);
+  if (!fs::is_directory(differences_.bad().spec.work.source))
+    reject("job {} ran in {}, which is gone", request_.bad, differences_.bad().spec.work.source);
   if (!request_.only.empty()) only_ = requested_mix();
 }
 
@@ -71,7 +72,7 @@ Mix Bisection::requested_mix() {
     const Waypoints& all = journal_.waypoints[index] =
         find_waypoints(differences_, differences_.levers()[index], fs::temp_directory_path());
     const std::string wanted = word.substr(equals + 1);
-    const bool is_commit = differences_.levers()[index].change.kind == judge::ChangeKind::commit && wanted.size() >= 7;
+    const bool is_commit = differences_.levers()[index].change.kind == ChangeKind::commit && wanted.size() >= 7;
     const auto found = std::ranges::find_if(all.list, [&](const Waypoint& each) {
       return each.value == wanted || (is_commit && each.value.starts_with(wanted));
     });
@@ -84,15 +85,16 @@ Mix Bisection::requested_mix() {
 
 OwnedRun Bisection::open_run() {
   store::Store& store = services_.store();
-  const std::string key =
-      fmt::format("{} {} {}{}", request_.good, request_.bad, criterion_.metric(), only_ ? " once" : "");
-  const auto settle_in = [&](const store::RunRecord& record) {
+  const BisectionRun key{request_.good, request_.bad, criterion_.metric(), only_.has_value()};
+  const auto settle_in = [&](const RunRecord& record) {
     run_id_ = record.id;
     folder_ = record.folder;
-    sources_.emplace(differences_.bad().spec.source, folder_ / "sources", services_.home);
+    sources_.emplace(differences_.bad().spec.work.source, folder_ / "sources", services_.home);
   };
-  std::vector<store::RunRecord> earlier = store.list_runs();
-  std::erase_if(earlier, [&](store::RunRecord& run) { return run.options["bisection"] != key; });
+  std::vector<RunRecord> earlier = store.list_runs();
+  std::erase_if(earlier, [&](const RunRecord& run) {
+    return !run.options.as<BisectionRun>() || *run.options.as<BisectionRun>() != key;
+  });
   if (!earlier.empty() && !only_ && !request_.fresh) {
     auto owned = take_over_run(services_, earlier.back().id);
     if (!owned)
@@ -103,13 +105,12 @@ OwnedRun Bisection::open_run() {
     load_trials();
     // What kept the ends from reproducing may have been put right since.
     if (judge::bisect::next_step(problem(), trials_).ending <= Ending::infra && journal_.mixes.size() >= started_) {
-      store.database().execute("DELETE FROM cancellations WHERE run = ?", run_id_);
-      store.database().execute("UPDATE runs SET ended = NULL WHERE id = ?", run_id_);
+      store.reopen_run(run_id_);
       return std::move(*owned);
     }
     journal_ = {};
   }
-  OwnedRun run{{.options = {{"bisection", key}}, .started = services_.loop.now()}};
+  OwnedRun run{{.options = {key}, .started = services_.loop.now()}};
   run.lock = store.add_run(run.record);
   settle_in(run.record);
   return run;
@@ -118,17 +119,17 @@ OwnedRun Bisection::open_run() {
 void Bisection::load_trials() {
   trials_.clear();
   trial_jobs_.clear();
-  const std::vector<store::JobRecord> jobs = services_.store().load_side_jobs(run_id_);
+  const std::vector<JobRecord> jobs = services_.store().load_side_jobs(run_id_);
   started_ = jobs.size();
   for (size_t i = 0; i < std::min(jobs.size(), journal_.mixes.size()); ++i) {
     // An outage that ended the last search says nothing about now.
-    const bool was_lost = criterion_.read(jobs[i]).outcome == judge::bisect::Outcome::infra;
+    const bool was_lost = criterion_.read(jobs[i]).outcome == judge::bisect::TrialResult::infra;
     if (!was_lost && journal_.mixes[i].size() == differences_.levers().size()) add_trial(jobs[i], journal_.mixes[i]);
   }
 }
 
-void Bisection::add_trial(const store::JobRecord& job, const Mix& mix) {
-  if (!job.verdict || job.verdict == judge::Verdict::cancelled) return;
+void Bisection::add_trial(const JobRecord& job, const Mix& mix) {
+  if (!job.verdict || job.verdict == Verdict::cancelled) return;
   if (mix == Mix(mix.size(), kAsBad)) criterion_.learn_from_bad_end(job);
   trials_.push_back(criterion_.read(job));
   trials_.back().mix = mix;
@@ -185,12 +186,12 @@ void Bisection::run_trial(Run& run, const Mix& mix) {
     SideJob side{.label = label,
                  .spec = differences_.spec_for(settings),
                  .git = {std::string(committed_part(commit)), "", commit.ends_with("-dirty")}};
-    side.spec.source = sources_->at(commit);
+    side.spec.work.source = sources_->at(commit);
     criterion_.adjust(side.spec);
     return side;
   };
-  const auto finished = [this, &run, mix](const store::JobRecord& job) {
-    if (job.verdict == judge::Verdict::cancelled) return;
+  const auto finished = [this, &run, mix](const JobRecord& job) {
+    if (job.verdict == Verdict::cancelled) return;
     add_trial(job, mix);
     run.listener().on_note(fmt::format("{}, job {}, with {}: {}", job.label, job.id,
                                        changes_in_short(names_of(mix), mix.size()),

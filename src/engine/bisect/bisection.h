@@ -11,8 +11,8 @@
 namespace shakedown::engine {
 
 struct BisectRequest {
-  store::JobId good = 0;
-  store::JobId bad = 0;
+  JobId good = 0;
+  JobId bad = 0;
   std::string metric;  // empty: the bad job's failure, or else its worst metric
   std::optional<int> most_trials;
   std::optional<double> most_host_hours;
@@ -42,7 +42,7 @@ class Bisection {
 
  private:
   void load_trials();
-  void add_trial(const store::JobRecord& job, const judge::bisect::Mix& mix);
+  void add_trial(const JobRecord& job, const judge::bisect::Mix& mix);
   judge::bisect::Problem problem() const;
   void go_on(Run& run);
   void list_waypoints(Run& run, size_t lever);
@@ -57,14 +57,14 @@ class Bisection {
   BisectRequest request_;
   Differences differences_;
   Criterion criterion_;
-  store::RunId run_id_ = 0;
+  RunId run_id_ = 0;
   fs::path folder_;
   std::optional<TrialSources> sources_;
   std::optional<judge::bisect::Mix> only_;
   Journal journal_;
   size_t started_ = 0;  // trials, with the cancelled ones
   std::vector<judge::bisect::Trial> trials_;
-  std::vector<store::JobId> trial_jobs_;
+  std::vector<JobId> trial_jobs_;
   bool over_ = false;
 };
 

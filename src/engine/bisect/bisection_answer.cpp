@@ -21,7 +21,7 @@ std::vector<std::string> Bisection::names_of(const judge::bisect::Mix& mix) cons
   for (size_t index = 0; index < mix.size(); ++index) {
     const Lever& lever = differences_.levers()[index];
     const std::string version =
-        settings[index].between.substr(0, lever.change.kind == judge::ChangeKind::commit ? 12 : std::string::npos);
+        settings[index].between.substr(0, lever.change.kind == ChangeKind::commit ? 12 : std::string::npos);
     if (settings[index].bad) names.push_back(lever.name() + (version.empty() ? "" : "=" + version));
   }
   return names;
@@ -52,7 +52,7 @@ judge::bisect::Answer Bisection::answer() const {
                                .trials = judge::bisect::counted_trials(trials_)};
   for (size_t i = 0; i < trials_.size(); ++i) {
     const judge::bisect::Trial& trial = trials_[i];
-    const bool measured = criterion_.shift() && trial.outcome == judge::bisect::Outcome::passed;
+    const bool measured = criterion_.shift() && trial.outcome == judge::bisect::TrialResult::passed;
     answer.log.push_back(
         {trial_jobs_[i], names_of(trial.mix), trial.outcome, measured ? std::optional(trial.value) : std::nullopt});
     answer.host_hours += trial.host_hours;

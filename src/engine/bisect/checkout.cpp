@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/git.h"
 #include "base/text.h"
-#include "engine/work_tree.h"
+#include "base/work_tree.h"
 
 namespace shakedown::engine {
 namespace {

@@ -14,7 +14,7 @@ namespace {
 namespace bisect = judge::bisect;
 
 // Trials run in other folders and other copies of the stack.
-std::string wording_of(const judge::Failure& failure) {
+std::string wording_of(const Failure& failure) {
   const std::string whole = judge::fingerprint(failure);
   std::string wording;
   for (const std::string_view word : split(whole, ' '))
@@ -23,10 +23,10 @@ std::string wording_of(const judge::Failure& failure) {
 }
 
 // For these, the line that shows it depends on where the job happened to be.
-bool has_no_wording(judge::Cause cause) {
-  using enum judge::Cause;
+bool has_no_wording(Cause cause) {
+  using enum Cause;
   return cause == hang || cause == timeout || cause == device_oom || cause == host_oom || cause == non_finite_loss ||
-         judge::blame_of(cause) == judge::Blame::infra;
+         blame_of(cause) == Blame::infra;
 }
 
 struct Candidate {
@@ -36,20 +36,20 @@ struct Candidate {
   double sigmas = 0;  // by which the bad job is worse; 0 or less if it is not
 };
 
-std::optional<Candidate> candidate_for(store::Store& store, const store::JobRecord& good, const store::JobRecord& bad,
+std::optional<Candidate> candidate_for(store::Store& store, const JobRecord& good, const JobRecord& bad,
                                        const std::string& metric) {
-  const evidence::Metric* before = find_metric(good, metric);
-  const evidence::Metric* after = find_metric(bad, metric);
+  const Metric* before = find_metric(good, metric);
+  const Metric* after = find_metric(bad, metric);
   if (before == nullptr || after == nullptr || !std::isfinite(before->value) || !std::isfinite(after->value) ||
       before->value == after->value)
     return std::nullopt;
   Candidate candidate{metric, {before->value, after->value}};
-  const auto rule = gate_rule_of(bad.spec, metric);
+  const auto rule = regression_rule_of(bad.spec, metric);
   if (!rule || std::abs(after->value - before->value) < rule->least_change) return candidate;
-  const judge::GateFinding finding =
-      judge::judge_metric(*rule, store::History(store.database()).past_of(bad, metric), {&after->value, 1}, 1);
+  const judge::RegressionFinding finding =
+      judge::judge_metric(*rule, store::History(store).past_of(bad, metric), {&after->value, 1}, 1);
   candidate.beyond_its_history =
-      finding.standing == judge::Standing::suspect || finding.standing == judge::Standing::regressed;
+      finding.state == judge::MetricState::suspect || finding.state == judge::MetricState::regressed;
   if (finding.known >= judge::kEnoughRuns) candidate.shift.noise = finding.noise;
   // Start-up time and memory, which have a least change, vary far more than rates do.
   const double noise = std::max(candidate.shift.noise, rule->least_change > 0 ? 0.1 : 0.01);
@@ -59,9 +59,9 @@ std::optional<Candidate> candidate_for(store::Store& store, const store::JobReco
   return candidate;
 }
 
-Candidate worst_metric(store::Store& store, const store::JobRecord& good, const store::JobRecord& bad) {
+Candidate worst_metric(store::Store& store, const JobRecord& good, const JobRecord& bad) {
   Candidate worst;
-  for (const store::MetricRecord& each : bad.metrics) {
+  for (const MetricRecord& each : bad.metrics) {
     const auto candidate = candidate_for(store, good, bad, each.metric.name);
     if (candidate && candidate->sigmas > 0.4 &&
         std::pair(candidate->beyond_its_history, candidate->sigmas) > std::pair(worst.beyond_its_history, worst.sigmas))
@@ -76,11 +76,10 @@ Candidate worst_metric(store::Store& store, const store::JobRecord& good, const 
   return worst;
 }
 
-Candidate named_metric(store::Store& store, const store::JobRecord& good, const store::JobRecord& bad,
-                       const std::string& metric) {
+Candidate named_metric(store::Store& store, const JobRecord& good, const JobRecord& bad, const std::string& metric) {
   if (const auto candidate = candidate_for(store, good, bad, metric)) return *candidate;
   std::vector<std::string> shared;
-  for (const store::MetricRecord& each : bad.metrics) {
+  for (const MetricRecord& each : bad.metrics) {
     if (find_metric(good, each.metric.name) != nullptr) shared.push_back(each.metric.name);
   }
   if (std::ranges::count(shared, metric) > 0)
@@ -91,10 +90,8 @@ Candidate named_metric(store::Store& store, const store::JobRecord& good, const 
 
 }  // namespace
 
-Criterion::Criterion(store::Store& store, const store::JobRecord& good, const store::JobRecord& bad,
-                     const std::string& metric) {
-  using judge::Verdict;
-  for (const store::JobRecord* job : {&good, &bad}) {
+Criterion::Criterion(store::Store& store, const JobRecord& good, const JobRecord& bad, const std::string& metric) {
+  for (const JobRecord* job : {&good, &bad}) {
     if (!job->verdict) reject("job {} has not finished", job->id);
     if (job->verdict == Verdict::skipped || job->verdict == Verdict::cancelled)
       reject("job {} was {}, so it shows nothing", job->id, name_of(*job->verdict));
@@ -119,39 +116,41 @@ std::string Criterion::describe() const {
                      failure_.evidence.empty() ? "" : " (" + failure_.evidence.front().text + ")");
 }
 
-void Criterion::adjust(suite::JobSpec& spec) const {
-  spec.quarantine.reset();
-  if (shift_) spec.expect.clear();
-  if (failure_.blame() == judge::Blame::infra) spec.retries = 0;
+void Criterion::adjust(JobSpec& spec) const {
+  spec.checks.quarantine.reset();
+  if (shift_) spec.checks.expect.clear();
+  if (failure_.blame() == Blame::infra) spec.checks.retries = 0;
 }
 
-void Criterion::learn_from_bad_end(const store::JobRecord& trial) {
+void Criterion::learn_from_bad_end(const JobRecord& trial) {
   by_cause_alone_ |=
       trial.failure && trial.failure->cause == failure_.cause && wording_of(*trial.failure) != wording_of(failure_);
 }
 
-bisect::Trial Criterion::read(const store::JobRecord& trial) const {
+bisect::Trial Criterion::read(const JobRecord& trial) const {
   bisect::Trial result;
-  for (const store::AttemptRecord& attempt : trial.attempts) {
+  for (const AttemptRecord& attempt : trial.attempts) {
     if (attempt.started && attempt.ended)
-      result.host_hours += to_seconds(*attempt.ended - *attempt.started) / 3600 * trial.spec.total_hosts();
+      result.host_hours += to_seconds(*attempt.ended - *attempt.started) / 3600 * trial.spec.where.total_hosts();
   }
-  const evidence::Metric* measured = find_metric(trial, metric_);
+  const Metric* measured = find_metric(trial, metric_);
   if (!trial.failure) {
-    result.outcome = !shift_ || (measured != nullptr && std::isfinite(measured->value)) ? bisect::Outcome::passed
-                                                                                        : bisect::Outcome::unusable;
+    result.outcome = !shift_ || (measured != nullptr && std::isfinite(measured->value)) ? bisect::TrialResult::passed
+                                                                                        : bisect::TrialResult::unusable;
     result.value = measured != nullptr ? measured->value : 0;
   } else if (!shift_ && trial.failure->cause == failure_.cause &&
              (by_cause_alone_ || wording_of(*trial.failure) == wording_of(failure_))) {
-    result.outcome = bisect::Outcome::same_failure;
+    result.outcome = bisect::TrialResult::same_failure;
   } else {
-    result.outcome = trial.failure->blame() == judge::Blame::infra ? bisect::Outcome::infra : bisect::Outcome::unusable;
+    result.outcome =
+        trial.failure->blame() == Blame::infra ? bisect::TrialResult::infra : bisect::TrialResult::unusable;
   }
   return result;
 }
 
 bool Criterion::looks_bad(const bisect::Trial& trial) const {
-  if (!shift_ || trial.outcome != bisect::Outcome::passed) return trial.outcome == bisect::Outcome::same_failure;
+  if (!shift_ || trial.outcome != bisect::TrialResult::passed)
+    return trial.outcome == bisect::TrialResult::same_failure;
   const bool positive = shift_->good > 0 && shift_->bad > 0;
   const double middle = positive ? std::sqrt(shift_->good * shift_->bad) : (shift_->good + shift_->bad) / 2;
   return (trial.value > middle) == (shift_->bad > middle);

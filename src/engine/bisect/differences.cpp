@@ -10,64 +10,60 @@
 #include "engine/history/changes.h"
 #include "judge/changed/changed.h"
 #include "judge/changed/flags.h"
-#include "runner/host/variables.h"
+#include "protocol/places.h"
 
 namespace shakedown::engine {
 namespace {
 
-using judge::Change;
-using judge::ChangeKind;
-
 // The suite's variables, and those that the job inherited from whoever started it. An image brings its own.
-std::map<std::string, std::string> variables_to_repeat(const store::JobRecord& job, bool with_inherited) {
+std::map<std::string, std::string> variables_to_repeat(const JobRecord& job, bool with_inherited) {
   std::map<std::string, std::string> variables;
   if (with_inherited) variables = job.provenance.env;
   // The workload itself made these, from where its stack lay.
-  std::erase_if(variables, [](const auto& each) { return contains(each.second, runner::kStackFolderMark); });
-  for (const auto& [name, value] : job.spec.env) {
+  std::erase_if(variables, [](const auto& each) { return contains(each.second, protocol::kStackFolderMark); });
+  for (const auto& [name, value] : job.spec.work.env) {
     if (value) variables[name] = *value;
     if (!value) variables.erase(name);
   }
   return variables;
 }
 
-std::string settings_text(const suite::JobSpec& spec) {
-  std::string text =
-      fmt::format("steps {}, warmup {}, processes {}{}", spec.steps ? std::to_string(*spec.steps) : "unset",
-                  spec.warmup, spec.processes, spec.mpi ? " under mpi" : "");
-  if (!spec.workdir.empty()) text += ", workdir " + spec.workdir;
-  if (spec.resources.cpu) text += ", cpu " + format_number(*spec.resources.cpu);
-  if (spec.resources.memory) text += ", memory " + format_bytes(static_cast<double>(*spec.resources.memory));
-  if (spec.timeout) text += ", timeout " + format_duration(*spec.timeout);
+std::string settings_text(const JobSpec& spec) {
+  std::string text = fmt::format("steps {}, warmup {}, processes {}{}",
+                                 spec.checks.steps ? std::to_string(*spec.checks.steps) : "unset", spec.checks.warmup,
+                                 spec.where.processes, spec.where.mpi ? " under mpi" : "");
+  if (!spec.work.workdir.empty()) text += ", workdir " + spec.work.workdir;
+  if (spec.where.resources.cpu) text += ", cpu " + format_number(*spec.where.resources.cpu);
+  if (spec.where.resources.memory)
+    text += ", memory " + format_bytes(static_cast<double>(*spec.where.resources.memory));
+  if (spec.checks.timeout) text += ", timeout " + format_duration(*spec.checks.timeout);
   return text;
 }
 
-void take_settings(suite::JobSpec& spec, const suite::JobSpec& from) {
-  spec.steps = from.steps;
-  spec.warmup = from.warmup;
-  spec.processes = from.processes;
-  spec.mpi = from.mpi;
-  spec.workdir = from.workdir;
-  spec.resources = from.resources;
-  spec.timeout = from.timeout;
+void take_settings(JobSpec& spec, const JobSpec& from) {
+  spec.checks.steps = from.checks.steps;
+  spec.checks.warmup = from.checks.warmup;
+  spec.where.processes = from.where.processes;
+  spec.where.mpi = from.where.mpi;
+  spec.work.workdir = from.work.workdir;
+  spec.where.resources = from.where.resources;
+  spec.checks.timeout = from.checks.timeout;
 }
 
-std::string target_text(const suite::JobSpec& spec) {
-  return fmt::format("{}, {}{}", spec.target.name, count_of(spec.total_hosts(), "host"),
-                     spec.accelerator.empty() ? "" : " of " + spec.accelerator);
+std::string target_text(const JobSpec& spec) {
+  return fmt::format("{}, {}{}", spec.where.target.name, count_of(spec.where.total_hosts(), "host"),
+                     spec.where.accelerator.empty() ? "" : " of " + spec.where.accelerator);
 }
 
-void take_target(suite::JobSpec& spec, const suite::JobSpec& from) {
-  spec.target = from.target;
-  spec.accelerator = from.accelerator;
-  spec.hardware = from.hardware;
-  spec.hosts = from.hosts;
-  spec.slices = from.slices;
+void take_target(JobSpec& spec, const JobSpec& from) {
+  spec.where.target = from.where.target;
+  spec.where.accelerator = from.where.accelerator;
+  spec.where.hardware = from.where.hardware;
+  spec.where.hosts = from.where.hosts;
+  spec.where.slices = from.where.slices;
 }
 
-std::string commit_text(const judge::GitState& git) {
-  return git.commit + (git.dirty && !git.commit.empty() ? "-dirty" : "");
-}
+std::string commit_text(const GitState& git) { return git.commit + (git.dirty && !git.commit.empty() ? "-dirty" : ""); }
 
 const stack::LockedPackage* locked(const stack::Lock& lock, const std::string& name) {
   const auto found = std::ranges::find(lock.packages, name, &stack::LockedPackage::name);
@@ -118,16 +114,16 @@ std::vector<Lever> in_search_order(std::vector<Lever> levers, const std::vector<
 
 std::string Lever::name() const { return fmt::format("{}:{}", name_of(change.kind), change.name); }
 
-Differences::Differences(fs::path home, store::JobRecord good, store::JobRecord bad)
+Differences::Differences(fs::path home, JobRecord good, JobRecord bad)
     : home_(std::move(home)), good_(std::move(good)), bad_(std::move(bad)) {
   const bool inherits = good_.provenance.image.empty() && bad_.provenance.image.empty() &&
-                        good_.spec.target.backend == bad_.spec.target.backend && was_observed(good_) &&
+                        good_.spec.where.target.backend == bad_.spec.where.target.backend && was_observed(good_) &&
                         was_observed(bad_);
   good_env_ = variables_to_repeat(good_, inherits);
   bad_env_ = variables_to_repeat(bad_, inherits);
-  if (!good_.spec.stack.lock.empty() && !bad_.spec.stack.lock.empty()) {
-    good_lock_ = stack::find_lock(home_, good_.spec.stack.lock);
-    bad_lock_ = stack::find_lock(home_, bad_.spec.stack.lock);
+  if (!good_.spec.work.stack.lock.empty() && !bad_.spec.work.stack.lock.empty()) {
+    good_lock_ = stack::find_lock(home_, good_.spec.work.stack.lock);
+    bad_lock_ = stack::find_lock(home_, bad_.spec.work.stack.lock);
   }
   std::vector<Lever> levers;
   add_job_levers(levers);
@@ -148,7 +144,7 @@ Differences::Differences(fs::path home, store::JobRecord good, store::JobRecord 
 }
 
 void Differences::add_job_levers(std::vector<Lever>& levers) const {
-  const auto comparable = [](const store::JobRecord& job, const Variables& env) {
+  const auto comparable = [](const JobRecord& job, const Variables& env) {
     return without_job_folders({.env = env}, job);
   };
   for (Change& change : judge::changes_between(comparable(good_, good_env_), comparable(bad_, bad_env_))) {
@@ -167,14 +163,14 @@ void Differences::add_job_levers(std::vector<Lever>& levers) const {
 }
 
 void Differences::add_stack_levers(std::vector<Lever>& levers) const {
-  const suite::StackSpec& before = good_.spec.stack;
-  const suite::StackSpec& after = bad_.spec.stack;
+  const StackSpec& before = good_.spec.work.stack;
+  const StackSpec& after = bad_.spec.work.stack;
   if (!good_lock_ || !bad_lock_) {
     if (before == after || (before.is_system() && after.is_system())) return;
     if (!before.image.empty() && !after.image.empty() && before.image != after.image) {
       return levers.push_back({Lever::Kind::image, {ChangeKind::image, "image", before.image, after.image}});
     }
-    const auto text = [](const suite::StackSpec& spec) {
+    const auto text = [](const StackSpec& spec) {
       return spec.name + (spec.pip.empty() ? "" : ": " + join(spec.pip, " "));
     };
     return levers.push_back({Lever::Kind::stack, {ChangeKind::package, "stack", text(before), text(after)}});
@@ -199,15 +195,15 @@ void Differences::add_stack_levers(std::vector<Lever>& levers) const {
   }
 }
 
-suite::JobSpec Differences::spec_for(const std::vector<Setting>& settings) const {
-  suite::JobSpec spec = bad_.spec;
-  for (const auto& [name, value] : bad_env_) spec.env[name] = value;
+JobSpec Differences::spec_for(const std::vector<Setting>& settings) const {
+  JobSpec spec = bad_.spec;
+  for (const auto& [name, value] : bad_env_) spec.work.env[name] = value;
   for (size_t i = 0; i < levers_.size(); ++i) {
     const Lever::Kind kind = levers_[i].kind;
     if (kind == Lever::Kind::variable || kind == Lever::Kind::flag) set_variable(spec, levers_[i], settings[i].bad);
     if (settings[i].bad) continue;
-    if (kind == Lever::Kind::setup) spec.setup = good_.spec.setup;
-    if (kind == Lever::Kind::run) spec.run = good_.spec.run;
+    if (kind == Lever::Kind::setup) spec.work.setup = good_.spec.work.setup;
+    if (kind == Lever::Kind::run) spec.work.run = good_.spec.work.run;
     if (kind == Lever::Kind::settings) take_settings(spec, good_.spec);
     if (kind == Lever::Kind::target) take_target(spec, good_.spec);
   }
@@ -215,12 +211,12 @@ suite::JobSpec Differences::spec_for(const std::vector<Setting>& settings) const
   return spec;
 }
 
-void Differences::set_variable(suite::JobSpec& spec, const Lever& lever, bool bad) const {
+void Differences::set_variable(JobSpec& spec, const Lever& lever, bool bad) const {
   const size_t space = lever.change.name.find(' ');
   const std::string variable = lever.change.name.substr(0, space);
   const Variables& side = bad ? bad_env_ : good_env_;
   const auto found = side.find(variable);
-  std::optional<std::string>& value = spec.env[variable];
+  std::optional<std::string>& value = spec.work.env[variable];
   if (lever.kind == Lever::Kind::variable) {
     value = found == side.end() ? std::nullopt : std::optional(found->second);
   } else if (!bad) {
@@ -230,20 +226,21 @@ void Differences::set_variable(suite::JobSpec& spec, const Lever& lever, bool ba
   if (lever.kind == Lever::Kind::flag && value == "") value.reset();
 }
 
-void Differences::set_stack(suite::JobSpec& spec, const std::vector<Setting>& settings) const {
+void Differences::set_stack(JobSpec& spec, const std::vector<Setting>& settings) const {
   bool any_good = false, any_bad = false, any_between = false, good_ground = false;
   for (size_t i = 0; i < levers_.size(); ++i) {
     if (!is_of_the_stack(levers_[i])) continue;
     (settings[i].bad ? any_bad : any_good) = true;
     any_between |= !settings[i].between.empty();
     good_ground |= !settings[i].bad && levers_[i].kind <= Lever::Kind::python;
-    if (levers_[i].kind == Lever::Kind::image && !settings[i].between.empty()) spec.stack.image = settings[i].between;
+    if (levers_[i].kind == Lever::Kind::image && !settings[i].between.empty())
+      spec.work.stack.image = settings[i].between;
   }
-  if (good_ground || (any_good && !any_bad)) spec.stack = good_.spec.stack;
+  if (good_ground || (any_good && !any_bad)) spec.work.stack = good_.spec.work.stack;
   if (!any_between && !(any_good && any_bad)) return;
   // A mix is on purpose not the stack that either job asked for.
-  spec.stack.verify.clear();
-  spec.stack.lock = good_lock_ && bad_lock_ ? stack::save_lock(home_, mixed_lock(settings)) : "";
+  spec.work.stack.verify.clear();
+  spec.work.stack.lock = good_lock_ && bad_lock_ ? stack::save_lock(home_, mixed_lock(settings)) : "";
 }
 
 stack::Lock Differences::mixed_lock(const std::vector<Setting>& settings) const {

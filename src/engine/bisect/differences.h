@@ -2,8 +2,8 @@
 #pragma once
 
 #include "judge/bisect/search.h"
+#include "model/records.h"
 #include "stack/build/lock.h"
-#include "store/records.h"
 
 namespace shakedown::engine {
 
@@ -12,7 +12,7 @@ struct Lever {
   enum class Kind { variable, flag, setup, run, settings, target, stack, image, python, package, source, suite_commit };
 
   Kind kind = Kind::variable;
-  judge::Change change;
+  Change change;
 
   // "env:NCCL_ALGO", as `bisect --try` takes it.
   std::string name() const;
@@ -26,18 +26,18 @@ struct Setting {
 
 class Differences {
  public:
-  Differences(fs::path home, store::JobRecord good, store::JobRecord bad);
+  Differences(fs::path home, JobRecord good, JobRecord bad);
 
   const fs::path& home() const { return home_; }
-  const store::JobRecord& good() const { return good_; }
-  const store::JobRecord& bad() const { return bad_; }
+  const JobRecord& good() const { return good_; }
+  const JobRecord& bad() const { return bad_; }
   const std::optional<stack::Lock>& bad_lock() const { return bad_lock_; }
   // Likeliest first, with a stack's git sources next to each other.
   const std::vector<Lever>& levers() const { return levers_; }
-  const std::vector<judge::Change>& not_varied() const { return not_varied_; }
+  const std::vector<Change>& not_varied() const { return not_varied_; }
 
   // Takes one setting a lever. Saves a lock if the mix needs a new one.
-  suite::JobSpec spec_for(const std::vector<Setting>& settings) const;
+  JobSpec spec_for(const std::vector<Setting>& settings) const;
   // The commit of the suite's repository to run, perhaps ending in "-dirty"; empty outside git.
   std::string commit_for(const std::vector<Setting>& settings) const;
 
@@ -46,19 +46,19 @@ class Differences {
 
   void add_job_levers(std::vector<Lever>& levers) const;
   void add_stack_levers(std::vector<Lever>& levers) const;
-  void set_variable(suite::JobSpec& spec, const Lever& lever, bool bad) const;
-  void set_stack(suite::JobSpec& spec, const std::vector<Setting>& settings) const;
+  void set_variable(JobSpec& spec, const Lever& lever, bool bad) const;
+  void set_stack(JobSpec& spec, const std::vector<Setting>& settings) const;
   stack::Lock mixed_lock(const std::vector<Setting>& settings) const;
 
   fs::path home_;
-  store::JobRecord good_;
-  store::JobRecord bad_;
+  JobRecord good_;
+  JobRecord bad_;
   Variables good_env_;
   Variables bad_env_;
   std::optional<stack::Lock> good_lock_;
   std::optional<stack::Lock> bad_lock_;
   std::vector<Lever> levers_;
-  std::vector<judge::Change> not_varied_;
+  std::vector<Change> not_varied_;
 };
 
 }  // namespace shakedown::engine

@@ -9,9 +9,9 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/bisect/checkout.h"
+#include "model/credentials.h"
 #include "stack/build/builder.h"
 #include "stack/image/reference.h"
-#include "suite/credentials.h"
 
 namespace shakedown::engine {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::chrono::minutes kLongestListing(10);
 
 std::string last_words_of(const ProgramResult& result) {
   const std::vector<std::string_view> lines = split_lines(trim(result.err));
-  return lines.empty() ? fmt::format("status {}", result.status) : suite::without_credentials(lines.back());
+  return lines.empty() ? fmt::format("status {}", result.status) : without_credentials(lines.back());
 }
 
 // Along the first parents, so that a merged branch counts as one step, as it did for the nightly runs.
@@ -48,9 +48,9 @@ bool is_on_the_web(std::string_view place) { return place.starts_with("http://")
 // Fills in ${VARIABLES}, which is how a lock keeps credentials.
 std::string url_to_send(const Differences& differences, const std::string& url) {
   const stack::PrepareOptions options{differences.home(), cache_folder()};
-  stack::Builder builder(differences.bad().spec.stack.name, differences.bad().spec.source, options);
-  for (const std::string& line : differences.bad().spec.stack.indexes) builder.learn_credentials(line);
-  for (const std::string& line : differences.bad().spec.stack.pip) builder.learn_credentials(line);
+  stack::Builder builder(differences.bad().spec.work.stack.name, differences.bad().spec.work.source, options);
+  for (const std::string& line : differences.bad().spec.work.stack.indexes) builder.learn_credentials(line);
+  for (const std::string& line : differences.bad().spec.work.stack.pip) builder.learn_credentials(line);
   return builder.with_credentials(url);
 }
 
@@ -60,7 +60,7 @@ const stack::LockedPackage& package_behind(const Differences& differences, const
 
 Waypoints source_commits(const Differences& differences, const Lever& lever, const fs::path& scratch) {
   const std::string& url = package_behind(differences, lever).origin.git;
-  const fs::path folder = fs::path(differences.bad().spec.source) / url;
+  const fs::path folder = fs::path(differences.bad().spec.work.source) / url;
   if (std::error_code ignored; fs::is_directory(folder, ignored))
     return commits_between(folder, *lever.change.before, *lever.change.after, !fs::exists(folder / ".git", ignored));
   const TempFolder clone(scratch);
@@ -86,10 +86,10 @@ class ReleaseFinder {
     // uv takes a package from the first index that has it.
     const bool settled = !files_.empty() && lock.indexes.find_links.empty() && lock.indexes.strategy.empty();
     if (!lock.indexes.no_index && !settled) read(lock.indexes.main.empty() ? default_index() : lock.indexes.main, true);
-    return {
-        releases_between(
-            {change_.name, *change_.before, *change_.after, lock.python, differences_.bad().spec.stack.pre}, files_),
-        problem_};
+    return {releases_between(
+                {change_.name, *change_.before, *change_.after, lock.python, differences_.bad().spec.work.stack.pre},
+                files_),
+            problem_};
   }
 
  private:
@@ -104,7 +104,7 @@ class ReleaseFinder {
     if (is_on_the_web(place))
       return read_page(
           has_a_page_a_package ? place.substr(0, place.find_last_not_of('/') + 1) + "/" + change_.name + "/" : place);
-    const fs::path folder = fs::path(differences_.bad().spec.source) /
+    const fs::path folder = fs::path(differences_.bad().spec.work.source) /
                             (place.starts_with("file://") ? stack::percent_decoded(place.substr(7)) : place);
     for (const fs::path& each : {folder, folder / change_.name}) {
       std::error_code ignored;
@@ -131,13 +131,13 @@ class ReleaseFinder {
     if (page.ok()) {
       std::ranges::move(files_on_index_page(page.body), std::back_inserter(files_));
     } else if (page.status != 404) {
-      problem_ = suite::without_credentials(fmt::format(
-          "curl could not read {} ({})", url, page.status == 0 ? page.error : fmt::format("HTTP {}", page.status)));
+      problem_ = without_credentials(fmt::format("curl could not read {} ({})", url,
+                                                 page.status == 0 ? page.error : fmt::format("HTTP {}", page.status)));
     }
   }
 
   const Differences& differences_;
-  const judge::Change& change_;
+  const Change& change_;
   std::vector<ListedFile> files_;
   std::string problem_;
 };
@@ -148,7 +148,7 @@ std::string tag_of(const std::string& image) {
   return named.size() > repository ? named.substr(repository + 1) : "";
 }
 
-Waypoints image_tags(const judge::Change& change) {
+Waypoints image_tags(const Change& change) {
   const std::string repository = stack::image_repository(*change.after);
   if (repository != stack::image_repository(*change.before) || tag_of(*change.before) == tag_of(*change.after))
     return {{{*change.after}}};
@@ -173,11 +173,11 @@ Waypoints image_tags(const judge::Change& change) {
 }  // namespace
 
 Waypoints find_waypoints(const Differences& differences, const Lever& lever, const fs::path& scratch) {
-  const judge::Change& change = lever.change;
+  const Change& change = lever.change;
   if (!change.before || !change.after) return {{Waypoint()}};
   try {
     if (lever.kind == Lever::Kind::suite_commit)
-      return commits_between(differences.bad().spec.source, *change.before, *change.after, false);
+      return commits_between(differences.bad().spec.work.source, *change.before, *change.after, false);
     if (lever.kind == Lever::Kind::source) return source_commits(differences, lever, scratch);
     if (lever.kind == Lever::Kind::image) return image_tags(change);
     if (lever.kind == Lever::Kind::package && package_behind(differences, lever).origin.empty())

@@ -10,7 +10,7 @@
 namespace shakedown::engine {
 namespace {
 
-using judge::Standing;
+using judge::MetricState;
 
 std::string metric_value_text(const std::string& metric, double value) {
   return metric == "peak_memory" ? format_bytes(value) : format_number(value);
@@ -34,42 +34,43 @@ std::string reruns_text(const JudgedMetric& metric) {
 
 }  // namespace
 
-std::optional<judge::GateRule> gate_rule_of(const suite::JobSpec& spec, const std::string& metric) {
-  const auto declared = spec.metrics.find(metric.substr(0, metric.find('#')));
-  const bool has_direction = declared != spec.metrics.end() && !declared->second.better.empty();
-  return judge::gate_rule(metric, has_direction ? std::optional(declared->second.better == "higher") : std::nullopt);
+std::optional<judge::RegressionRule> regression_rule_of(const JobSpec& spec, const std::string& metric) {
+  const auto declared = spec.checks.metrics.find(metric.substr(0, metric.find('#')));
+  const bool has_direction = declared != spec.checks.metrics.end() && declared->second.better != Better::unknown;
+  return judge::regression_rule(
+      metric, has_direction ? std::optional(declared->second.better == Better::higher) : std::nullopt);
 }
 
-const evidence::Metric* find_metric(const store::JobRecord& job, const std::string& name) {
+const Metric* find_metric(const JobRecord& job, const std::string& name) {
   const auto found =
-      std::ranges::find_if(job.metrics, [&](const store::MetricRecord& each) { return each.metric.name == name; });
+      std::ranges::find_if(job.metrics, [&](const MetricRecord& each) { return each.metric.name == name; });
   return found == job.metrics.end() ? nullptr : &found->metric;
 }
 
-Baselines::Baselines(store::History history, const store::JobRecord& job, bool without_overheads)
-    : confirm_(job.spec.confirm), on_main_(job.purpose == store::Purpose::main) {
-  for (const store::MetricRecord& each : job.metrics) {
-    const auto rule = gate_rule_of(job.spec, each.metric.name);
+Baselines::Baselines(store::History history, const JobRecord& job, bool without_overheads)
+    : confirm_(job.spec.checks.confirm), on_main_(job.purpose == Purpose::main) {
+  for (const MetricRecord& each : job.metrics) {
+    const auto rule = regression_rule_of(job.spec, each.metric.name);
     if (!rule || (without_overheads && (each.metric.name == "time_to_first_step" || each.metric.name == "peak_memory")))
       continue;
     JudgedMetric metric{each.metric.name, *rule, history.past_of(job, each.metric.name), {each.metric.value}};
     metric.finding = judge::judge_metric(metric.rule, metric.past, metric.values, confirm_);
-    metric.suspected = metric.finding.standing == Standing::suspect;
+    metric.suspected = metric.finding.state == MetricState::suspect;
     metrics_.push_back(std::move(metric));
   }
 }
 
-bool Baselines::any(Standing standing) const {
-  return std::ranges::any_of(metrics_, [&](const JudgedMetric& metric) { return metric.finding.standing == standing; });
+bool Baselines::any(MetricState state) const {
+  return std::ranges::any_of(metrics_, [&](const JudgedMetric& metric) { return metric.finding.state == state; });
 }
 
-void Baselines::add_confirming_run(const store::JobRecord& rerun) {
+void Baselines::add_confirming_run(const JobRecord& rerun) {
   for (JudgedMetric& metric : metrics_) {
-    if (metric.finding.standing != Standing::suspect) continue;
-    const evidence::Metric* again = find_metric(rerun, metric.name);
+    if (metric.finding.state != MetricState::suspect) continue;
+    const Metric* again = find_metric(rerun, metric.name);
     // Nothing speaks against the first value.
     if (again == nullptr || std::isnan(again->value)) {
-      metric.finding.standing = Standing::regressed;
+      metric.finding.state = MetricState::regressed;
       continue;
     }
     metric.values.push_back(again->value);
@@ -80,32 +81,32 @@ void Baselines::add_confirming_run(const store::JobRecord& rerun) {
 
 void Baselines::uphold_suspicions() {
   for (JudgedMetric& metric : metrics_) {
-    if (metric.finding.standing == Standing::suspect) metric.finding.standing = Standing::regressed;
+    if (metric.finding.state == MetricState::suspect) metric.finding.state = MetricState::regressed;
   }
 }
 
-void Baselines::annotate(store::JobRecord& job) const {
-  for (store::MetricRecord& each : job.metrics) {
+void Baselines::annotate(JobRecord& job) const {
+  for (MetricRecord& each : job.metrics) {
     const auto metric = std::ranges::find(metrics_, each.metric.name, &JudgedMetric::name);
-    if (metric != metrics_.end() && metric->finding.standing != Standing::unjudged)
+    if (metric != metrics_.end() && metric->finding.state != MetricState::unjudged)
       each.baseline = metric->finding.baseline;
   }
 }
 
-void Baselines::annotate(store::HistoryEntry& entry) const {
-  for (store::HistoryValue& value : entry.values) {
+void Baselines::annotate(HistoryEntry& entry) const {
+  for (HistoryValue& value : entry.values) {
     const auto metric = std::ranges::find(metrics_, value.metric, &JudgedMetric::name);
     if (metric == metrics_.end()) continue;
-    value.regressed = entry.verdict == judge::Verdict::regressed && metric->finding.standing == Standing::regressed;
+    value.regressed = entry.verdict == Verdict::regressed && metric->finding.state == MetricState::regressed;
     if (metric->values.size() > 1) value.rerun = metric->values.back();
   }
 }
 
-std::string Baselines::describe(Standing standing) const {
+std::string Baselines::describe(MetricState state) const {
   std::vector<std::string> sentences;
   for (const JudgedMetric& metric : metrics_) {
-    const judge::GateFinding& finding = metric.finding;
-    if (finding.standing != standing) continue;
+    const judge::RegressionFinding& finding = metric.finding;
+    if (finding.state != state) continue;
     std::string text = fmt::format("{} (tolerance {:.1f}%, from {})", shift_text(metric), 100 * finding.tolerance,
                                    count_of(finding.runs, "run"));
     if (finding.crept) text += ", after small steps that added up";
@@ -125,11 +126,11 @@ size_t Baselines::known_runs() const {
 std::vector<std::string> Baselines::notes() const {
   std::vector<std::string> notes, newcomers;
   for (const JudgedMetric& metric : metrics_) {
-    const Standing standing = metric.finding.standing;
+    const MetricState state = metric.finding.state;
     if (metric.finding.known < judge::kEnoughRuns) newcomers.push_back(metric.name);
-    if (standing == Standing::improved && !metric.suspected) notes.push_back("improved: " + shift_text(metric));
-    if (metric.suspected && metric.values.size() > 1 && standing != Standing::regressed &&
-        standing != Standing::suspect) {
+    if (state == MetricState::improved && !metric.suspected) notes.push_back("improved: " + shift_text(metric));
+    if (metric.suspected && metric.values.size() > 1 && state != MetricState::regressed &&
+        state != MetricState::suspect) {
       notes.push_back(fmt::format("not confirmed: {}, but {}", shift_text(metric), reruns_text(metric)));
     }
   }

@@ -21,67 +21,67 @@ std::string masked_folders(std::string text, const std::string& runs) {
   return text;
 }
 
-std::map<std::string, std::string> variables_set_by(const suite::JobSpec& spec) {
+std::map<std::string, std::string> variables_set_by(const JobSpec& spec) {
   std::map<std::string, std::string> variables;
-  for (const auto& [name, value] : spec.env) {
+  for (const auto& [name, value] : spec.work.env) {
     if (value) variables[name] = *value;
   }
   return variables;
 }
 
 // A package built from source can change while its version does not.
-void add_source_changes(const stack::Lock& before, const stack::Lock& after, std::vector<judge::Change>& changes) {
+void add_source_changes(const stack::Lock& before, const stack::Lock& after, std::vector<Change>& changes) {
   for (const stack::LockedPackage& now : after.packages) {
     const auto then = std::ranges::find(before.packages, now.name, &stack::LockedPackage::name);
     if (then == before.packages.end()) continue;
     if (!now.origin.commit.empty() && !then->origin.commit.empty() && now.origin.commit != then->origin.commit) {
-      changes.push_back({judge::ChangeKind::commit, now.name, then->origin.commit, now.origin.commit});
+      changes.push_back({ChangeKind::commit, now.name, then->origin.commit, now.origin.commit});
     } else if (now.version == then->version && now.origin.digest != then->origin.digest) {
       const auto with_content = [](const stack::LockedPackage& package) {
         return package.version + " (content " + package.origin.digest.substr(0, 8) + ")";
       };
-      changes.push_back({judge::ChangeKind::package, now.name, with_content(*then), with_content(now)});
+      changes.push_back({ChangeKind::package, now.name, with_content(*then), with_content(now)});
     }
   }
 }
 
 }  // namespace
 
-judge::Provenance without_job_folders(judge::Provenance provenance, const store::JobRecord& job) {
+Provenance without_job_folders(Provenance provenance, const JobRecord& job) {
   const std::string runs = job.folder.parent_path().parent_path().native() + "/";
   for (auto& [name, value] : provenance.env) value = masked_folders(value, runs);
-  provenance.setup = masked_folders(job.spec.setup, runs);
-  provenance.run = masked_folders(job.spec.run, runs);
+  provenance.setup = masked_folders(job.spec.work.setup, runs);
+  provenance.run = masked_folders(job.spec.work.run, runs);
   return provenance;
 }
 
-bool was_observed(const store::JobRecord& job) {
+bool was_observed(const JobRecord& job) {
   return std::ranges::any_of(job.provenance.machines, [](const std::string& machine) { return !machine.empty(); });
 }
 
-std::vector<judge::Change> changes_between_jobs(const fs::path& home, const store::JobRecord& before,
-                                                const store::JobRecord& after) {
-  const auto provenance_of = [&](const store::JobRecord& job) {
-    judge::Provenance provenance = job.provenance;
+std::vector<Change> changes_between_jobs(const fs::path& home, const JobRecord& before, const JobRecord& after) {
+  const auto provenance_of = [&](const JobRecord& job) {
+    Provenance provenance = job.provenance;
     if (!was_observed(before) || !was_observed(after)) provenance.env = variables_set_by(job.spec);
     return without_job_folders(std::move(provenance), job);
   };
-  std::vector<judge::Change> changes = judge::changes_between(provenance_of(before), provenance_of(after));
-  if (before.spec.stack.lock != after.spec.stack.lock) {
-    const auto old_lock = stack::find_lock(home, before.spec.stack.lock);
-    const auto new_lock = stack::find_lock(home, after.spec.stack.lock);
+  std::vector<Change> changes = judge::changes_between(provenance_of(before), provenance_of(after));
+  if (before.spec.work.stack.lock != after.spec.work.stack.lock) {
+    const auto old_lock = stack::find_lock(home, before.spec.work.stack.lock);
+    const auto new_lock = stack::find_lock(home, after.spec.work.stack.lock);
     if (old_lock && new_lock) add_source_changes(*old_lock, *new_lock, changes);
   }
-  if (before.spec.accelerator != after.spec.accelerator)
-    changes.push_back({judge::ChangeKind::machine, "accelerator", before.spec.accelerator, after.spec.accelerator});
+  if (before.spec.where.accelerator != after.spec.where.accelerator)
+    changes.push_back(
+        {ChangeKind::machine, "accelerator", before.spec.where.accelerator, after.spec.where.accelerator});
   std::string failure_text;
-  for (const evidence::Citation& citation : after.failure ? after.failure->evidence : std::vector<evidence::Citation>())
+  for (const Citation& citation : after.failure ? after.failure->evidence : std::vector<Citation>())
     failure_text += citation.text + "\n";
   judge::rank_changes(changes, failure_text);
   return changes;
 }
 
-std::vector<judge::Change> changed_programs(const store::JobRecord& before, const store::JobRecord& after) {
+std::vector<Change> changed_programs(const JobRecord& before, const JobRecord& after) {
   namespace programs = evidence::programs;
   if (!fs::exists(before.folder) || !fs::exists(after.folder)) return {};
   std::vector<std::string> warnings;
@@ -90,15 +90,14 @@ std::vector<judge::Change> changed_programs(const store::JobRecord& before, cons
   if (files[0].empty() || files[1].empty()) return {};
   const auto compared = judge::compare_programs(programs::load_sides(files, warnings), {});
   if (!compared) return {};
-  std::vector<judge::Change> changes;
+  std::vector<Change> changes;
   for (const judge::ComparedProgram& program : compared->programs) {
     // A job that failed never compiled its later programs.
-    if (program.comparison.verdict != judge::Sameness::different || (program.names[1].empty() && after.failure))
-      continue;
+    if (program.comparison.verdict != Sameness::different || (program.names[1].empty() && after.failure)) continue;
     const auto file = [&](size_t side) {
       return program.names[side].empty() ? std::nullopt : std::optional(program.files[side]);
     };
-    changes.push_back({judge::ChangeKind::hlo, program.names[program.names[1].empty() ? 0 : 1], file(0), file(1)});
+    changes.push_back({ChangeKind::hlo, program.names[program.names[1].empty() ? 0 : 1], file(0), file(1)});
   }
   return changes;
 }

@@ -1,18 +1,17 @@
 // What differs between two stored jobs, with what their locks add to what the hosts observed.
 #pragma once
 
-#include "store/records.h"
+#include "model/records.h"
 
 namespace shakedown::engine {
 
 // False for a job that never got as far as a host.
-bool was_observed(const store::JobRecord& job);
+bool was_observed(const JobRecord& job);
 // Adds the job's scripts, and masks the folders of jobs in them and in the variables, since those differ in every run.
-judge::Provenance without_job_folders(judge::Provenance provenance, const store::JobRecord& job);
+Provenance without_job_folders(Provenance provenance, const JobRecord& job);
 // Likeliest cause of the later job's failure first.
-std::vector<judge::Change> changes_between_jobs(const fs::path& home, const store::JobRecord& before,
-                                                const store::JobRecord& after);
+std::vector<Change> changes_between_jobs(const fs::path& home, const JobRecord& before, const JobRecord& after);
 // Where both jobs dumped their HLO and still have their files. Blocks.
-std::vector<judge::Change> changed_programs(const store::JobRecord& before, const store::JobRecord& after);
+std::vector<Change> changed_programs(const JobRecord& before, const JobRecord& after);
 
 }  // namespace shakedown::engine

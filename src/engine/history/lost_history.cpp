@@ -8,15 +8,16 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "suite/names.h"
+#include "model/names.h"
 
 namespace shakedown::engine {
 namespace {
 
 // Equal for two jobs that do the same under different names.
-std::string work_of(const suite::JobSpec& spec) {
-  return sha256_hex(dump_json(Json::array(
-      {spec.setup, spec.run, spec.env, spec.stack.pip, spec.target.backend, spec.accelerator, spec.total_hosts()})));
+std::string work_of(const JobSpec& spec) {
+  return sha256_hex(
+      dump_json(Json::array({spec.work.setup, spec.work.run, spec.work.env, spec.work.stack.pip,
+                             spec.where.target.backend, spec.where.accelerator, spec.where.total_hosts()})));
 }
 
 std::vector<std::string> axes_in_name(const std::string& name) {
@@ -28,7 +29,7 @@ std::vector<std::string> axes_in_name(const std::string& name) {
   return axes;
 }
 
-bool gained_or_lost_an_axis(const std::string& old_name, const suite::JobSpec& spec) {
+bool gained_or_lost_an_axis(const std::string& old_name, const JobSpec& spec) {
   if (old_name != spec.test && !old_name.starts_with(spec.test + "[")) return false;
   const std::vector<std::string> before = axes_in_name(old_name);
   const std::vector<std::string> after = axes_in_name(spec.name);
@@ -42,15 +43,15 @@ std::string hardware_text(const std::optional<std::string>& accelerator, std::op
 
 }  // namespace
 
-std::string LostHistoryFinder::explain(store::Store& store, const store::JobRecord& job) {
-  store::History history(store.database());
-  for (const store::HistoryEntry& last : history.entries(job.spec.name, 1)) {
-    if (last.accelerator.value_or(job.spec.accelerator) == job.spec.accelerator &&
-        last.hosts.value_or(job.spec.total_hosts()) == job.spec.total_hosts())
+std::string LostHistoryFinder::explain(store::Store& store, const JobRecord& job) {
+  store::History history(store);
+  for (const HistoryEntry& last : history.entries(job.spec.name, 1)) {
+    if (last.accelerator.value_or(job.spec.where.accelerator) == job.spec.where.accelerator &&
+        last.hosts.value_or(job.spec.where.total_hosts()) == job.spec.where.total_hosts())
       continue;
     return fmt::format("its history starts afresh, since it moved from {} to {}",
                        hardware_text(last.accelerator, last.hosts),
-                       hardware_text(job.spec.accelerator, job.spec.total_hosts()));
+                       hardware_text(job.spec.where.accelerator, job.spec.where.total_hosts()));
   }
   if (run_ != job.run) {
     run_ = job.run;

@@ -8,16 +8,16 @@ namespace shakedown::engine {
 class LostHistoryFinder {
  public:
   // Empty if the job is simply new.
-  std::string explain(store::Store& store, const store::JobRecord& job);
+  std::string explain(store::Store& store, const JobRecord& job);
 
  private:
   struct Orphan {
     std::string name;
-    std::optional<store::JobId> job;
+    std::optional<JobId> job;
     std::string work;  // read when first needed
   };
 
-  store::RunId run_ = 0;
+  RunId run_ = 0;
   std::vector<Orphan> orphans_;  // the histories that have no job in that run
 };
 

@@ -12,36 +12,35 @@
 namespace shakedown::engine {
 namespace {
 
-using judge::Standing;
-using judge::Verdict;
+using judge::MetricState;
 
 // The review of one job. It keeps itself alive through the confirming runs, which the run remembers across a kill.
 class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
  public:
-  HistoryReview(Run& run, store::JobRecord& job, LostHistoryFinder& lost, Callback done)
+  HistoryReview(Run& run, JobRecord& job, LostHistoryFinder& lost, Callback done)
       : run_(run),
         job_(job),
         store_(run.services().store()),
-        history_(store_.database()),
+        history_(store_),
         lost_(lost),
         baselines_(history_, job, has_dumps_on(job.spec)),
         done_(std::move(done)) {}
 
   void go_on() {
-    if (job_.under_review != Verdict::passed || !baselines_.any(Standing::suspect)) return conclude();
+    if (job_.under_review != Verdict::passed || !baselines_.any(MetricState::suspect)) return conclude();
     // On another machine if there is one, since a slow machine is no regression.
     SideJob rerun{job_.id,
                   fmt::format("confirmation {}", ++reruns_),
                   job_.spec,
-                  store::Purpose::confirmation,
+                  Purpose::confirmation,
                   job_.provenance.git,
                   job_.provenance.machines};
     run_.run_side_job(std::move(rerun),
-                      [self = shared_from_this()](const store::JobRecord& result) { self->on_rerun(result); });
+                      [self = shared_from_this()](const JobRecord& result) { self->on_rerun(result); });
   }
 
  private:
-  void on_rerun(const store::JobRecord& rerun) {
+  void on_rerun(const JobRecord& rerun) {
     if (rerun.verdict == Verdict::passed) {
       baselines_.add_confirming_run(rerun);
     } else if (rerun.verdict == Verdict::failed) {
@@ -51,29 +50,29 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
     } else {
       job_.under_review = rerun.verdict;
       job_.reason = fmt::format("a suspected regression could not be confirmed, since job {} ended as {}: {}", rerun.id,
-                                name_of(*rerun.verdict), baselines_.describe(Standing::suspect));
+                                name_of(*rerun.verdict), baselines_.describe(MetricState::suspect));
     }
     go_on();
   }
 
   void conclude() {
-    if (job_.under_review == Verdict::passed && baselines_.any(Standing::regressed)) {
+    if (job_.under_review == Verdict::passed && baselines_.any(MetricState::regressed)) {
       job_.under_review = Verdict::regressed;
-      job_.reason = baselines_.describe(Standing::regressed);
+      job_.reason = baselines_.describe(MetricState::regressed);
     }
     baselines_.annotate(job_);
     if (job_.under_review == Verdict::passed || job_.under_review == Verdict::regressed)
       note_the_state_of_its_history();
     const bool broke = job_.under_review == Verdict::failed || job_.under_review == Verdict::regressed;
-    const std::optional<store::JobId> good = broke ? history_.last_good_job(job_) : std::nullopt;
+    const std::optional<JobId> good = broke ? history_.last_good_job(job_) : std::nullopt;
     good ? explain(store_.load_job(*good)) : record();
   }
 
   void record() {
     job_.history_notes = std::move(notes_);
-    store_.database().transaction([&] {
-      if (job_.purpose == store::Purpose::main) {
-        store::HistoryEntry entry = store::entry_of(job_, *job_.under_review, run_.record().started);
+    store_.transaction([&] {
+      if (job_.purpose == Purpose::main) {
+        HistoryEntry entry = store::entry_of(job_, *job_.under_review, run_.record().started);
         baselines_.annotate(entry);
         history_.record(entry);
       }
@@ -89,7 +88,7 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
       return;
     }
     for (const std::string& metric : *last_metrics) {
-      if (gate_rule_of(job_.spec, metric) && find_metric(job_, metric) == nullptr) {
+      if (regression_rule_of(job_.spec, metric) && find_metric(job_, metric) == nullptr) {
         notes_.push_back(fmt::format(
             "{} was measured in its last good run, and not now; name it under `expect` to make that a failure",
             metric));
@@ -97,15 +96,15 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
     }
   }
 
-  void explain(store::JobRecord good) {
-    const store::JobId id = good.id;
+  void explain(JobRecord good) {
+    const JobId id = good.id;
     const auto find_changes = [home = store_.home(), good = std::move(good), bad = job_] {
-      std::vector<judge::Change> changes = changes_between_jobs(home, good, bad);
+      std::vector<Change> changes = changes_between_jobs(home, good, bad);
       std::ranges::move(changed_programs(good, bad), std::back_inserter(changes));
       return changes;
     };
     offload_result(run_.services().loop, find_changes,
-                   [this, self = shared_from_this(), id](std::vector<judge::Change> changes) {
+                   [this, self = shared_from_this(), id](std::vector<Change> changes) {
                      job_.changed = std::move(changes);
                      notes_.push_back(
                          job_.changed.empty()
@@ -117,7 +116,7 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
   }
 
   Run& run_;
-  store::JobRecord& job_;
+  JobRecord& job_;
   store::Store& store_;
   store::History history_;
   LostHistoryFinder& lost_;
@@ -130,7 +129,7 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
 }  // namespace
 
 Reviewer history_reviewer() {
-  return [lost = std::make_shared<LostHistoryFinder>()](Run& run, store::JobRecord& job, Callback done) {
+  return [lost = std::make_shared<LostHistoryFinder>()](Run& run, JobRecord& job, Callback done) {
     std::make_shared<HistoryReview>(run, job, *lost, std::move(done))->go_on();
   };
 }

@@ -10,26 +10,18 @@
 namespace shakedown::evidence {
 namespace {
 
-using CauseHints = std::map<std::string, std::string, std::less<>>;
-
 constexpr std::string_view kCausesFile = "signatures/causes.yaml";
 
-std::vector<std::string> causes_of(const CauseHints& hints) {
-  std::vector<std::string> causes;
-  for (const auto& [cause, hint] : hints) causes.push_back(cause);
-  return causes;
-}
-
 std::shared_ptr<const Catalogue> load_built_in_signatures() {
-  CauseHints hints;
+  std::map<Cause, std::string> hints;
   const yaml::Node causes_node = yaml::parse(data_file(kCausesFile), kCausesFile);
-  for (const yaml::Entry& entry : causes_node.entries()) hints[entry.name()] = entry.value.text();
-  const std::vector<std::string> causes = causes_of(hints);
+  for (const yaml::Entry& entry : causes_node.entries())
+    hints[enum_named<Cause>(entry.name()).value()] = entry.value.text();
   std::vector<Signature> signatures;
   for (const EmbeddedFile& file : data_files("signatures/")) {
     if (file.name == kCausesFile) continue;
     const yaml::Node list = yaml::parse(file.bytes, file.name);
-    for (const yaml::Node& node : list.items()) signatures.push_back(parse_signature(node, causes));
+    for (const yaml::Node& node : list.items()) signatures.push_back(parse_signature(node));
   }
   return std::make_shared<Catalogue>(std::move(signatures), std::move(hints));
 }
@@ -47,8 +39,8 @@ void check_own_example(const Signature& signature, const yaml::Node& node) {
   if (!has_text || !fits) node.at("example").reject("the signature does not match its own example");
 }
 
-Signature parse_added_signature(const yaml::Node& node, const std::vector<std::string>& causes) {
-  Signature signature = parse_signature(node, causes);
+Signature parse_added_signature(const yaml::Node& node) {
+  Signature signature = parse_signature(node);
   compile_signature(signature, node);
   check_own_example(signature, node);
   // Its author has seen the line, so its log level is no reason for doubt.
@@ -60,11 +52,9 @@ Signature parse_added_signature(const yaml::Node& node, const std::vector<std::s
 
 std::shared_ptr<const Catalogue> Catalogue::load(std::span<const yaml::Node> additions) {
   static const std::shared_ptr<const Catalogue> built_in = load_built_in_signatures();
-  const std::vector<std::string> causes = causes_of(built_in->hints_);
   std::vector<Signature> signatures;
   for (const yaml::Node& addition : additions) {
-    for (const yaml::Node& node : addition.items("signatures"))
-      signatures.push_back(parse_added_signature(node, causes));
+    for (const yaml::Node& node : addition.items("signatures")) signatures.push_back(parse_added_signature(node));
   }
   if (signatures.empty()) return built_in;
   std::set<std::string> replaced;
@@ -74,7 +64,7 @@ std::shared_ptr<const Catalogue> Catalogue::load(std::span<const yaml::Node> add
   return std::make_shared<Catalogue>(std::move(signatures), built_in->hints_);
 }
 
-Catalogue::Catalogue(std::vector<Signature> signatures, CauseHints hints)
+Catalogue::Catalogue(std::vector<Signature> signatures, std::map<Cause, std::string> hints)
     : signatures_(std::move(signatures)), hints_(std::move(hints)) {
   std::vector<std::string> literals;
   std::vector<std::string> lasting;
@@ -94,7 +84,7 @@ Catalogue::Catalogue(std::vector<Signature> signatures, CauseHints hints)
   lasting_filter_ = std::make_unique<LiteralFilter>(std::move(lasting), LiteralFilter::Options{.ignore_case = true});
 }
 
-std::string Catalogue::hint_for(std::string_view cause) const {
+std::string Catalogue::hint_for(Cause cause) const {
   const auto found = hints_.find(cause);
   return found == hints_.end() ? "" : found->second;
 }

@@ -25,11 +25,11 @@ class Catalogue {
   // ones that have their ids. Throws an InputError, with its place, for one that is wrong.
   static std::shared_ptr<const Catalogue> load(std::span<const yaml::Node> additions = {});
 
-  Catalogue(std::vector<Signature> signatures, std::map<std::string, std::string, std::less<>> hints);
+  Catalogue(std::vector<Signature> signatures, std::map<Cause, std::string> hints);
 
   const std::vector<Signature>& signatures() const { return signatures_; }
   // What to do about a cause, where its signature has no hint of its own.
-  std::string hint_for(std::string_view cause) const;
+  std::string hint_for(Cause cause) const;
 
   // Lets through the lines that a signature or a traceback may need. `literals` below are what it found in a line.
   const LiteralFilter& filter() const { return *filter_; }
@@ -48,7 +48,7 @@ class Catalogue {
 
  private:
   std::vector<Signature> signatures_;
-  std::map<std::string, std::string, std::less<>> hints_;
+  std::map<Cause, std::string> hints_;
   std::vector<uint32_t> signature_of_literal_;  // TracebackReader's literals come after these
   std::vector<uint32_t> for_any_exception_;
   std::unique_ptr<LiteralFilter> filter_;

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "evidence/citation.h"
 #include "evidence/clues/catalogue.h"
+#include "model/citation.h"
 
 namespace shakedown::evidence {
 

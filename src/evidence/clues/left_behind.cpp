@@ -67,11 +67,11 @@ void number_unnamed_hosts(std::vector<ScannedFile>& files) {
 }
 
 void read_host_result(const FoundFile& file, LeftBehind& left) {
-  if (!file.host || *file.host >= kMostHostsWithResults || file.path.filename() != runner::result_name(*file.host)) {
+  if (!file.host || *file.host >= kMostHostsWithResults || file.path.filename() != protocol::result_name(*file.host)) {
     return;
   }
-  runner::HostResult result;
-  if (!runner::decode(read_file(file.path), result)) {
+  protocol::HostResult result;
+  if (!protocol::decode(read_file(file.path), result)) {
     left.warnings.push_back(fmt::format("{} is damaged; the host counts as having left no result", file.name));
     return;
   }

@@ -4,14 +4,14 @@
 #include <span>
 
 #include "evidence/clues/clues.h"
-#include "runner/protocol.h"
+#include "protocol/attempt.h"
 
 namespace shakedown::evidence {
 
 struct LeftBehind {
   Clues clues;
   // One a host, if Shakedown ran the job and any host left a result; otherwise empty.
-  std::vector<std::optional<runner::HostResult>> results;
+  std::vector<std::optional<protocol::HostResult>> results;
   std::vector<std::string> warnings;
 };
 

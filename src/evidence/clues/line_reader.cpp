@@ -141,7 +141,7 @@ void ClueLineReader::read_event(const Line& line) {
   } else if (match.signature->role != ClueRole::ending && !match.signature->quiet) {
     clue.doubtful = is_logged_calmly(line.text);
   }
-  if (!settled_ && !clue.doubtful && match.signature->lasting && match.signature->cause == "non-finite-loss")
+  if (!settled_ && !clue.doubtful && match.signature->lasting && match.signature->cause == Cause::non_finite_loss)
     settled_ = match.signature;
   add(std::move(clue));
   in_task_list_ = match.signature->lists;
@@ -197,7 +197,7 @@ void ClueLineReader::note_mark(const Line& line, const SignatureMatch& match, Pr
   std::erase_if(log_.clues, [&](const Clue& clue) {
     // One set of tests that passes says nothing for a program, or another set, before it.
     const bool is_final =
-        clue.uncaught || clue.signature->role == ClueRole::ending || clue.signature->cause == "assertion";
+        clue.uncaught || clue.signature->role == ClueRole::ending || clue.signature->cause == Cause::assertion;
     if (clue.signature->lasting || (is_final && signature.role == ClueRole::finished)) return false;
     return std::ranges::count(signature.clears, clue.signature->cause) > 0;
   });

@@ -54,13 +54,23 @@ std::vector<std::string> search_texts_in(const yaml::Node& node) {
   return texts;
 }
 
-std::vector<std::string> cleared_causes_in(const yaml::Node& node, const std::vector<std::string>& causes) {
+// Any but `none`.
+std::vector<std::string> cause_choices() { return names_from(Cause::preempted, Cause::unknown); }
+
+Cause cause_named(const yaml::Node& node) {
+  static const std::vector<std::string> kChoices = cause_choices();
+  return *enum_named<Cause>(kChoices[choice_among(node, kChoices, "cause")]);
+}
+
+std::vector<Cause> cleared_causes_in(const yaml::Node& node) {
   const yaml::Node* value = node.find("clears");
   if (!value) return {};
-  if (value->is_scalar() && value->text() == "all") return causes;
-  std::vector<std::string> cleared;
-  for (const yaml::Node& item : value->is_list() ? value->items() : std::vector{*value}) {
-    cleared.push_back(causes[choice_among(item, causes, "cause")]);
+  std::vector<Cause> cleared;
+  if (value->is_scalar() && value->text() == "all") {
+    for (const std::string& name : cause_choices()) cleared.push_back(*enum_named<Cause>(name));
+  } else {
+    for (const yaml::Node& item : value->is_list() ? value->items() : std::vector{*value})
+      cleared.push_back(cause_named(item));
   }
   return cleared;
 }
@@ -76,7 +86,7 @@ std::optional<ClueCaptures> Signature::match(std::string_view line, const Frames
   return captures;
 }
 
-Signature parse_signature(const yaml::Node& node, const std::vector<std::string>& causes) {
+Signature parse_signature(const yaml::Node& node) {
   static const std::vector<std::string> kKeys = {"id",      "role",   "cause",     "hint",     "example", "text",
                                                  "pattern", "unless", "frames",    "explains", "clears",  "exception",
                                                  "lasting", "quiet",  "elsewhere", "midway",   "lists",   "source"};
@@ -91,14 +101,14 @@ Signature parse_signature(const yaml::Node& node, const std::vector<std::string>
                       .frames = pattern_in(node, "frames"),
                       .source = pattern_in(node, "source"),
                       .explains = pattern_in(node, "explains"),
-                      .clears = cleared_causes_in(node, causes),
+                      .clears = cleared_causes_in(node),
                       .exception = flag_in(node, "exception"),
                       .lasting = flag_in(node, "lasting"),
                       .quiet = flag_in(node, "quiet"),
                       .elsewhere = flag_in(node, "elsewhere"),
                       .midway = flag_in(node, "midway"),
                       .lists = flag_in(node, "lists")};
-  if (signature.is_about_failure()) signature.cause = causes[choice_among(node.at("cause"), causes, "cause")];
+  if (signature.is_about_failure()) signature.cause = cause_named(node.at("cause"));
   if (signature.texts.empty() && !signature.pattern) node.reject("a signature needs \"text\" or \"pattern\"");
   if (signature.role == Signature::Role::suspect && !signature.explains) {
     node.reject("a suspect needs \"explains\": a pattern for the errors that it may explain");

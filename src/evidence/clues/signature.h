@@ -9,6 +9,7 @@
 #include "base/yaml.h"
 #include "evidence/clues/frames.h"
 #include "evidence/clues/pattern.h"
+#include "model/failure.h"
 
 namespace shakedown::evidence {
 
@@ -34,7 +35,7 @@ struct Signature {
 
   std::string id;
   Role role = Role::cause;
-  std::string cause;
+  Cause cause = Cause::unknown;
   std::string hint;
   std::string example;
 
@@ -44,7 +45,7 @@ struct Signature {
   LazyPattern frames;    // over the traceback's frames, one a line, innermost last
   LazyPattern source;    // over the line that the innermost frame was running
   LazyPattern explains;  // over another line, for which this one then stands
-  std::vector<std::string> clears;
+  std::vector<Cause> clears;
 
   bool exception = false;  // applies to a Python exception's line alone
   bool lasting = false;    // fails the job whatever its exit status
@@ -59,7 +60,7 @@ struct Signature {
 };
 
 // Checks everything but the patterns, which stay uncompiled.
-Signature parse_signature(const yaml::Node& node, const std::vector<std::string>& causes);
+Signature parse_signature(const yaml::Node& node);
 // Compiles the patterns of what parse_signature made of `node`, and fills in `texts` from `pattern` if there are none.
 void compile_signature(Signature& signature, const yaml::Node& node);
 

@@ -216,7 +216,7 @@ std::vector<Metric> count_tests(std::span<const TestReport> reports) {
   const auto metric = [&](const char* name, TestOutcome outcome, Better better) {
     const auto count = static_cast<double>(
         std::ranges::count_if(worst, [&](const auto& test) { return test.second == severity_of(outcome); }));
-    return Metric{name, count, 1, better, {{0, count}}, last->place.citation, "count"};
+    return Metric{name, count, 1, better, {{0, count}}, last->place.citation, Aggregate::count};
   };
   return {metric("tests_passed", TestOutcome::passed, Better::higher),
           metric("tests_failed", TestOutcome::failed, Better::lower),

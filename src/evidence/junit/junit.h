@@ -8,7 +8,7 @@
 
 #include "evidence/log/discovery.h"
 #include "evidence/log/input.h"
-#include "evidence/metrics/measurements.h"
+#include "model/measurements.h"
 
 namespace shakedown::evidence {
 

@@ -91,7 +91,7 @@ FileRole role_of(std::string_view name) {
 }
 
 struct FolderWalk {
-  const FileFilter& filter;
+  const FileSelection& filter;
   std::vector<std::string>& warnings;
   std::set<std::pair<dev_t, ino_t>> entered;
   std::vector<FoundFile> files;
@@ -193,7 +193,7 @@ std::optional<int> host_in_name(std::string_view path) {
   return stem.size() <= 4 ? as_host(stem) : std::nullopt;
 }
 
-std::vector<FoundFile> walk_folder(const fs::path& folder, const FileFilter& filter,
+std::vector<FoundFile> walk_folder(const fs::path& folder, const FileSelection& filter,
                                    std::vector<std::string>& warnings) {
   FolderWalk walk{.filter = filter, .warnings = warnings};
   walk.enter(folder, "", 0);
@@ -203,7 +203,7 @@ std::vector<FoundFile> walk_folder(const fs::path& folder, const FileFilter& fil
 
 std::vector<FoundFile> walk_folder_for(const fs::path& folder, bool (*wanted)(std::string_view name),
                                        std::vector<std::string>& warnings) {
-  const FileFilter everything;
+  const FileSelection everything;
   FolderWalk walk{.filter = everything, .warnings = warnings, .wanted = wanted};
   walk.enter(folder, "", 0);
   std::ranges::sort(walk.files, natural_less, &FoundFile::name);

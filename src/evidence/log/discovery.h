@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "model/file_selection.h"
 
 namespace shakedown::evidence {
 
@@ -25,18 +26,12 @@ struct FoundFile {
   bool named = false;  // the user named this very file, so what is wrong with it deserves a warning
 };
 
-// Globs, relative to the folder that is read. A glob that matches a folder matches all in it.
-struct FileFilter {
-  std::vector<std::string> include;  // empty: everything
-  std::vector<std::string> exclude;
-};
-
 // Files, folders and "-". Of a job folder, only the last attempt and shared/. Throws if a path does not exist.
 std::vector<FoundFile> find_files(std::span<const std::string> paths, std::vector<std::string>& warnings);
 
 // The regular files below a folder, in natural order (host-2 before host-10), named relative to it. Passes over
 // checkpoints, environments, source code and arrays, and enters no folder twice. A missing folder is empty.
-std::vector<FoundFile> walk_folder(const fs::path& folder, const FileFilter& filter,
+std::vector<FoundFile> walk_folder(const fs::path& folder, const FileSelection& filter,
                                    std::vector<std::string>& warnings);
 
 // The same walk, for the files whose own names `wanted` accepts, of whatever kind.

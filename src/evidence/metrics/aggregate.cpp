@@ -31,11 +31,6 @@ constexpr std::array kCanonical = {
 
 }  // namespace
 
-const std::vector<std::string>& aggregate_names() {
-  static const std::vector<std::string> names = {"last", "mean", "median", "min", "max", "p90"};
-  return names;
-}
-
 double quantile_in_place(std::span<double> values, double share) {
   const double position = share * static_cast<double>(values.size() - 1);
   const auto below = values.begin() + static_cast<ptrdiff_t>(position);
@@ -46,19 +41,19 @@ double quantile_in_place(std::span<double> values, double share) {
   return above == *below ? above : *below * (1 - fraction) + above * fraction;
 }
 
-double aggregate_points(std::string_view how, std::span<const Point> points) {
-  if (how == "last") return points.back().value;
+double aggregate_points(Aggregate how, std::span<const Point> points) {
+  if (how == Aggregate::last) return points.back().value;
   if (std::ranges::any_of(points, [](const Point& point) { return std::isnan(point.value); })) return NAN;
-  if (how == "min") return std::ranges::min(points, {}, &Point::value).value;
-  if (how == "max") return std::ranges::max(points, {}, &Point::value).value;
-  if (how == "mean") {
+  if (how == Aggregate::min) return std::ranges::min(points, {}, &Point::value).value;
+  if (how == Aggregate::max) return std::ranges::max(points, {}, &Point::value).value;
+  if (how == Aggregate::mean) {
     long double sum = 0;
     for (const Point& point : points) sum += point.value;
     return static_cast<double>(sum / static_cast<long double>(points.size()));
   }
   std::vector<double> values(points.size());
   std::ranges::transform(points, values.begin(), &Point::value);
-  return quantile_in_place(values, how == "p90" ? 0.9 : 0.5);
+  return quantile_in_place(values, how == Aggregate::p90 ? 0.9 : 0.5);
 }
 
 size_t display_order(std::string_view name) {

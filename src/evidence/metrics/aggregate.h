@@ -6,14 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "evidence/metrics/measurements.h"
+#include "model/measurements.h"
 
 namespace shakedown::evidence {
 
-// "last", "mean", "median", "min", "max" and "p90".
-const std::vector<std::string>& aggregate_names();
 // There must be a point. Any NaN among them makes all but "last" NaN.
-double aggregate_points(std::string_view how, std::span<const Point> points);
+double aggregate_points(Aggregate how, std::span<const Point> points);
 // Interpolates between neighbours. Reorders the values, which must hold no NaN.
 double quantile_in_place(std::span<double> values, double share);
 

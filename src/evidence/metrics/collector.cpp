@@ -106,7 +106,7 @@ void MetricCollector::feed(int host, const std::string& file, std::string_view b
 StepProgress MetricCollector::progress() const { return state_->ledger ? state_->ledger->progress() : StepProgress(); }
 
 void MetricCollector::read_folder(const fs::path& folder, const std::string& cited_as, std::optional<int> host,
-                                  const FileFilter& filter) {
+                                  const FileSelection& filter) {
   auto files = walk_folder(folder, filter, state_->result.warnings);
   if (const auto since = state_->options.written_since; since && !host) {
     std::erase_if(files, [&](const FoundFile& file) { return written_before(file.path, *since); });

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <span>
 #include <string_view>
 
@@ -11,17 +12,9 @@
 #include "base/yaml.h"
 #include "evidence/log/discovery.h"
 #include "evidence/metrics/host_loss.h"
-#include "evidence/metrics/measurements.h"
+#include "model/measurements.h"
 
 namespace shakedown::evidence {
-
-// The fields of a suite's `metrics` entry.
-struct MetricRule {
-  std::string pattern;
-  std::string better;
-  std::string aggregate;
-  bool has_minimum = false;  // in `expect`, which tells the worse of two values where `better` does not
-};
 
 struct MetricOptions {
   int warmup = 0;
@@ -30,6 +23,8 @@ struct MetricOptions {
   // In a folder of no host, read_folder passes over files last written before this: what earlier attempts left.
   std::optional<Time> written_since;
   bool keep_host_losses = false;  // none of them is thinned out
+  // Those that `expect` gives only a minimum, which tells the worse of two values where `better` does not.
+  std::set<std::string> bounded_below;
 };
 
 struct StepProgress {
@@ -50,7 +45,7 @@ class MetricCollector {
   StepProgress progress() const;
   // Reads the metric files, TensorBoard files and JUnit reports in a folder. Citations start with `cited_as`.
   void read_folder(const fs::path& folder, const std::string& cited_as, std::optional<int> host,
-                   const FileFilter& filter);
+                   const FileSelection& filter);
   // Reads logs and files of any kind, several at a time.
   void read_files(std::span<const FoundFile> files);
   // Call it once.

@@ -9,7 +9,7 @@
 #include "base/embedded.h"
 #include "base/error.h"
 #include "evidence/metrics/aggregate.h"
-#include "runner/marks.h"
+#include "protocol/marks.h"
 
 namespace shakedown::evidence {
 namespace {
@@ -94,7 +94,7 @@ std::shared_ptr<const FormatCatalogue> build_catalogue(const MetricOptions& opti
     filtering.every_line |= rule.match.empty();
     filtering.ignore_case |= rule.syntax == Syntax::pattern;
   }
-  literals.emplace_back(runner::kMarkStart);
+  literals.emplace_back(protocol::kMarkStart);
   catalogue->filter = std::make_unique<LiteralFilter>(std::move(literals), filtering);
   return catalogue;
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "evidence/metrics/measurements.h"
+#include "model/measurements.h"
 
 namespace shakedown::evidence {
 

@@ -63,7 +63,10 @@ int64_t Writer::steps_done() const {
 }
 
 Ledger::Ledger(const FormatCatalogue& catalogue, const MetricOptions& options)
-    : rules_(options.rules), most_points_(kDefaultMostPoints), keep_host_losses_(options.keep_host_losses) {
+    : rules_(options.rules),
+      bounded_below_(options.bounded_below),
+      most_points_(kDefaultMostPoints),
+      keep_host_losses_(options.keep_host_losses) {
   for (const MetricName& name : catalogue.metrics) add_name(name);
 }
 
@@ -76,11 +79,9 @@ void Ledger::add_name(const MetricName& name) {
   if (name.name == "tokens_per_second_per_device") role = Role::speed;
   roles_.push_back(role);
   Better better = better_for(name.name);
-  if (const auto found = rules_.find(name.name); found != rules_.end()) {
-    const MetricRule& rule = found->second;
-    if (better == Better::unknown && rule.has_minimum) better = Better::higher;
-    if (!rule.better.empty()) better = rule.better == "higher" ? Better::higher : Better::lower;
-  }
+  if (better == Better::unknown && bounded_below_.contains(name.name)) better = Better::higher;
+  if (const auto found = rules_.find(name.name); found != rules_.end() && found->second.better != Better::unknown)
+    better = found->second.better;
   directions_.push_back(better);
 }
 

@@ -180,6 +180,7 @@ class Ledger {
   std::vector<Role> roles_;
   std::vector<Better> directions_;
   std::map<std::string, MetricRule> rules_;
+  std::set<std::string> bounded_below_;
   std::map<std::string, MetricId, std::less<>> ids_;
   std::array<std::deque<TrainingTrack>, 3> trainings_;  // by RowSource
   std::map<std::tuple<size_t, std::optional<int>, std::optional<int>, std::string>, Shelf> shelves_;

@@ -10,7 +10,7 @@
 #include "evidence/log/loose_json.h"
 #include "evidence/log/reader.h"
 #include "evidence/metrics/file_order.h"
-#include "runner/marks.h"
+#include "protocol/marks.h"
 
 namespace shakedown::evidence {
 namespace {
@@ -144,8 +144,8 @@ void LogMetrics::on_line(const Line& line) {
 
 // A workload that prints another job's log does not go back to `setup`.
 void LogMetrics::take_mark(const Line& line) {
-  if (line.text == runner::kSetupMark && part_ == Part::unmarked && !file_id_) part_ = Part::setup;
-  if (line.text.ends_with(runner::kRunMark)) part_ = Part::run;
+  if (line.text == protocol::kSetupMark && part_ == Part::unmarked && !file_id_) part_ = Part::setup;
+  if (line.text.ends_with(protocol::kRunMark)) part_ = Part::run;
 }
 
 void LogMetrics::continue_blocks(const Line& line) {

@@ -10,19 +10,14 @@
 namespace shakedown::evidence {
 namespace {
 
-Better parse_better(const std::string& text, Better otherwise) {
-  if (text.empty()) return otherwise;
-  return text == "higher" ? Better::higher : Better::lower;
-}
-
 // The suite's entry for "step_time#2", or else for "step_time".
 MetricRule rule_for(const MetricOptions& options, const std::string& name, const std::string& base) {
   MetricRule rule;
   for (const std::string* key : {&base, &name}) {
     const auto found = options.rules.find(*key);
     if (found == options.rules.end()) continue;
-    if (!found->second.better.empty()) rule.better = found->second.better;
-    if (!found->second.aggregate.empty()) rule.aggregate = found->second.aggregate;
+    if (found->second.better != Better::unknown) rule.better = found->second.better;
+    if (found->second.aggregate != Aggregate::unknown) rule.aggregate = found->second.aggregate;
   }
   return rule;
 }
@@ -47,20 +42,20 @@ Metric with_value(MergedMetric merged, const std::string& base, const MetricOpti
                   std::vector<std::string>& warnings) {
   Metric& metric = merged.metric;
   const MetricRule rule = rule_for(options, metric.name, base);
-  metric.better = parse_better(rule.better, better_for(base));
+  metric.better = rule.better == Better::unknown ? better_for(base) : rule.better;
   metric.count = static_cast<int64_t>(metric.points.size()) + merged.left_out;
-  if (merged.summary && rule.aggregate.empty()) {
-    metric.aggregate = "summary";
+  if (merged.summary && rule.aggregate == Aggregate::unknown) {
+    metric.aggregate = Aggregate::summary;
     metric.value = *merged.summary;
     metric.source = merged.summary_source;
     return std::move(metric);
   }
   const bool level = is_level(base) || base == "peak_memory";
-  metric.aggregate = !rule.aggregate.empty() ? rule.aggregate
-                     : base == "peak_memory" ? "max"
-                     : level                 ? "last"
-                                             : "median";
-  const bool whole = level || metric.aggregate == "last";
+  metric.aggregate = rule.aggregate != Aggregate::unknown ? rule.aggregate
+                     : base == "peak_memory"              ? Aggregate::max
+                     : level                              ? Aggregate::last
+                                                          : Aggregate::median;
+  const bool whole = level || metric.aggregate == Aggregate::last;
   metric.value =
       aggregate_points(metric.aggregate, whole ? metric.points : after_warmup(merged, options.warmup, warnings));
   return std::move(metric);

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "judge/bisect/search.h"
-#include "judge/change.h"
+#include "model/change.h"
 
 namespace shakedown::judge::bisect {
 
@@ -26,7 +26,7 @@ struct NamedCause {
 struct TrialSummary {
   int64_t job = 0;
   std::vector<std::string> changes;
-  Outcome outcome = Outcome::passed;
+  TrialResult outcome = TrialResult::passed;
   std::optional<double> value;
 };
 

@@ -25,11 +25,11 @@ Readings::Readings(const Problem& problem, std::span<const Trial> trials)
       all_bad_(problem.differences.size(), kAsBad) {
   for (const Trial& trial : trials) {
     Tally& tally = tallies_[trial.mix];
-    if (trial.outcome == Outcome::infra) {
+    if (trial.outcome == TrialResult::infra) {
       ++tally.infra;
-    } else if (trial.outcome == Outcome::same_failure && !shift_) {
+    } else if (trial.outcome == TrialResult::same_failure && !shift_) {
       ++tally.failures;
-    } else if (trial.outcome == Outcome::passed && std::isfinite(trial.value)) {
+    } else if (trial.outcome == TrialResult::passed && std::isfinite(trial.value)) {
       ++tally.passes;
       if (shift_) tally.values.push_back(scaled(trial.value));
     } else {

@@ -214,7 +214,7 @@ bool is_out_of_budget(const Problem& problem, std::span<const Trial> trials) {
          (problem.most_host_hours && host_hours + next_trial > *problem.most_host_hours);
 }
 
-bool is_infra(const Trial& trial) { return trial.outcome == Outcome::infra; }
+bool is_infra(const Trial& trial) { return trial.outcome == TrialResult::infra; }
 
 }  // namespace
 

@@ -38,7 +38,7 @@ struct Problem {
   std::optional<double> most_host_hours;
 };
 
-enum class Outcome {
+enum class TrialResult {
   passed,
   same_failure,
   unusable,  // did not build, or failed in another way
@@ -47,7 +47,7 @@ enum class Outcome {
 
 struct Trial {
   Mix mix;
-  Outcome outcome = Outcome::passed;
+  TrialResult outcome = TrialResult::passed;
   double value = 0;  // of the metric, if it passed
   double host_hours = 0;
 };

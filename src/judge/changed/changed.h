@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "judge/change.h"
-#include "judge/provenance.h"
+#include "model/change.h"
+#include "model/provenance.h"
 
 namespace shakedown::judge {
 

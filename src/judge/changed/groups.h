@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/change.h"
+#include "model/change.h"
 
 namespace shakedown::judge {
 

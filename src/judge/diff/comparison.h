@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "base/json_fwd.h"
-#include "judge/change.h"
 #include "judge/diff/profiles.h"
 #include "judge/diff/programs.h"
 #include "judge/diff/training.h"
+#include "model/change.h"
 
 namespace shakedown::judge {
 

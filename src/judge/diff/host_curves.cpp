@@ -100,7 +100,7 @@ std::optional<std::pair<int, int64_t>> first_host_to_stop(const std::vector<cons
   }
   for (const HostLoss* loss : losses) {
     if (!loss->host || !ends.contains(*loss->host)) continue;
-    ends[*loss->host] = std::max(ends[*loss->host], std::ranges::max(loss->points, {}, &evidence::Point::step).step);
+    ends[*loss->host] = std::max(ends[*loss->host], std::ranges::max(loss->points, {}, &Point::step).step);
   }
   if (ends.empty()) return std::nullopt;
   return *std::ranges::min_element(ends, {}, [](const auto& end) { return end.second; });

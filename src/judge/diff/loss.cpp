@@ -37,8 +37,7 @@ std::string doubt_about(const LossComparison& loss) {
     return fmt::format("no step in common: before has steps {} to {}, after {} to {}", before.front().step,
                        before.back().step, after.front().step, after.back().step);
   }
-  const auto broken =
-      std::ranges::find_if(after, [](const evidence::Point& point) { return !std::isfinite(point.value); });
+  const auto broken = std::ranges::find_if(after, [](const Point& point) { return !std::isfinite(point.value); });
   if (broken != after.end()) return fmt::format("the loss is not finite at step {}", broken->step);
   if (after.back().step < before.back().step) {
     return fmt::format("the curves agree, but after stops at step {} and before goes on to {}", after.back().step,
@@ -85,7 +84,7 @@ void conclude_on_parting(LossComparison& loss, double between_reruns, std::strin
         step, where, between_reruns);
     return;
   }
-  const auto at = [&](const Curve& curve) { return std::ranges::find(curve, step, &evidence::Point::step)->value; };
+  const auto at = [&](const Curve& curve) { return std::ranges::find(curve, step, &Point::step)->value; };
   loss.verdict = Sameness::different;
   loss.reason = fmt::format("the curves part at step {}{}: {} before, {} after", step, where, at(loss.curves[0]),
                             at(loss.curves[1]));
@@ -105,8 +104,7 @@ LossComparison compare_curves(const SideRuns& runs, const std::string& name, dou
 LossComparison compare_host_curves(const HostCurves& hosts, double tolerance, double between_reruns) {
   LossComparison loss = measure_gap(hosts.curves[0], hosts.curves[1], tolerance);
   if (loss.first_step) {
-    const size_t at =
-        std::ranges::find(loss.curves[1], *loss.first_step, &evidence::Point::step) - loss.curves[1].begin();
+    const size_t at = std::ranges::find(loss.curves[1], *loss.first_step, &Point::step) - loss.curves[1].begin();
     conclude_on_parting(loss, between_reruns, " on " + hosts.hosts[at]);
   } else {
     conclude_on_agreement(loss, hosts.cut_short.empty() ? "" : "the curves agree, but " + hosts.cut_short);
@@ -117,7 +115,7 @@ LossComparison compare_host_curves(const HostCurves& hosts, double tolerance, do
 }  // namespace
 
 Curve curve_named(const RunMetrics& metrics, std::string_view name) {
-  const auto found = std::ranges::find(metrics, name, &evidence::Metric::name);
+  const auto found = std::ranges::find(metrics, name, &Metric::name);
   return found == metrics.end() ? Curve() : found->points;
 }
 
@@ -125,7 +123,7 @@ std::optional<LossComparison> compare_loss(const SideRuns& runs, double toleranc
   if (runs[0].empty() || runs[1].empty()) return std::nullopt;
   std::set<std::string> names;
   for (const auto& side : runs) {
-    for (const evidence::Metric& metric : side[0]) {
+    for (const Metric& metric : side[0]) {
       if ((metric.name == "loss" || metric.name.starts_with("loss#")) && !metric.points.empty())
         names.insert(metric.name);
     }

@@ -40,7 +40,7 @@ std::vector<std::array<const Dump*, 2>> readings_of(const ProgramPair& pair) {
 
 class HostComparer {
  public:
-  struct Outcome {
+  struct PairResult {
     Sameness verdict = Sameness::same;
     std::vector<ComparedProgram*> programs;
     std::array<std::vector<std::string>, 2> helpers_left_out;
@@ -48,7 +48,7 @@ class HostComparer {
 
   explicit HostComparer(const std::vector<std::string>& only) : pairer_(only) {}
 
-  Outcome compare(const Host& before, const Host& after) {
+  PairResult compare(const Host& before, const Host& after) {
     ProgramPairs paired = pairer_.pair(before, after);
     const bool has_pair = std::ranges::any_of(paired.pairs, [](const ProgramPair& pair) { return pair[0] && pair[1]; });
     const auto is_dumped = [](const Host& host) {
@@ -60,7 +60,7 @@ class HostComparer {
     // A profile holds only the programs that were in use when it was taken.
     const bool lists_are_whole =
         has_pair && is_dumped(before) && is_dumped(after) && !has_damage(before) && !has_damage(after);
-    Outcome outcome{.helpers_left_out = std::move(paired.helpers_left_out)};
+    PairResult outcome{.helpers_left_out = std::move(paired.helpers_left_out)};
     for (const ProgramPair& pair : paired.pairs) {
       outcome.programs.push_back(pair[0] && pair[1] ? &compare_pair(pair) : &without_partner(pair, lists_are_whole));
       outcome.verdict = worse(outcome.verdict, outcome.programs.back()->comparison.verdict);
@@ -185,7 +185,7 @@ void compare_hosts(const std::array<Hosts, 2>& hosts, const std::vector<std::str
   std::vector<const ComparedProgram*> programs;
   std::map<const Host*, Sameness> verdicts;
   for (const auto& [before, after] : pair_hosts(hosts)) {
-    HostComparer::Outcome outcome = comparer.compare(*before, *after);
+    HostComparer::PairResult outcome = comparer.compare(*before, *after);
     verdicts[before] = verdicts[after] = outcome.verdict;
     if (programs.empty()) result.helpers_left_out = std::move(outcome.helpers_left_out);
     const std::string& host = hosts[0].size() > hosts[1].size() ? before->name : after->name;

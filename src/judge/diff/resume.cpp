@@ -24,8 +24,8 @@ ResumeCheck check_resume(const RunMetrics& saved, const RunMetrics& resumed, con
     return conclude(Sameness::unknown, "the old side logged fewer than 3 losses, too few to go on from");
   if (check.resumed.empty()) return conclude(Sameness::unknown, "the resumed run logged no loss");
 
-  const evidence::Point last = check.saved.back();
-  const evidence::Point first = check.resumed.front();
+  const Point last = check.saved.back();
+  const Point first = check.resumed.front();
   // A workload may log only every so many steps.
   const int64_t stride = last.step - check.saved[check.saved.size() - 2].step;
   const int64_t usual_stride = check.resumed.size() > 2 ? check.resumed[2].step - check.resumed[1].step : 1;

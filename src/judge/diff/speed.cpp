@@ -32,7 +32,7 @@ bool is_speed_named(std::string_view name, const SpeedMetric& metric) {
 std::vector<double> logarithms_of(const std::vector<RunMetrics>& runs, std::string_view name) {
   std::vector<double> values;
   for (const RunMetrics& run : runs) {
-    const auto found = std::ranges::find(run, name, &evidence::Metric::name);
+    const auto found = std::ranges::find(run, name, &Metric::name);
     if (found != run.end() && std::isfinite(found->value) && found->value > 0) values.push_back(std::log(found->value));
   }
   return values;
@@ -67,7 +67,7 @@ std::string_view name_of(SpeedChange::Finding finding) {
 std::vector<SpeedChange> compare_speed(const SideRuns& runs) {
   std::set<std::string> names;
   for (const RunMetrics& run : runs[0]) {
-    for (const evidence::Metric& metric : run) names.insert(metric.name);
+    for (const Metric& metric : run) names.insert(metric.name);
   }
   std::vector<SpeedChange> changes;
   for (const SpeedMetric& metric : kSpeedMetrics) {

@@ -7,20 +7,20 @@
 #include <vector>
 
 #include "evidence/metrics/host_loss.h"
-#include "evidence/metrics/measurements.h"
-#include "judge/diff/sameness.h"
+#include "model/measurements.h"
+#include "model/verdict.h"
 
 namespace shakedown::judge {
 
 inline constexpr double kDefaultLossTolerance = 1e-4;
 inline constexpr size_t kLeastRunsForSpeed = 3;
 
-using RunMetrics = std::vector<evidence::Metric>;
+using RunMetrics = std::vector<Metric>;
 // Each side's runs.
 using SideRuns = std::array<std::vector<RunMetrics>, 2>;
 // Of each side's first run.
 using HostLosses = std::array<std::vector<evidence::HostLoss>, 2>;
-using Curve = std::vector<evidence::Point>;
+using Curve = std::vector<Point>;
 
 // Empty if the run has no such metric.
 Curve curve_named(const RunMetrics& metrics, std::string_view name);

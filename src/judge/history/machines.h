@@ -5,13 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace shakedown::judge {
+#include "model/history.h"
 
-// Where a run ran. Each is empty if it is not known, as for an imported run.
-struct RunPlace {
-  std::string hardware;
-  std::string machines;
-};
+namespace shakedown::judge {
 
 // By what factor each run's machines change its value: 1 for the commonest, and wherever the past does not clearly show
 // another. `places` has those of `past`, oldest first, and then those of any other runs.

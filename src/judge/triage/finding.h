@@ -6,13 +6,13 @@
 #include <vector>
 
 #include "evidence/clues/clues.h"
-#include "judge/failure.h"
-#include "runner/protocol.h"
+#include "model/failure.h"
+#include "protocol/attempt.h"
 
 namespace shakedown::judge {
 
 // Weakest first. A host's finding is its strongest.
-enum class Standing {
+enum class Involvement {
   well,       // nothing went wrong, and it ended
   silent,     // nothing went wrong, but its log just stops
   bystander,  // the engine ended it
@@ -26,20 +26,20 @@ enum class Standing {
 
 struct HostFinding {
   int host = 0;
-  Standing standing = Standing::silent;
+  Involvement involvement = Involvement::silent;
   Cause cause = Cause::unknown;
   const evidence::Clue* clue = nullptr;  // the one that decided, if a log did
   std::optional<int> status;
   std::optional<double> time;
   std::string hint;  // empty: the cause's
-  std::vector<evidence::Citation> evidence;
+  std::vector<Citation> evidence;
 };
 
 struct HostRecord {
   int host = 0;
   std::vector<const evidence::LogClues*> logs;
   bool supervised = false;  // Shakedown's runner ran it, so a missing result means something
-  const runner::HostResult* result = nullptr;
+  const protocol::HostResult* result = nullptr;
 };
 
 }  // namespace shakedown::judge

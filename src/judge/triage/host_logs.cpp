@@ -32,7 +32,7 @@ const Clue* first_with_role(const ClueList& clues, ClueRole role) {
 
 // How far the host got, over all its logs.
 struct Course {
-  const evidence::Citation* finished = nullptr;
+  const Citation* finished = nullptr;
   const Clue* clean_exit = nullptr;
   const LogClues* short_of_plan = nullptr;
   bool reached_plan = false;
@@ -73,7 +73,7 @@ bool is_excused(const Clue& clue, const LogClues& log, const Course& course, con
     return was_stopped && course.finished && exit && comes_before(*exit, clue);
   }
   const bool exited_well = exit != nullptr && !comes_before(*exit, clue);
-  const evidence::Citation* finished = course.finished;
+  const Citation* finished = course.finished;
   const bool finished_later = finished && finished->file == clue.where.file && finished->line > clue.where.line;
   if (cause_of(clue) == Cause::assertion && !clue.raised) return false;
   // Scripts announce success, and exit 0, after a crash too.
@@ -178,27 +178,27 @@ bool is_crash(const Clue& clue) {
          clue.status == 128 + SIGFPE;
 }
 
-std::pair<Standing, const Clue*> lead_of(const ClueList& live) {
-  if (const Clue* firm = first_firm(live)) return {Standing::firm, firm};
-  if (const Clue* vague = first_vague(live)) return {Standing::vague, vague};
+std::pair<Involvement, const Clue*> lead_of(const ClueList& live) {
+  if (const Clue* firm = first_firm(live)) return {Involvement::firm, firm};
+  if (const Clue* vague = first_vague(live)) return {Involvement::vague, vague};
   const Clue* complaint = first_complaint(live);
   if (const Clue* limit = first_with_role(live, ClueRole::cause)) {
     const bool hung = complaint != nullptr && cause_of(*complaint) == Cause::hang;
-    return {Standing::limited, hung ? complaint : limit};
+    return {Involvement::limited, hung ? complaint : limit};
   }
   const Clue* stop = first_clue(
       live, [](const Clue& clue) { return role_of(clue) == ClueRole::stopped && cause_of(clue) != Cause::unknown; });
   if (!stop) stop = first_with_role(live, ClueRole::stopped);
   const Clue* crash = first_clue(live, is_crash);
   if (complaint && !(stop && comes_before(*stop, *complaint))) {
-    return crash && comes_before(*crash, *complaint) ? std::pair(Standing::died, crash)
-                                                     : std::pair(Standing::complains, complaint);
+    return crash && comes_before(*crash, *complaint) ? std::pair(Involvement::died, crash)
+                                                     : std::pair(Involvement::complains, complaint);
   }
-  if (stop) return {Standing::stopped, stop};
+  if (stop) return {Involvement::stopped, stop};
   const Clue* ending = crash ? crash : first_clue(live, [](const Clue& clue) { return clue.status.has_value(); });
   if (!ending) ending = first_with_role(live, ClueRole::ending);
-  if (!ending) return {Standing::silent, nullptr};
-  return {ending->status == 128 + SIGTERM ? Standing::stopped : Standing::died, ending};
+  if (!ending) return {Involvement::silent, nullptr};
+  return {ending->status == 128 + SIGTERM ? Involvement::stopped : Involvement::died, ending};
 }
 
 // A warning that accounts for an error which says little by itself, or for a log that just stops.
@@ -216,8 +216,8 @@ const Clue* explanation_in(const Sorted& sorted, const Clue* lead) {
 }
 
 // A check on the number or kind of devices fails when the framework has fallen back to the CPU.
-bool may_be_explained(Standing standing, const Clue* lead) {
-  if (standing != Standing::firm) return true;
+bool may_be_explained(Involvement involvement, const Clue* lead) {
+  if (involvement != Involvement::firm) return true;
   return lead->raised && (cause_of(*lead) == Cause::assertion || cause_of(*lead) == Cause::bad_config);
 }
 
@@ -239,19 +239,19 @@ std::optional<double> time_from(const Clue& lead, const ClueList& live) {
 HostFinding without_a_clue(const HostRecord& record, const Course& course, const KnownEnd& end) {
   HostFinding finding{.host = record.host};
   if (course.finished || course.clean_exit || end.status == 0) {
-    finding.standing = Standing::well;
+    finding.involvement = Involvement::well;
     finding.cause = Cause::none;
     if (course.finished) finding.evidence.push_back(*course.finished);
     if (course.clean_exit) finding.evidence.push_back(course.clean_exit->where);
   }
   // For a job of Shakedown's own, the suite says how many steps there should be.
   if (const LogClues* log = course.short_of_plan; log && course.clean_exit && !course.finished && !record.supervised) {
-    finding.standing = Standing::vague;
+    finding.involvement = Involvement::vague;
     finding.cause = Cause::incomplete;
     finding.hint = fmt::format("The job exited 0 after {} of its {} steps.", *log->steps_done, *log->steps_planned);
     finding.evidence.insert(finding.evidence.begin(), *log->last_step);
   }
-  if (finding.standing != Standing::silent) return finding;
+  if (finding.involvement != Involvement::silent) return finding;
   for (const LogClues* log : record.logs) {
     if (log->last_line) finding.evidence.push_back(*log->last_line);
   }
@@ -264,24 +264,24 @@ bool is_stack_dump(const Clue& clue) { return clue.status == 128 + SIGABRT; }
 
 Cause cause_of(const Clue& clue) {
   if (clue.signature->midway && !clue.midway) return clue.raised ? Cause::exception : Cause::unknown;
-  return parse_cause(clue.signature->cause).value_or(Cause::unknown);
+  return clue.signature->cause;
 }
 
 HostFinding read_host_logs(const HostRecord& record, const KnownEnd& end) {
   const Course course = course_of(record, end);
   const Sorted sorted = sort_clues(record, course, end);
-  auto [standing, lead] = lead_of(sorted.live);
+  auto [involvement, lead] = lead_of(sorted.live);
   const bool ended_well = !lead && (course.finished || course.clean_exit || end.status == 0);
-  const Clue* explanation = !ended_well && may_be_explained(standing, lead) ? explanation_in(sorted, lead) : nullptr;
+  const Clue* explanation = !ended_well && may_be_explained(involvement, lead) ? explanation_in(sorted, lead) : nullptr;
   if (!lead && !explanation) {
     HostFinding finding = without_a_clue(record, course, end);
-    if (finding.standing == Standing::silent) cite_last_error(sorted, finding);
+    if (finding.involvement == Involvement::silent) cite_last_error(sorted, finding);
     return finding;
   }
 
   const Clue& decisive = explanation ? *explanation : *lead;
   HostFinding finding{.host = record.host,
-                      .standing = standing,
+                      .involvement = involvement,
                       .cause = cause_of(decisive),
                       .clue = &decisive,
                       .status = decisive.status,
@@ -289,15 +289,15 @@ HostFinding read_host_logs(const HostRecord& record, const KnownEnd& end) {
                       .hint = decisive.signature->hint,
                       .evidence = {decisive.where}};
   if (explanation) {
-    finding.standing = finding.cause == Cause::hang ? std::max(standing, Standing::complains)
-                       : lead                       ? Standing::firm
-                                                    : Standing::vague;
+    finding.involvement = finding.cause == Cause::hang ? std::max(involvement, Involvement::complains)
+                          : lead                       ? Involvement::firm
+                                                       : Involvement::vague;
     if (lead) finding.evidence.push_back(lead->where);
   } else if (const Clue* raised = first_clue(sorted.live, [](const Clue& clue) { return clue.raised; });
-             raised && raised != lead && standing >= Standing::vague && role_of(*raised) <= ClueRole::vague) {
+             raised && raised != lead && involvement >= Involvement::vague && role_of(*raised) <= ClueRole::vague) {
     finding.evidence.push_back(raised->where);
   }
-  if (finding.standing == Standing::died) cite_last_error(sorted, finding);
+  if (finding.involvement == Involvement::died) cite_last_error(sorted, finding);
   return finding;
 }
 

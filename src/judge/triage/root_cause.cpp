@@ -39,7 +39,7 @@ const HostFinding& earliest_of(const Findings& findings) {
 class Inquiry {
  public:
   Inquiry(const JobHosts& hosts, std::span<const HostFinding> findings) : hosts_(hosts), findings_(findings) {
-    complaints_ = with(Standing::complains);
+    complaints_ = with(Involvement::complains);
   }
 
   RootCause conclude() const {
@@ -53,10 +53,10 @@ class Inquiry {
  private:
   using Answer = std::optional<RootCause>;
 
-  Findings with(Standing standing) const {
+  Findings with(Involvement involvement) const {
     Findings found;
     for (const HostFinding& finding : findings_) {
-      if (finding.standing == standing) found.push_back(&finding);
+      if (finding.involvement == involvement) found.push_back(&finding);
     }
     return found;
   }
@@ -65,7 +65,7 @@ class Inquiry {
   std::set<int> subjects_of(const HostFinding& finding) const {
     if (finding.clue && (finding.clue->signature->elsewhere || !finding.clue->peer.empty())) {
       std::set<int> named = hosts_.named_by(*finding.clue);
-      if (!named.empty() || finding.standing == Standing::firm) return named;
+      if (!named.empty() || finding.involvement == Involvement::firm) return named;
     }
     return is_launcher(finding) ? std::set<int>() : std::set{finding.host};
   }
@@ -85,7 +85,7 @@ class Inquiry {
   }
 
   Findings silent_hosts() const {
-    Findings silent = with(Standing::silent);
+    Findings silent = with(Involvement::silent);
     std::erase_if(silent, [](const HostFinding* finding) { return is_launcher(*finding); });
     return silent;
   }
@@ -95,11 +95,11 @@ class Inquiry {
     if (culprits.size() == 1) failure.host = *culprits.begin();
     if (culprits.empty() && hosts_.count() == 1) failure.host = findings_.back().host;
     if (lead.clue && failure.host == lead.host) failure.rank = lead.clue->rank;
-    if (lead.standing != Standing::complains && !complaints_.empty()) {
+    if (lead.involvement != Involvement::complains && !complaints_.empty()) {
       failure.evidence.push_back(earliest_of(complaints_).evidence.front());
     }
     if (failure.evidence.size() > kMostCitations) failure.evidence.resize(kMostCitations);
-    return {std::move(failure), lead.standing};
+    return {std::move(failure), lead.involvement};
   }
 
   // Blames the earliest of `candidates`, and with it those that failed in the same way.
@@ -120,19 +120,19 @@ class Inquiry {
     return blame(*lead, culprits);
   }
 
-  const runner::HostResult* result_of(const HostFinding& finding) const {
+  const protocol::HostResult* result_of(const HostFinding& finding) const {
     return hosts_.records()[&finding - findings_.data()].result;
   }
 
   bool was_ended_from_outside_before(const HostFinding& victim, const HostFinding& other) const {
-    return blame_of(victim.cause) == Blame::infra && victim.standing < Standing::limited && result_of(victim) &&
-           result_of(other) && victim.standing != Standing::complains &&
+    return blame_of(victim.cause) == Blame::infra && victim.involvement < Involvement::limited && result_of(victim) &&
+           result_of(other) && victim.involvement != Involvement::complains &&
            result_of(victim)->ended_ms <= result_of(other)->ended_ms;
   }
 
   Answer own_error() const {
-    const Findings firm = with(Standing::firm);
-    Findings vague = with(Standing::vague);
+    const Findings firm = with(Involvement::firm);
+    Findings vague = with(Involvement::vague);
     if (!firm.empty()) {
       // A job that hangs after an exception is often preempted or cleaned up much later.
       const HostFinding& first = earliest_of(firm);
@@ -148,19 +148,19 @@ class Inquiry {
       return std::ranges::any_of(findings_,
                                  [&](auto& victim) { return was_ended_from_outside_before(victim, *other); });
     });
-    if (vague.empty() && silent_hosts().size() > with(Standing::vague).size()) vague = with(Standing::vague);
+    if (vague.empty() && silent_hosts().size() > with(Involvement::vague).size()) vague = with(Involvement::vague);
     return vague.empty() ? Answer() : blame_first_of(vague);
   }
 
   Answer time_limit() const {
-    const Findings limited = with(Standing::limited);
+    const Findings limited = with(Involvement::limited);
     return limited.empty() ? Answer() : blame(earliest_of(limited), {});
   }
 
   Answer unexplained_death() const {
-    Findings died = with(Standing::died);
+    Findings died = with(Involvement::died);
     // A launcher that reports a failure, or kills what is left after one, adds nothing to what the hosts say.
-    const bool others_say_more = !complaints_.empty() || !with(Standing::stopped).empty();
+    const bool others_say_more = !complaints_.empty() || !with(Involvement::stopped).empty();
     std::erase_if(died, [&](const HostFinding* finding) {
       if (finding->cause != Cause::unknown || !others_say_more) return false;
       return is_launcher(*finding) || (finding->status == 128 + SIGKILL && has_a_preemption()) ||
@@ -184,7 +184,7 @@ class Inquiry {
 
   // A signal is the cause if it came first; a launcher also sends one to the hosts that are left after a failure.
   Answer preemption() const {
-    Findings stopped = with(Standing::stopped);
+    Findings stopped = with(Involvement::stopped);
     const bool peers_noticed = stopped.size() <= complaints_.size() && silent_hosts().empty() && !complaints_.empty() &&
                                earliest_of(complaints_).cause != Cause::hang;
     std::erase_if(stopped, [&](const HostFinding* finding) {
@@ -208,8 +208,8 @@ class Inquiry {
     }
     if (lost.empty()) lost = accused_and_gone();
     // Where most hosts say nothing, they were more likely never made to.
-    const size_t witnesses = complaints_.size() + with(Standing::vague).size();
-    const bool all_others_stopped = silent.size() == 1 && with(Standing::stopped).size() >= 2;
+    const size_t witnesses = complaints_.size() + with(Involvement::vague).size();
+    const bool all_others_stopped = silent.size() == 1 && with(Involvement::stopped).size() >= 2;
     if (lost.empty() && (silent.size() <= witnesses || all_others_stopped)) {
       for (const HostFinding* finding : silent) lost.insert(finding->host);
     }
@@ -230,7 +230,8 @@ class Inquiry {
       const auto own = std::ranges::find(findings_, host, &HostFinding::host);
       // With one host's log alone, the other's may well hold an exception.
       if (own == findings_.end()) return hosts_.count() < 2;
-      return own->standing != Standing::silent && !(own->standing == Standing::bystander && heartbeats_stopped);
+      return own->involvement != Involvement::silent &&
+             !(own->involvement == Involvement::bystander && heartbeats_stopped);
     });
     return hosts;
   }
@@ -248,7 +249,7 @@ class Inquiry {
     if (complaints_.size() >= 2 && complaints_.size() == hosts_.count() && all_name_a_peer()) {
       lead.cause = Cause::network;
       lead.hint = "Every host lost touch with another that was still running.";
-    } else if (const Findings well = with(Standing::well); well.size() == 1 && !is_launcher(*well.front())) {
+    } else if (const Findings well = with(Involvement::well); well.size() == 1 && !is_launcher(*well.front())) {
       lead.cause = Cause::unknown;
       lead.hint = "This host ended, without an error, while the others still needed it.";
       return blame(lead, {well.front()->host});
@@ -285,7 +286,7 @@ class Inquiry {
   }
 
   Answer stop() const {
-    const Findings stopped = with(Standing::stopped);
+    const Findings stopped = with(Involvement::stopped);
     if (stopped.empty()) return std::nullopt;
     RootCause root = blame(earliest_of(stopped), {});
     root.failure.hint =
@@ -295,8 +296,8 @@ class Inquiry {
 
   // Some frameworks log on one host alone, so one good end speaks for the hosts that logged no step.
   RootCause no_error() const {
-    const Findings well = with(Standing::well);
-    Findings unfinished = with(Standing::bystander);
+    const Findings well = with(Involvement::well);
+    Findings unfinished = with(Involvement::bystander);
     for (const HostFinding* finding : silent_hosts()) {
       const auto& logs = hosts_.records()[finding - findings_.data()].logs;
       if (well.empty() || std::ranges::any_of(logs, [](auto* log) { return log->last_step || !log->last_line; })) {
@@ -304,7 +305,7 @@ class Inquiry {
       }
     }
     if (unfinished.empty() && !well.empty()) {
-      return {{.cause = Cause::none, .evidence = well.front()->evidence}, Standing::well};
+      return {{.cause = Cause::none, .evidence = well.front()->evidence}, Involvement::well};
     }
     if (const auto hung = std::ranges::find(unfinished, Cause::hang, &HostFinding::cause); hung != unfinished.end()) {
       return blame(**hung, {});
@@ -315,7 +316,7 @@ class Inquiry {
                         "step or a closing message. It may still be running, or have been killed."};
     if (!unfinished.empty()) failure.evidence = unfinished.front()->evidence;
     if (unfinished.size() == 1) failure.host = unfinished.front()->host;
-    return {std::move(failure), Standing::silent};
+    return {std::move(failure), Involvement::silent};
   }
 
   const JobHosts& hosts_;

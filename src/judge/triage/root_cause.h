@@ -8,8 +8,8 @@
 namespace shakedown::judge {
 
 struct RootCause {
-  Failure failure;                       // its hint is empty where the cause's own will do
-  Standing standing = Standing::silent;  // of the evidence that decided
+  Failure failure;                                // its hint is empty where the cause's own will do
+  Involvement involvement = Involvement::silent;  // of the evidence that decided
 };
 
 // `findings` has one for each of `hosts.records()`.

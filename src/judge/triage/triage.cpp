@@ -13,12 +13,12 @@ namespace {
 bool outweighs(const Failure& reported, const RootCause& root) {
   const Failure& logged = root.failure;
   if (reported.blame() == Blame::unknown) {
-    if (root.standing >= Standing::vague) return false;
-    const bool seen_by_the_runner = root.standing == Standing::died && logged.cause != Cause::unknown;
-    return reported.cause == Cause::unknown ? logged.cause == Cause::none || root.standing <= Standing::bystander
+    if (root.involvement >= Involvement::vague) return false;
+    const bool seen_by_the_runner = root.involvement == Involvement::died && logged.cause != Cause::unknown;
+    return reported.cause == Cause::unknown ? logged.cause == Cause::none || root.involvement <= Involvement::bystander
                                             : !seen_by_the_runner;
   }
-  return root.standing != Standing::firm || logged.blame() == Blame::infra;
+  return root.involvement != Involvement::firm || logged.blame() == Blame::infra;
 }
 
 Failure weigh_reports(const RootCause& root, const Circumstances& circumstances) {
@@ -28,7 +28,7 @@ Failure weigh_reports(const RootCause& root, const Circumstances& circumstances)
   if (reported == reports.end() || !outweighs(*reported, root)) return root.failure;
   Failure failure = *reported;
   if (!failure.host && root.failure.blame() == failure.blame()) failure.host = root.failure.host;
-  if (root.standing > Standing::bystander || failure.evidence.empty()) {
+  if (root.involvement > Involvement::bystander || failure.evidence.empty()) {
     const auto& cited = root.failure.evidence;
     if (root.failure.cause != Cause::none && !cited.empty()) failure.evidence.push_back(cited.front());
   }
@@ -50,8 +50,8 @@ std::string without_particulars(std::string_view text) {
 
 HostGroup::Part part_of(const HostFinding& finding, const Failure& failure) {
   if (failure.host == finding.host && failure.cause != Cause::none) return HostGroup::Part::cause;
-  if (finding.standing == Standing::well) return HostGroup::Part::well;
-  if (finding.standing <= Standing::bystander) return HostGroup::Part::silent;
+  if (finding.involvement == Involvement::well) return HostGroup::Part::well;
+  if (finding.involvement <= Involvement::bystander) return HostGroup::Part::silent;
   return !failure.host && finding.cause == failure.cause ? HostGroup::Part::cause : HostGroup::Part::follow_on;
 }
 
@@ -84,9 +84,9 @@ Diagnosis diagnose(const evidence::Clues& clues, const Circumstances& circumstan
   const RootCause root = find_root_cause(hosts, findings);
   Failure failure = weigh_reports(root, circumstances);
   if (failure.hint.empty() && failure.cause != Cause::none) {
-    failure.hint = (clues.catalogue ? clues.catalogue : evidence::Catalogue::load())->hint_for(name_of(failure.cause));
+    failure.hint = (clues.catalogue ? clues.catalogue : evidence::Catalogue::load())->hint_for(failure.cause);
   }
-  const bool too_little = failure.cause == Cause::unknown && root.standing == Standing::silent;
+  const bool too_little = failure.cause == Cause::unknown && root.involvement == Involvement::silent;
   std::vector<HostGroup> groups = group_hosts(findings, failure);
   return {std::move(failure), too_little, std::move(groups)};
 }

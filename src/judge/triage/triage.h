@@ -6,17 +6,17 @@
 #include <vector>
 
 #include "evidence/clues/collector.h"
-#include "judge/failure.h"
-#include "runner/protocol.h"
+#include "model/failure.h"
+#include "protocol/attempt.h"
 
 namespace shakedown::judge {
 
 // What is known apart from the logs. Empty for logs that another launcher left.
 struct Circumstances {
-  // One a host; none where the host left no result, as when its machine was lost. A host whose `stopped_by` is "stop"
-  // was ended by the engine, after another failed or in a hang: its status, and what it printed as it went, are no
-  // cause.
-  std::vector<std::optional<runner::HostResult>> hosts;
+  // One a host; none where the host left no result, as when its machine was lost. A host whose `stopped_by` is the
+  // engine was ended by the engine, after another failed or in a hang: its status, and what it printed as it went, are
+  // no cause.
+  std::vector<std::optional<protocol::HostResult>> hosts;
   // What the back end or the engine saw: an eviction, a node's state, a hang, the time limit.
   std::vector<Failure> reported;
 };
@@ -31,7 +31,7 @@ struct HostGroup {
 
   Part part = Part::well;
   std::vector<int> hosts;
-  std::optional<evidence::Citation> line;  // of the first of them
+  std::optional<Citation> line;  // of the first of them
 };
 
 struct Diagnosis {

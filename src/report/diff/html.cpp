@@ -10,8 +10,8 @@ namespace {
 
 constexpr diff::Limits kPageLimits = {200, 256};
 
-std::string verdict_badge(judge::Sameness verdict) {
-  using enum judge::Sameness;
+std::string verdict_badge(Sameness verdict) {
+  using enum Sameness;
   return html::badge(verdict == different ? html::Tone::bad
                      : verdict == unknown ? html::Tone::warning
                                           : html::Tone::good,

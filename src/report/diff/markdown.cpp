@@ -10,8 +10,8 @@ namespace {
 // Small enough for a comment on a pull request.
 constexpr diff::Limits kMarkdownLimits = {8, 10};
 
-std::string signed_verdict(judge::Sameness verdict) {
-  const char* sign = verdict == judge::Sameness::different ? "❌" : verdict == judge::Sameness::unknown ? "❔" : "✅";
+std::string signed_verdict(Sameness verdict) {
+  const char* sign = verdict == Sameness::different ? "❌" : verdict == Sameness::unknown ? "❔" : "✅";
   return fmt::format("{} {}", sign, name_of(verdict));
 }
 
@@ -64,7 +64,7 @@ std::string comparison_markdown(const judge::Comparison& comparison) {
     for (const diff::Grid& grid : section.grids) body += grid_markdown(grid);
     if (body.empty()) continue;
     text += fmt::format("\n<details{}><summary>{}</summary>\n{}\n</details>\n",
-                        section.verdict == judge::Sameness::different ? " open" : "", section.title, body);
+                        section.verdict == Sameness::different ? " open" : "", section.title, body);
   }
   for (size_t i = 0; i < std::min(comparison.warnings.size(), kMarkdownLimits.rows); ++i)
     text += "\nWarning: " + cell_of(comparison.warnings[i]) + '\n';

@@ -12,7 +12,6 @@
 namespace shakedown::report::diff {
 namespace {
 
-using judge::Sameness;
 using judge::hlo::Difference;
 
 constexpr std::array<const char*, 2> kSides = {"before", "after"};
@@ -219,7 +218,7 @@ Section profile_section(const judge::ProfileComparison& profile, Limits limits) 
   return section;
 }
 
-Section changed_section(const std::vector<judge::Change>& changes, Limits limits) {
+Section changed_section(const std::vector<Change>& changes, Limits limits) {
   Section section{"Changed", std::nullopt, change_text(changes[0])};
   const size_t shown = std::min(changes.size(), 2 * limits.rows);
   for (size_t i = 1; i < shown; ++i) section.notes.push_back(change_text(changes[i]));

@@ -31,7 +31,7 @@ struct Contrast {
 
 struct Section {
   std::string title;
-  std::optional<judge::Sameness> verdict;
+  std::optional<Sameness> verdict;
   std::string summary;
   std::vector<Contrast> contrasts;
   std::vector<Grid> grids;

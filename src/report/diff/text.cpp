@@ -10,8 +10,6 @@
 namespace shakedown::report {
 namespace {
 
-using judge::Sameness;
-
 constexpr diff::Limits kTerminalLimits = {5, 8};
 constexpr std::string_view kIndent = "         ";
 

@@ -85,7 +85,7 @@ std::string bisection_text(const Answer& answer, const std::string& flags, const
     text += terminal.paint(Ink::yellow, "warning: ") + printable_line(warning) + "\n";
   if (answer.causes.empty() && !answer.not_varied.empty()) {
     text += "\nThese differ too, but no trial can vary them (packages need a stack that is not `system`):\n";
-    for (const judge::Change& change : answer.not_varied) text += "  " + change_text(change) + "\n";
+    for (const Change& change : answer.not_varied) text += "  " + change_text(change) + "\n";
   }
   for (const NamedCause& cause : answer.causes) {
     text += "\n" + terminal.paint(Ink::bold, cause_heading(cause, &cause == answer.causes.data())) + ":\n";

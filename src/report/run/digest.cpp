@@ -20,32 +20,32 @@ namespace shakedown::report {
 namespace {
 
 // Log lines that differ only in times, ids and sizes count as the same. A missed expectation is all in its numbers.
-std::string failure_key(const store::JobRecord& job) {
-  std::string key = fmt::format("{} {}", judge::name_of(*job.verdict), job.quarantined);
+std::string failure_key(const JobRecord& job) {
+  std::string key = fmt::format("{} {}", name_of(*job.verdict), job.quarantined);
   // Their reasons name other jobs, whose own failures are shown.
-  if (job.verdict == judge::Verdict::skipped) return key + job.spec.test;
+  if (job.verdict == Verdict::skipped) return key + job.spec.test;
   for (const Remark& remark : explain_job(job, job.test_cases.size() + job.changed.size() + 100)) {
     key += '\n' + join(remark.lines, "\n");
   }
   if (!job.failure) return sha256_hex(key);
   key += '\n' + judge::fingerprint(*job.failure);
-  if (job.failure->cause == judge::Cause::expectation || job.failure->cause == judge::Cause::incomplete) {
-    for (const evidence::Citation& citation : job.failure->evidence) key += '\n' + citation.text;
+  if (job.failure->cause == Cause::expectation || job.failure->cause == Cause::incomplete) {
+    for (const Citation& citation : job.failure->evidence) key += '\n' + citation.text;
   }
   return sha256_hex(key);
 }
 
 // An axis says nothing of the cause unless some job that has it passed.
-judge::JobTraits traits_of(const store::JobRecord& job, const std::set<std::string_view>& telling_axes) {
-  judge::JobTraits traits{.broke = job.verdict != judge::Verdict::passed, .changed = job.changed};
-  traits.axes = {{"test", job.spec.test}, {"stack", job.spec.stack.name}, {"target", job.spec.target.name}};
-  for (const suite::AxisValue& each : job.spec.matrix) {
+judge::JobTraits traits_of(const JobRecord& job, const std::set<std::string_view>& telling_axes) {
+  judge::JobTraits traits{.broke = job.verdict != Verdict::passed, .changed = job.changed};
+  traits.axes = {{"test", job.spec.test}, {"stack", job.spec.work.stack.name}, {"target", job.spec.where.target.name}};
+  for (const AxisValue& each : job.spec.matrix) {
     if (each.in_name && telling_axes.contains(each.axis)) traits.axes[each.axis] = each.value;
   }
   return traits;
 }
 
-std::string changes_in_brief(const std::vector<judge::Change>& changes) {
+std::string changes_in_brief(const std::vector<Change>& changes) {
   constexpr size_t kMostChanges = 4;
   std::vector<std::string> parts;
   for (size_t i = 0; i < std::min(kMostChanges, changes.size()); ++i) parts.push_back(change_text(changes[i]));
@@ -54,20 +54,20 @@ std::string changes_in_brief(const std::vector<judge::Change>& changes) {
 }
 
 // Pairs of kind and text.
-std::vector<std::pair<std::string, std::string>> notices_of(const store::JobRecord& job) {
+std::vector<std::pair<std::string, std::string>> notices_of(const JobRecord& job) {
   std::vector<std::pair<std::string, std::string>> notices;
   notices.reserve(job.warnings.size());
   for (const std::string& warning : job.warnings) notices.emplace_back("warning", warning);
   if (!job.provenance.changed_during_job.empty()) {
     notices.emplace_back("changed during the job", changes_in_brief(job.provenance.changed_during_job));
   }
-  for (const store::TestCaseRecord& each : job.test_cases) {
+  for (const TestCaseRecord& each : job.test_cases) {
     if (each.flaky) notices.emplace_back("flaky test case", each.name);
   }
   for (size_t i = 0; i + 1 < job.attempts.size(); ++i) {
     if (job.attempts[i].failure) notices.emplace_back("retried", failure_text(*job.attempts[i].failure));
   }
-  if (job.verdict != judge::Verdict::passed) return notices;
+  if (job.verdict != Verdict::passed) return notices;
   // For the other jobs, these stand with the failure.
   for (const std::string& note : job.history_notes) notices.emplace_back("history", note);
   if (!job.changed.empty()) notices.emplace_back("changed", changes_in_brief(job.changed));
@@ -81,11 +81,11 @@ std::vector<std::pair<std::string, std::string>> notices_of(const store::JobReco
 
 }  // namespace
 
-std::vector<JobList> group_failures(const store::RunRecord& run) {
+std::vector<JobList> group_failures(const RunRecord& run) {
   std::vector<JobList> groups;
   std::unordered_map<std::string, size_t> places;
-  for (const store::JobRecord& job : run.jobs) {
-    if (!job.verdict || job.verdict == judge::Verdict::passed) continue;
+  for (const JobRecord& job : run.jobs) {
+    if (!job.verdict || job.verdict == Verdict::passed) continue;
     const auto [place, added] = places.try_emplace(failure_key(job), groups.size());
     if (added) groups.emplace_back();
     groups[place->second].push_back(&job);
@@ -97,8 +97,8 @@ std::vector<JobList> group_failures(const store::RunRecord& run) {
 std::string remaining_failures(const std::vector<JobList>& groups, size_t first) {
   std::map<std::pair<JobState, std::string_view>, size_t> counts;
   for (size_t i = first; i < groups.size(); ++i) {
-    const store::JobRecord& job = *groups[i].front();
-    counts[{state_of(job), job.failure ? judge::name_of(job.failure->cause) : ""}] += groups[i].size();
+    const JobRecord& job = *groups[i].front();
+    counts[{state_of(job), job.failure ? name_of(job.failure->cause) : ""}] += groups[i].size();
   }
   std::vector<std::string> parts;
   for (const auto& [kind, count] : counts) {
@@ -108,7 +108,7 @@ std::string remaining_failures(const std::vector<JobList>& groups, size_t first)
   return join(parts, ", ");
 }
 
-std::vector<std::string> failure_patterns(const store::RunRecord& run) {
+std::vector<std::string> failure_patterns(const RunRecord& run) {
   constexpr size_t kMostPatterns = 5;
   constexpr size_t kLongestPattern = 600;
   const Tally tally = tally_of(run);
@@ -116,13 +116,13 @@ std::vector<std::string> failure_patterns(const store::RunRecord& run) {
     return {};
   std::set<std::string_view> telling_axes;
   std::set<std::string_view> tests_with_a_pass;
-  for (const store::JobRecord& job : run.jobs) {
-    if (job.verdict != judge::Verdict::passed) continue;
+  for (const JobRecord& job : run.jobs) {
+    if (job.verdict != Verdict::passed) continue;
     tests_with_a_pass.insert(job.spec.test);
-    for (const suite::AxisValue& each : job.spec.matrix) telling_axes.insert(each.axis);
+    for (const AxisValue& each : job.spec.matrix) telling_axes.insert(each.axis);
   }
   std::vector<judge::JobTraits> traits;
-  for (const store::JobRecord& job : run.jobs) {
+  for (const JobRecord& job : run.jobs) {
     const JobState state = state_of(job);
     if (state <= JobState::regressed || state == JobState::passed) traits.push_back(traits_of(job, telling_axes));
   }
@@ -140,12 +140,12 @@ std::vector<std::string> failure_patterns(const store::RunRecord& run) {
   return patterns;
 }
 
-std::vector<Notice> gather_notices(const store::RunRecord& run) {
+std::vector<Notice> gather_notices(const RunRecord& run) {
   constexpr size_t kLongestNotice = 1000;
   // Keyed by a notice's place within its kind, and the kind.
   std::map<std::pair<size_t, std::string>, Notice> ordered;
   std::map<std::string, std::unordered_map<std::string, size_t>> places;
-  for (const store::JobRecord& job : run.jobs) {
+  for (const JobRecord& job : run.jobs) {
     for (const auto& [kind, text] : notices_of(job)) {
       auto& of_kind = places[kind];
       Notice& notice = ordered[{of_kind.try_emplace(text, of_kind.size()).first->second, kind}];
@@ -159,17 +159,17 @@ std::vector<Notice> gather_notices(const store::RunRecord& run) {
   return notices;
 }
 
-MetricTable headline_metrics(const store::RunRecord& run, size_t most_metrics, size_t most_jobs) {
+MetricTable headline_metrics(const RunRecord& run, size_t most_metrics, size_t most_jobs) {
   constexpr auto kCanonical = std::to_array<std::string_view>(
       {"loss", "step_time", "tflops_per_device", "tokens_per_second_per_device", "tokens_per_second", "bus_bandwidth"});
   constexpr size_t kAlwaysFirst = 2;
   // Loss and step time, then what the suite asks about, then the other canonical metrics.
   std::map<std::string, size_t> ranks;
-  for (const store::JobRecord& job : run.jobs) {
-    for (const store::MetricRecord& each : job.metrics) {
+  for (const JobRecord& job : run.jobs) {
+    for (const MetricRecord& each : job.metrics) {
       const std::string& name = each.metric.name;
       const size_t place = std::ranges::find(kCanonical, name) - kCanonical.begin();
-      const bool asked = job.spec.expect.contains(name) || job.spec.metrics.contains(name);
+      const bool asked = job.spec.checks.expect.contains(name) || job.spec.checks.metrics.contains(name);
       if (!asked && place == kCanonical.size()) continue;
       const size_t rank = place < kAlwaysFirst || asked ? place : kCanonical.size() + place;
       size_t& best = ranks.try_emplace(name, rank).first->second;
@@ -181,7 +181,7 @@ MetricTable headline_metrics(const store::RunRecord& run, size_t most_metrics, s
   sort_by(table.metrics, [&](const std::string& name) { return ranks[name]; });
   table.metrics.resize(std::min(table.metrics.size(), most_metrics));
   JobList measured;
-  for (const store::JobRecord& job : run.jobs) {
+  for (const JobRecord& job : run.jobs) {
     const auto has = [&](const std::string& name) { return find_metric(job, name) != nullptr; };
     if (std::ranges::any_of(table.metrics, has)) measured.push_back(&job);
   }
@@ -190,8 +190,8 @@ MetricTable headline_metrics(const store::RunRecord& run, size_t most_metrics, s
   return table;
 }
 
-std::string metric_cell(const store::JobRecord& job, const std::string& metric) {
-  const store::MetricRecord* found = find_metric(job, metric);
+std::string metric_cell(const JobRecord& job, const std::string& metric) {
+  const MetricRecord* found = find_metric(job, metric);
   if (found == nullptr) return "";
   const std::string shift = baseline_shift(*found);
   return metric_text(metric, found->metric.value) + (shift.empty() ? "" : " (" + shift + ")");
@@ -199,7 +199,7 @@ std::string metric_cell(const store::JobRecord& job, const std::string& metric) 
 
 JobList most_pressing(JobList jobs, size_t most) {
   if (jobs.size() <= most) return jobs;
-  sort_by(jobs, [](const store::JobRecord* job) { return state_of(*job); });
+  sort_by(jobs, [](const JobRecord* job) { return state_of(*job); });
   jobs.resize(most);
   std::ranges::sort(jobs);  // they point into one vector, so this is the run's order
   return jobs;

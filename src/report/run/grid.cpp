@@ -25,8 +25,8 @@ struct GridAxis {
 
 std::vector<GridAxis> axes_of(const JobList& jobs) {
   std::vector<GridAxis> axes;
-  for (const store::JobRecord* job : jobs) {
-    for (const suite::AxisValue& entry : job->spec.matrix) {
+  for (const JobRecord* job : jobs) {
+    for (const AxisValue& entry : job->spec.matrix) {
       if (!entry.in_name) continue;
       auto axis = std::ranges::find(axes, entry.axis, &GridAxis::name);
       if (axis == axes.end()) axis = axes.insert(axis, {.name = entry.axis});
@@ -54,9 +54,9 @@ struct GridPlace {
   std::string column;
 };
 
-GridPlace place_in_grid(const store::JobRecord& job, const std::vector<GridAxis>& axes) {
+GridPlace place_in_grid(const JobRecord& job, const std::vector<GridAxis>& axes) {
   GridPlace place;
-  for (const suite::AxisValue& entry : job.spec.matrix) {
+  for (const AxisValue& entry : job.spec.matrix) {
     if (!entry.in_name) continue;
     const GridAxis& axis = *std::ranges::find(axes, entry.axis, &GridAxis::name);
     std::string& label = axis.across ? place.column : place.row;
@@ -70,7 +70,7 @@ GridPlace place_in_grid(const store::JobRecord& job, const std::vector<GridAxis>
 Grid fill_grid(const JobList& jobs, const std::vector<GridAxis>& axes) {
   Grid grid;
   std::unordered_map<std::string, size_t> rows;
-  for (const store::JobRecord* job : jobs) {
+  for (const JobRecord* job : jobs) {
     const GridPlace place = place_in_grid(*job, axes);
     const size_t column = std::ranges::find(grid.columns, place.column) - grid.columns.begin();
     if (column == grid.columns.size()) grid.columns.push_back(place.column);
@@ -112,7 +112,7 @@ void drop_rows(GridLayout& layout, size_t most_rows) {
   sort_by(rows, [](const auto& row) { return row.first; });
   for (size_t i = most_rows; i < rows.size(); ++i) {
     for (const JobList& cell : std::exchange(rows[i].second->cells, {})) {
-      for (const store::JobRecord* job : cell) layout.left_out.add(state_of(*job));
+      for (const JobRecord* job : cell) layout.left_out.add(state_of(*job));
     }
   }
   for (Grid& grid : layout.grids) std::erase_if(grid.rows, [](const GridRow& row) { return row.cells.empty(); });
@@ -125,7 +125,7 @@ std::string_view Grid::test_heading(size_t row) const {
   return row > 0 && rows[row - 1].test == rows[row].test ? std::string_view() : rows[row].test;
 }
 
-GridLayout lay_out_grids(const store::RunRecord& run, size_t most_columns, size_t most_rows) {
+GridLayout lay_out_grids(const RunRecord& run, size_t most_columns, size_t most_rows) {
   const std::vector<JobList> tests = jobs_by_test(run);
   GridLayout layout;
   for (const JobList& jobs : tests) {
@@ -150,8 +150,8 @@ std::string cell_text(const JobList& cell) {
   return with_sign(state, cell.size() == 1 ? std::string(name_of(state)) : tally_of(cell).text());
 }
 
-const store::JobRecord& cell_leader(const JobList& cell) {
-  return **std::ranges::min_element(cell, {}, [](const store::JobRecord* job) { return state_of(*job); });
+const JobRecord& cell_leader(const JobList& cell) {
+  return **std::ranges::min_element(cell, {}, [](const JobRecord* job) { return state_of(*job); });
 }
 
 }  // namespace shakedown::report

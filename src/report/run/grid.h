@@ -29,11 +29,11 @@ struct GridLayout {
   Tally left_out;  // jobs whose rows did not fit; rows that passed are the first to go
 };
 
-GridLayout lay_out_grids(const store::RunRecord& run, size_t most_columns, size_t most_rows);
+GridLayout lay_out_grids(const RunRecord& run, size_t most_columns, size_t most_rows);
 
 // "✓ passed", or for several jobs "✗ 2 failed, 98 passed".
 std::string cell_text(const JobList& cell);
 // The most pressing of a cell that is not empty.
-const store::JobRecord& cell_leader(const JobList& cell);
+const JobRecord& cell_leader(const JobList& cell);
 
 }  // namespace shakedown::report

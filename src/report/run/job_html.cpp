@@ -7,10 +7,10 @@
 #include "base/escape.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "protocol/attempt.h"
 #include "report/run/digest.h"
 #include "report/run/log_excerpt.h"
 #include "report/run/training_charts.h"
-#include "runner/protocol.h"
 
 namespace shakedown::report {
 namespace {
@@ -22,16 +22,16 @@ constexpr size_t kLeastBytesOfALog = size_t{4} << 10;
 constexpr size_t kPageLines = 30;
 constexpr size_t kPageMetrics = 50;
 
-size_t log_weight(const store::JobRecord& job) {
+size_t log_weight(const JobRecord& job) {
   if (job.attempts.empty()) return 0;
   return state_of(job) == JobState::passed ? 1 : 4;
 }
 
-std::string line_anchor(const store::JobRecord& job, int attempt, std::string_view file, int64_t line) {
+std::string line_anchor(const JobRecord& job, int attempt, std::string_view file, int64_t line) {
   return fmt::format("job-{}-attempt-{}-{}-{}", job.id, attempt, file, line);
 }
 
-const judge::Failure* failure_of_attempt(const store::JobRecord& job, const store::AttemptRecord& attempt) {
+const Failure* failure_of_attempt(const JobRecord& job, const AttemptRecord& attempt) {
   if (&attempt == &job.attempts.back() && job.failure) return &*job.failure;
   return attempt.failure ? &*attempt.failure : nullptr;
 }
@@ -44,15 +44,15 @@ struct HostLog {
 };
 
 // The last attempt's first, and of each attempt's the cited ones first.
-std::vector<HostLog> host_logs(const store::JobRecord& job) {
+std::vector<HostLog> host_logs(const JobRecord& job) {
   std::vector<HostLog> logs;
   for (auto attempt = job.attempts.rbegin(); attempt != job.attempts.rend(); ++attempt) {
-    const judge::Failure* failure = failure_of_attempt(job, *attempt);
-    for (int host = 0; host < job.spec.total_hosts(); ++host) {
-      HostLog& log = logs.emplace_back(HostLog{attempt->number, runner::log_name(host)});
+    const Failure* failure = failure_of_attempt(job, *attempt);
+    for (int host = 0; host < job.spec.where.total_hosts(); ++host) {
+      HostLog& log = logs.emplace_back(HostLog{attempt->number, protocol::log_name(host)});
       if (failure == nullptr) continue;
       log.at_fault = failure->host == host;
-      for (const evidence::Citation& citation : failure->evidence) {
+      for (const Citation& citation : failure->evidence) {
         if (citation.file == log.file && citation.line > 0 && log.cited.size() < kPageLines)
           log.cited.insert(citation.line);
       }
@@ -62,7 +62,7 @@ std::vector<HostLog> host_logs(const store::JobRecord& job) {
   return logs;
 }
 
-std::string log_html(const store::JobRecord& job, const HostLog& log, const LogExcerpt& excerpt) {
+std::string log_html(const JobRecord& job, const HostLog& log, const LogExcerpt& excerpt) {
   std::string lines;
   bool whole = true;
   for (const ExcerptLine& line : excerpt.lines) {
@@ -98,15 +98,15 @@ std::string titled_part(std::string_view title, const std::string& body_html) {
   return body_html.empty() ? "" : html::element("h4", title) + body_html;
 }
 
-std::string job_metrics_html(const store::JobRecord& job) {
-  const bool any_expected = !job.spec.expect.empty();
+std::string job_metrics_html(const JobRecord& job) {
+  const bool any_expected = !job.spec.checks.expect.empty();
   const bool any_baseline =
       std::ranges::any_of(job.metrics, [](const auto& each) { return each.baseline.has_value(); });
   std::vector<html::Column> columns = {{"metric"}, {"value", true}, {"points", true}};
   if (any_expected) columns.push_back({"expected", true});
   if (any_baseline) columns.insert(columns.end(), {{"baseline", true}, {"change", true}});
   std::vector<std::vector<std::string>> rows;
-  for (const store::MetricRecord& each : job.metrics) {
+  for (const MetricRecord& each : job.metrics) {
     if (rows.size() == kPageMetrics) {
       rows.push_back({fmt::format("… and {} more", job.metrics.size() - kPageMetrics)});
       break;
@@ -124,18 +124,18 @@ std::string job_metrics_html(const store::JobRecord& job) {
 
 }  // namespace
 
-JobSections::JobSections(const store::RunRecord& run, const std::vector<JobList>& failures) : rerun_(run) {
+JobSections::JobSections(const RunRecord& run, const std::vector<JobList>& failures) : rerun_(run) {
   JobList all;
-  for (const store::JobRecord& job : run.jobs) all.push_back(&job);
+  for (const JobRecord& job : run.jobs) all.push_back(&job);
   JobList chosen;
-  const auto choose = [&](const store::JobRecord* job) {
+  const auto choose = [&](const JobRecord* job) {
     if (chosen.size() < kMostJobSections && sections_.try_emplace(job).second) chosen.push_back(job);
   };
   for (const JobList& group : failures) choose(group.front());
-  for (const store::JobRecord* job : most_pressing(std::move(all), kMostJobSections)) choose(job);
+  for (const JobRecord* job : most_pressing(std::move(all), kMostJobSections)) choose(job);
 
   size_t weight = 0;
-  for (const store::JobRecord* job : chosen) weight += log_weight(*job);
+  for (const JobRecord* job : chosen) weight += log_weight(*job);
   size_t budget = kAllLogsBudget;
   // Backwards, so that what the less pressing jobs leave of their share goes to the failures.
   for (auto job = chosen.rbegin(); job != chosen.rend(); ++job) {
@@ -147,17 +147,17 @@ JobSections::JobSections(const store::RunRecord& run, const std::vector<JobList>
   for (auto& [job, section] : sections_) section = render(*job, section);
 }
 
-std::string_view JobSections::section(const store::JobRecord& job) const {
+std::string_view JobSections::section(const JobRecord& job) const {
   const auto found = sections_.find(&job);
   return found == sections_.end() ? std::string_view() : found->second;
 }
 
-std::string JobSections::link(const store::JobRecord& job, std::string_view content_html) const {
+std::string JobSections::link(const JobRecord& job, std::string_view content_html) const {
   return sections_.contains(&job) ? html::link_to(fmt::format("job-{}", job.id), content_html)
                                   : std::string(content_html);
 }
 
-std::vector<html::Fact> JobSections::verdict_facts(const store::JobRecord& job) const {
+std::vector<html::Fact> JobSections::verdict_facts(const JobRecord& job) const {
   std::vector<html::Fact> facts;
   const int attempt = job.attempts.empty() ? 0 : job.attempts.back().number;
   if (job.failure) facts.push_back({"evidence", evidence_html(job, attempt, *job.failure)});
@@ -166,7 +166,7 @@ std::vector<html::Fact> JobSections::verdict_facts(const store::JobRecord& job) 
   return facts;
 }
 
-std::string JobSections::render(const store::JobRecord& job, const std::string& logs_html) {
+std::string JobSections::render(const JobRecord& job, const std::string& logs_html) {
   std::vector<html::Fact> facts = {{"verdict", escape_markup(job_headline(job))}};
   std::ranges::move(verdict_facts(job), std::back_inserter(facts));
   add_remark_facts(facts, describe_job(job, kPageLines));
@@ -188,7 +188,7 @@ std::string JobSections::render(const store::JobRecord& job, const std::string& 
       titled_part(job.attempts.empty() ? "Asked for" : "Ran on", html::facts(ran_on)));
 }
 
-std::string JobSections::render_logs(const store::JobRecord& job, size_t budget) {
+std::string JobSections::render_logs(const JobRecord& job, size_t budget) {
   const std::vector<HostLog> logs = host_logs(job);
   const size_t shown = std::min(logs.size(), std::max<size_t>(1, budget / kLeastBytesOfALog));
   std::string text;
@@ -212,10 +212,10 @@ std::string JobSections::render_logs(const store::JobRecord& job, size_t budget)
                               "muted");
 }
 
-std::string JobSections::evidence_html(const store::JobRecord& job, int attempt, const judge::Failure& failure) const {
+std::string JobSections::evidence_html(const JobRecord& job, int attempt, const Failure& failure) const {
   constexpr size_t kLongestEvidence = 2000;
   std::vector<std::string> lines;
-  for (const evidence::Citation& citation : failure.evidence) {
+  for (const Citation& citation : failure.evidence) {
     if (lines.size() == kPageLines) {
       lines.push_back(fmt::format("… and {} more", failure.evidence.size() - kPageLines));
       break;
@@ -230,14 +230,14 @@ std::string JobSections::evidence_html(const store::JobRecord& job, int attempt,
   return lines.empty() ? "" : html::wrap("pre", join(lines, "\n"));
 }
 
-std::string JobSections::attempts_html(const store::JobRecord& job) const {
+std::string JobSections::attempts_html(const JobRecord& job) const {
   auto rows = attempt_rows(job);
   std::vector<html::Column> columns;
   for (const std::string& title : rows.front()) columns.push_back({title});
   rows.erase(rows.begin());
   for (size_t i = 0; i < rows.size(); ++i) {
     for (std::string& cell : rows[i]) cell = escape_markup(cell);
-    const store::AttemptRecord& attempt = job.attempts[i];
+    const AttemptRecord& attempt = job.attempts[i];
     if (attempt.failure && i + 1 < rows.size()) rows[i].back() += evidence_html(job, attempt.number, *attempt.failure);
   }
   return html::table(columns, rows);

@@ -18,24 +18,24 @@ namespace shakedown::report {
 class JobSections {
  public:
   // `failures` are the groups that the page explains; their first jobs are chosen before all others.
-  JobSections(const store::RunRecord& run, const std::vector<JobList>& failures);
+  JobSections(const RunRecord& run, const std::vector<JobList>& failures);
 
   // Empty for a job that has no section.
-  std::string_view section(const store::JobRecord& job) const;
+  std::string_view section(const JobRecord& job) const;
   // `content_html`, as a link to the job's section if it has one.
-  std::string link(const store::JobRecord& job, std::string_view content_html) const;
+  std::string link(const JobRecord& job, std::string_view content_html) const;
   // The evidence, the explanation and the rerun command, as facts.
-  std::vector<html::Fact> verdict_facts(const store::JobRecord& job) const;
+  std::vector<html::Fact> verdict_facts(const JobRecord& job) const;
   const PackageSets& package_sets() const { return package_sets_; }
 
  private:
-  std::string render(const store::JobRecord& job, const std::string& logs_html);
-  std::string render_logs(const store::JobRecord& job, size_t budget);
-  std::string evidence_html(const store::JobRecord& job, int attempt, const judge::Failure& failure) const;
-  std::string attempts_html(const store::JobRecord& job) const;
+  std::string render(const JobRecord& job, const std::string& logs_html);
+  std::string render_logs(const JobRecord& job, size_t budget);
+  std::string evidence_html(const JobRecord& job, int attempt, const Failure& failure) const;
+  std::string attempts_html(const JobRecord& job) const;
 
   RerunCommand rerun_;
-  std::map<const store::JobRecord*, std::string> sections_;
+  std::map<const JobRecord*, std::string> sections_;
   std::set<std::string> line_anchors_;
   PackageSets package_sets_;
 };

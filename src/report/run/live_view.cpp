@@ -14,7 +14,7 @@
 namespace shakedown::report {
 namespace {
 
-using Phase = store::JobProgress::Phase;
+using Phase = JobProgress::Phase;
 
 // In a larger run, a line for each start (or on a terminal, for each pass) would bury the failures.
 constexpr size_t kMostJobsToNarrate = 200;
@@ -26,7 +26,7 @@ constexpr Duration kHeartbeat{60'000};
 struct ActiveJob {
   std::string name;
   std::optional<int64_t> promised_steps;
-  store::JobProgress progress;
+  JobProgress progress;
 };
 
 std::string progress_bar(double share, size_t width) {
@@ -38,7 +38,7 @@ std::string progress_bar(double share, size_t width) {
 
 std::string activity_text(const ActiveJob& job, Time now, bool with_bar) {
   constexpr std::array kPhases = {"preparing", "queued", "running", "collecting"};
-  const store::JobProgress& progress = job.progress;
+  const JobProgress& progress = job.progress;
   std::string text = fmt::format("{} {}", kPhases[static_cast<size_t>(progress.phase)],
                                  format_duration(std::max(now - progress.since, Duration{})));
   if (progress.attempt > 1) text += fmt::format("  attempt {}", progress.attempt);
@@ -52,7 +52,7 @@ std::string activity_text(const ActiveJob& job, Time now, bool with_bar) {
   return progress.loss ? text + "  loss " + format_number(*progress.loss) : text;
 }
 
-class LiveView final : public store::RunListener {
+class LiveView final : public RunListener {
  public:
   LiveView(Loop& loop, size_t jobs, int fd)
       : loop_(loop), jobs_(jobs), fd_(fd), terminal_(Terminal::of(fd)), started_(loop.now()) {
@@ -70,10 +70,10 @@ class LiveView final : public store::RunListener {
     draw();
   }
 
-  void on_progress(const store::JobRecord& job, const store::JobProgress& progress) override {
+  void on_progress(const JobRecord& job, const JobProgress& progress) override {
     const auto [place, added] = active_.try_emplace(job.id);
     ActiveJob& active = place->second;
-    if (added) active = {printable_line(job.spec.name), job.spec.steps, {}};
+    if (added) active = {printable_line(job.spec.name), job.spec.checks.steps, {}};
     const bool starts = progress.phase == Phase::running && active.progress.phase < Phase::running;
     active.progress = progress;
     if (starts && !terminal_.interactive && jobs_ <= kMostJobsToNarrate) {
@@ -82,7 +82,7 @@ class LiveView final : public store::RunListener {
     if (terminal_.interactive) draw_soon();
   }
 
-  void on_retry(const store::JobRecord& job) override {
+  void on_retry(const JobRecord& job) override {
     active_.erase(job.id);
     std::string line =
         fmt::format("{} {} {}", counter(), terminal_.paint(Ink::yellow, "retrying"), printable_line(job.spec.name));
@@ -93,7 +93,7 @@ class LiveView final : public store::RunListener {
     add_line(line);
   }
 
-  void on_finished(const store::JobRecord& job) override {
+  void on_finished(const JobRecord& job) override {
     active_.erase(job.id);
     const JobState state = state_of(job);
     finished_.add(state);
@@ -210,7 +210,7 @@ class LiveView final : public store::RunListener {
   Terminal terminal_;
   Time started_;
   Tally finished_;
-  std::map<store::JobId, ActiveJob> active_;
+  std::map<JobId, ActiveJob> active_;
   std::string lines_;   // not yet written
   std::string eraser_;  // removes the status block that is on the screen
   bool draw_is_due_ = false;
@@ -219,7 +219,7 @@ class LiveView final : public store::RunListener {
 
 }  // namespace
 
-std::unique_ptr<store::RunListener> make_live_view(Loop& loop, size_t jobs, int fd) {
+std::unique_ptr<RunListener> make_live_view(Loop& loop, size_t jobs, int fd) {
   return std::make_unique<LiveView>(loop, jobs, fd);
 }
 

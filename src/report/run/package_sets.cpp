@@ -18,10 +18,10 @@ constexpr size_t kMostUnfoldedDifferences = 30;
 
 }  // namespace
 
-std::string PackageSets::add(const store::JobRecord& job) {
-  const stack::Packages* packages = job.provenance.packages.get();
+std::string PackageSets::add(const JobRecord& job) {
+  const Packages* packages = job.provenance.packages.get();
   if (packages == nullptr || packages->empty()) return "";
-  const std::string& stack_name = job.spec.stack.name;
+  const std::string& stack_name = job.spec.work.stack.name;
   auto found = std::ranges::find_if(sets_, [&](const PackageSet& set) {
     return set.stack == stack_name && (set.packages == packages || *set.packages == *packages);
   });

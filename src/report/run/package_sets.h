@@ -4,20 +4,20 @@
 #include <string>
 #include <vector>
 
-#include "store/records.h"
+#include "model/records.h"
 
 namespace shakedown::report {
 
 class PackageSets {
  public:
   // Returns a link to the job's set. The job must outlive this.
-  std::string add(const store::JobRecord& job);
+  std::string add(const JobRecord& job);
   // The packages that differ between the sets, then each set.
   std::string render() const;
 
  private:
   struct PackageSet {
-    const stack::Packages* packages;
+    const Packages* packages;
     std::string stack;
     std::string title;
   };

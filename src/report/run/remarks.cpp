@@ -34,19 +34,19 @@ void add_list(Remarks& remarks, std::string label, std::vector<std::string> line
   remarks.push_back({std::move(label), std::move(lines), verbatim});
 }
 
-std::vector<std::string> change_lines(const std::vector<judge::Change>& changes) {
+std::vector<std::string> change_lines(const std::vector<Change>& changes) {
   std::vector<std::string> lines;
   std::ranges::transform(changes, std::back_inserter(lines), change_text);
   return lines;
 }
 
 // The newly failing come first.
-std::vector<std::string> failed_case_lines(const store::JobRecord& job) {
+std::vector<std::string> failed_case_lines(const JobRecord& job) {
   constexpr size_t kLongestMessage = 200;
   std::vector<std::string> lines;
   for (const bool newly : {true, false}) {
-    for (const store::TestCaseRecord& each : job.test_cases) {
-      const bool failed = each.outcome == evidence::TestOutcome::failed || each.outcome == evidence::TestOutcome::error;
+    for (const TestCaseRecord& each : job.test_cases) {
+      const bool failed = each.outcome == TestOutcome::failed || each.outcome == TestOutcome::error;
       if (!failed || each.newly_failing != newly) continue;
       const std::string_view whole = trim(each.message);
       const std::string message = printable_line(whole.substr(0, whole.find('\n')), kLongestMessage);
@@ -58,9 +58,9 @@ std::vector<std::string> failed_case_lines(const store::JobRecord& job) {
 }
 
 // The furthest from its baseline comes first.
-std::vector<std::string> baseline_lines(const store::JobRecord& job) {
+std::vector<std::string> baseline_lines(const JobRecord& job) {
   std::multimap<double, std::string, std::greater<>> by_distance;
-  for (const store::MetricRecord& each : job.metrics) {
+  for (const MetricRecord& each : job.metrics) {
     if (!each.baseline || each.metric.value == *each.baseline) continue;
     const std::string& name = each.metric.name;
     const double distance = std::abs(each.metric.value / *each.baseline - 1);
@@ -75,29 +75,18 @@ std::vector<std::string> baseline_lines(const store::JobRecord& job) {
 }
 
 // "different (hlo: same, loss: different)".
-std::string diff_verdicts(const std::string& text) {
-  if (text.empty()) return "";
-  const Json diff = Json::parse(text, nullptr, false);
-  const auto verdict = [](const Json& part) {
-    return part.contains("verdict") && part["verdict"].is_string() ? part["verdict"].get<std::string>() : "";
-  };
-  if (verdict(diff).empty()) return "";
+std::string diff_verdicts(const ComparisonRecord& diff) {
   std::vector<std::string> parts;
-  for (const auto& [name, part] : diff.items()) {
-    if (!verdict(part).empty()) parts.push_back(fmt::format("{}: {}", name, verdict(part)));
-  }
-  std::string lines = verdict(diff) + (parts.empty() ? "" : " (" + join(parts, ", ") + ")");
-  const Json::json_pointer place("/hlo/differences/0/after");
-  if (diff.contains(place / "file") && diff[place / "file"].is_string()) {
-    lines += fmt::format("\nfirst cause: {} at {}:{}", diff["hlo"]["differences"][0].value("what", ""),
-                         short_path(diff[place / "file"].get<std::string>()), dump_json(diff[place / "line"]));
-  }
-  if (diff.contains("reason") && diff["reason"].is_string()) lines += '\n' + diff["reason"].get<std::string>();
-  return lines;
+  parts.reserve(diff.parts.size());
+  for (const auto& [name, verdict] : diff.parts) parts.push_back(fmt::format("{}: {}", name, name_of(verdict)));
+  std::string lines = std::string(name_of(diff.verdict)) + (parts.empty() ? "" : " (" + join(parts, ", ") + ")");
+  if (const auto& cause = diff.first_cause)
+    lines += fmt::format("\nfirst cause: {} at {}:{}", cause->text, short_path(cause->file), cause->line);
+  return diff.reason.empty() ? lines : lines + '\n' + diff.reason;
 }
 
-std::string quarantine_remark(const store::JobRecord& job) {
-  const auto& quarantine = job.spec.quarantine;
+std::string quarantine_remark(const JobRecord& job) {
+  const auto& quarantine = job.spec.checks.quarantine;
   if (!quarantine) return "";
   return fmt::format("{} {}: {}", job.quarantined ? "until" : "ended on", format_date(quarantine->until),
                      quarantine->reason);
@@ -112,7 +101,7 @@ std::string machines_remark(const std::vector<std::string>& machines) {
 
 }  // namespace
 
-Remarks explain_job(const store::JobRecord& job, size_t most_lines) {
+Remarks explain_job(const JobRecord& job, size_t most_lines) {
   Remarks remarks;
   add_remark(remarks, "reason", job.reason);
   if (job.failure) add_remark(remarks, "hint", job.failure->hint);
@@ -120,16 +109,16 @@ Remarks explain_job(const store::JobRecord& job, size_t most_lines) {
     add_list(remarks, remark.label, std::move(remark.lines), most_lines, false);
   }
   add_list(remarks, "failed tests", failed_case_lines(job), most_lines);
-  if (job.verdict == judge::Verdict::regressed) add_list(remarks, "baseline", baseline_lines(job), most_lines);
+  if (job.verdict == Verdict::regressed) add_list(remarks, "baseline", baseline_lines(job), most_lines);
   add_list(remarks, "changed", change_lines(job.changed), most_lines);
   add_list(remarks, "history", job.history_notes, most_lines, false);
-  add_remark(remarks, "diff", diff_verdicts(job.diff));
+  if (job.diff) add_remark(remarks, "diff", diff_verdicts(*job.diff));
   add_remark(remarks, "quarantine", quarantine_remark(job));
   add_remark(remarks, "owner", job.spec.owner);
   return remarks;
 }
 
-Remarks describe_job(const store::JobRecord& job, size_t most_lines) {
+Remarks describe_job(const JobRecord& job, size_t most_lines) {
   Remarks remarks;
   if (job.verdict && !job.attempts.empty()) {
     add_remark(remarks, "time",
@@ -137,7 +126,7 @@ Remarks describe_job(const store::JobRecord& job, size_t most_lines) {
   }
   add_remark(remarks, "test cases", test_case_counts(job));
   std::vector<std::string> flaky;
-  for (const store::TestCaseRecord& each : job.test_cases) {
+  for (const TestCaseRecord& each : job.test_cases) {
     if (each.flaky) flaky.push_back(each.name);
   }
   add_list(remarks, "flaky", std::move(flaky), most_lines);
@@ -147,33 +136,33 @@ Remarks describe_job(const store::JobRecord& job, size_t most_lines) {
   return remarks;
 }
 
-Remarks describe_provenance(const store::JobRecord& job) {
-  const judge::Provenance& seen = job.provenance;
-  const suite::JobSpec& spec = job.spec;
+Remarks describe_provenance(const JobRecord& job) {
+  const Provenance& seen = job.provenance;
+  const JobSpec& spec = job.spec;
   Remarks remarks;
-  add_remark(remarks, "stack", spec.stack.name + (seen.lock.empty() ? "" : ", lock " + seen.lock));
+  add_remark(remarks, "stack", spec.work.stack.name + (seen.lock.empty() ? "" : ", lock " + seen.lock));
   add_remark(remarks, "python", seen.python);
   add_remark(remarks, "image", seen.image);
-  std::string target = spec.target.name;
-  if (spec.target.backend != target) target += " (" + spec.target.backend + ")";
-  if (!spec.accelerator.empty()) target += ", " + spec.accelerator;
-  target += spec.slices > 1 ? fmt::format(", {} slices of ", spec.slices) : ", ";
-  add_remark(remarks, "target", target + count_of(spec.hosts, "host"));
+  std::string target = spec.where.target.name;
+  if (spec.where.target.backend != target) target += " (" + spec.where.target.backend + ")";
+  if (!spec.where.accelerator.empty()) target += ", " + spec.where.accelerator;
+  target += spec.where.slices > 1 ? fmt::format(", {} slices of ", spec.where.slices) : ", ";
+  add_remark(remarks, "target", target + count_of(spec.where.hosts, "host"));
   add_remark(remarks, "machines", machines_remark(seen.machines));
   add_remark(remarks, "hardware", seen.hardware);
   add_remark(remarks, "commit", git_text(seen.git));
-  add_remark(remarks, "setup", seen.setup.empty() ? spec.setup : seen.setup, true);
-  add_remark(remarks, "run", seen.run.empty() ? spec.run : seen.run, true);
+  add_remark(remarks, "setup", seen.setup.empty() ? spec.work.setup : seen.setup, true);
+  add_remark(remarks, "run", seen.run.empty() ? spec.work.run : seen.run, true);
   Remark env{"env", {}, true};
   for (const auto& [name, value] : seen.env) env.lines.push_back(fmt::format("{}={}", name, value));
   if (!env.lines.empty()) remarks.push_back(std::move(env));
   return remarks;
 }
 
-Remarks evidence_remarks(const store::JobRecord& job, size_t most_lines) {
+Remarks evidence_remarks(const JobRecord& job, size_t most_lines) {
   if (!job.failure) return {};
   std::vector<std::string> lines;
-  for (const evidence::Citation& citation : job.failure->evidence) {
+  for (const Citation& citation : job.failure->evidence) {
     std::string place = citation.file.empty() ? "" : citation_place(citation) + ": ";
     for (const std::string_view line : split_lines(citation.text)) {
       lines.push_back(std::exchange(place, "  ") + std::string(line));
@@ -185,7 +174,7 @@ Remarks evidence_remarks(const store::JobRecord& job, size_t most_lines) {
   return remarks;
 }
 
-Remarks verdict_remarks(const store::JobRecord& job, size_t most_lines) {
+Remarks verdict_remarks(const JobRecord& job, size_t most_lines) {
   Remarks remarks = evidence_remarks(job, most_lines);
   std::ranges::move(explain_job(job, most_lines), std::back_inserter(remarks));
   return remarks;

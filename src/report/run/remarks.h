@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "model/records.h"
 #include "report/terminal.h"
-#include "store/records.h"
 
 namespace shakedown::report {
 
@@ -17,16 +17,16 @@ struct Remark {
 using Remarks = std::vector<Remark>;
 
 // What there is to say of a job's verdict, but for the evidence. Lists are cut to `most_lines`.
-Remarks explain_job(const store::JobRecord& job, size_t most_lines);
+Remarks explain_job(const JobRecord& job, size_t most_lines);
 // Its owner, times, warnings and the like.
-Remarks describe_job(const store::JobRecord& job, size_t most_lines);
+Remarks describe_job(const JobRecord& job, size_t most_lines);
 // What it ran on, but for the packages.
-Remarks describe_provenance(const store::JobRecord& job);
+Remarks describe_provenance(const JobRecord& job);
 
 // The failure's evidence, a line a citation: the place, then the text.
-Remarks evidence_remarks(const store::JobRecord& job, size_t most_lines);
+Remarks evidence_remarks(const JobRecord& job, size_t most_lines);
 // The evidence, and then what explain_job says.
-Remarks verdict_remarks(const store::JobRecord& job, size_t most_lines);
+Remarks verdict_remarks(const JobRecord& job, size_t most_lines);
 
 std::string remark_markdown(const Remark& remark);
 // Labels in one column and printable lines in another.

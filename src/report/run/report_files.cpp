@@ -14,9 +14,9 @@
 namespace shakedown::report {
 namespace {
 
-using ReportWriter = void (*)(const store::RunRecord&, const Sink&);
+using ReportWriter = void (*)(const RunRecord&, const Sink&);
 
-void stream_report(const fs::path& path, const store::RunRecord& run, ReportWriter writer) {
+void stream_report(const fs::path& path, const RunRecord& run, ReportWriter writer) {
   constexpr size_t kBlock = size_t{64} << 10;
   const std::string draft = fmt::format("{}.{}.tmp", path.native(), gettid());
   Fd file = open_file(draft, O_WRONLY | O_CREAT | O_TRUNC);
@@ -39,16 +39,16 @@ void stream_report(const fs::path& path, const store::RunRecord& run, ReportWrit
 
 }  // namespace
 
-void write_comparison_files(const store::JobRecord& job, const judge::Comparison& comparison) {
+void write_comparison_files(const JobRecord& job, const judge::Comparison& comparison) {
   write_file(job.folder / "diff.html", comparison_html(comparison));
   write_file(job.folder / "diff.md", comparison_markdown(comparison));
 }
 
-void write_reports(const store::RunRecord& run) {
+void write_reports(const RunRecord& run) {
   const auto reports = std::to_array<std::pair<const char*, ReportWriter>>({
-      {"report.json", [](const store::RunRecord& each, const Sink& sink) { write_run_json(each, sink); }},
+      {"report.json", [](const RunRecord& each, const Sink& sink) { write_run_json(each, sink); }},
       {"report.html", write_run_html},
-      {"report.md", [](const store::RunRecord& each, const Sink& sink) { sink(run_markdown(each)); }},
+      {"report.md", [](const RunRecord& each, const Sink& sink) { sink(run_markdown(each)); }},
       {"junit.xml", write_run_junit},
   });
   make_folders(run.folder);

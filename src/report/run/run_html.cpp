@@ -33,8 +33,8 @@ std::string page_card(const std::string& body_html) {
 
 std::string page_aside(std::string_view text) { return html::element("p", text, "muted"); }
 
-std::string page_header(const store::RunRecord& run) {
-  const RunOutcome outcome = outcome_of(run);
+std::string page_header(const RunRecord& run) {
+  const RunHeadline outcome = headline_of(run);
   std::vector<std::string> about = {html::element("code", short_path(run.suite)),
                                     replace_all(replace_all(format_time(run.started), "T", " "), "Z", " UTC")};
   if (run.ended) about.push_back("took " + format_duration(*run.ended - run.started));
@@ -55,7 +55,7 @@ std::string page_header(const store::RunRecord& run) {
 
 std::string page_cell(const JobList& cell, const JobSections& sections) {
   if (cell.empty()) return "<td></td>";
-  const store::JobRecord& job = cell_leader(cell);
+  const JobRecord& job = cell_leader(cell);
   const std::string brief = cell.size() == 1 ? job_brief(job) : "";
   const std::string content =
       fmt::format(R"(<span class="cell {}">{} <small>{}</small></span>)", html::class_of(tone_of(state_of(job))),
@@ -63,7 +63,7 @@ std::string page_cell(const JobList& cell, const JobSections& sections) {
   return html::wrap("td", sections.link(job, content));
 }
 
-std::string page_matrix(const store::RunRecord& run, const JobSections& sections) {
+std::string page_matrix(const RunRecord& run, const JobSections& sections) {
   const GridLayout layout = lay_out_grids(run, kPageColumns, kPageRows);
   std::string text;
   for (const Grid& grid : layout.grids) {
@@ -89,7 +89,7 @@ std::string linked_names(const JobList& jobs, size_t most, const JobSections& se
 }
 
 std::string page_failure(const JobList& group, const JobSections& sections) {
-  const store::JobRecord& job = *group.front();
+  const JobRecord& job = *group.front();
   const html::Tone tone = tone_of(state_of(job));
   std::vector<html::Fact> facts = sections.verdict_facts(job);
   facts.insert(facts.end() - 1, {"likewise", linked_names({group.begin() + 1, group.end()}, kPageNames, sections)});
@@ -98,7 +98,7 @@ std::string page_failure(const JobList& group, const JobSections& sections) {
   return html::wrap("div", html::wrap("h3", title) + html::facts(facts), fmt::format("card {}", html::class_of(tone)));
 }
 
-std::string page_notices(const store::RunRecord& run, const JobSections& sections) {
+std::string page_notices(const RunRecord& run, const JobSections& sections) {
   const std::vector<Notice> notices = gather_notices(run);
   std::vector<html::Fact> facts;
   for (size_t i = 0; i < std::min(notices.size(), kPageNotices); ++i) {
@@ -110,12 +110,12 @@ std::string page_notices(const store::RunRecord& run, const JobSections& section
   return page_card(html::facts(facts));
 }
 
-std::string page_metrics(const store::RunRecord& run, const JobSections& sections) {
+std::string page_metrics(const RunRecord& run, const JobSections& sections) {
   const MetricTable table = headline_metrics(run, 5, kPageMeasuredJobs);
   std::vector<html::Column> columns = {{"job"}};
   for (const std::string& name : table.metrics) columns.push_back({name, true});
   std::vector<std::vector<std::string>> rows;
-  for (const store::JobRecord* job : table.jobs) {
+  for (const JobRecord* job : table.jobs) {
     rows.push_back({sections.link(*job, escape_markup(job->spec.name))});
     for (const std::string& name : table.metrics) rows.back().push_back(metric_cell(*job, name));
   }
@@ -124,19 +124,18 @@ std::string page_metrics(const store::RunRecord& run, const JobSections& section
   return page_card(html::table(columns, rows) + rest);
 }
 
-std::string page_charts(const store::RunRecord& run) {
+std::string page_charts(const RunRecord& run) {
   std::string text;
   size_t shown = 0;
   for (JobList& jobs : jobs_by_test(run)) {
-    std::erase_if(jobs, [](const store::JobRecord* job) {
-      return !find_metric(*job, "loss") && !find_metric(*job, "step_time");
-    });
+    std::erase_if(jobs,
+                  [](const JobRecord* job) { return !find_metric(*job, "loss") && !find_metric(*job, "step_time"); });
     if (jobs.empty()) continue;
     const JobList drawn = most_pressing(jobs, html::kDistinctSeries);
     const std::string charts = training_charts(drawn);
     if (charts.empty()) continue;
     if (++shown > kPageMeasuredTests) return text + page_aside("Other tests' charts are with their jobs.");
-    const store::JobRecord& first = *drawn.front();
+    const JobRecord& first = *drawn.front();
     std::string title = escape_markup(drawn.size() == 1 ? first.spec.name : first.spec.test);
     if (drawn.size() < jobs.size())
       title += html::element("span", fmt::format(" {} of {} jobs", drawn.size(), jobs.size()), "muted");
@@ -145,17 +144,17 @@ std::string page_charts(const store::RunRecord& run) {
   return text;
 }
 
-void write_page_jobs(const store::RunRecord& run, const JobSections& sections, const Sink& sink) {
+void write_page_jobs(const RunRecord& run, const JobSections& sections, const Sink& sink) {
   sink(html::element("h2", "Jobs"));
   JobList others;
-  for (const store::JobRecord& job : run.jobs) {
+  for (const JobRecord& job : run.jobs) {
     sink(sections.section(job));
     if (sections.section(job).empty()) others.push_back(&job);
   }
   if (others.empty()) return;
   sink(fmt::format(R"(<details class="job card"><summary>{}, whose logs are in the run's folder: {}</summary><pre>)",
                    count_of(others.size(), "more job"), tally_of(others).text()));
-  for (const store::JobRecord* job : others) {
+  for (const JobRecord* job : others) {
     sink(escape_markup(fmt::format("job {}  {}  {}\n", job->id, job->spec.name, job_headline(*job))));
   }
   sink("</pre></details>\n");
@@ -163,7 +162,7 @@ void write_page_jobs(const store::RunRecord& run, const JobSections& sections, c
 
 }  // namespace
 
-void write_run_html(const store::RunRecord& run, const Sink& sink) {
+void write_run_html(const RunRecord& run, const Sink& sink) {
   std::vector<JobList> failures = group_failures(run);
   const std::string other_failures = remaining_failures(failures, kPageFailures);
   failures.resize(std::min(failures.size(), kPageFailures));
@@ -173,7 +172,7 @@ void write_run_html(const store::RunRecord& run, const Sink& sink) {
   for (const JobList& group : failures) cards += page_failure(group, sections);
   if (!other_failures.empty()) cards += page_aside("Only in the list of jobs: " + other_failures + ".");
 
-  sink(html::page_start(fmt::format("Shakedown run {}: {}", run.id, outcome_of(run).word)));
+  sink(html::page_start(fmt::format("Shakedown run {}: {}", run.id, headline_of(run).word)));
   sink(page_header(run));
   sink(page_section("Matrix", page_matrix(run, sections)));
   sink(page_section("Did not pass", cards));

@@ -9,7 +9,7 @@
 namespace shakedown::report {
 namespace {
 
-Json git_json(const judge::GitState& git) {
+Json git_json(const GitState& git) {
   if (git.commit.empty()) return nullptr;
   Json json = roomy_object(3);
   json["commit"] = git.commit;
@@ -18,9 +18,9 @@ Json git_json(const judge::GitState& git) {
   return json;
 }
 
-Json job_metrics_json(const store::JobRecord& job) {
+Json job_metrics_json(const JobRecord& job) {
   Json metrics = roomy_object(job.metrics.size());
-  for (const store::MetricRecord& each : job.metrics) {
+  for (const MetricRecord& each : job.metrics) {
     Json& json = metrics[each.metric.name] = roomy_object(3);
     json["value"] = json_number(each.metric.value);
     json["count"] = each.metric.count;
@@ -29,9 +29,9 @@ Json job_metrics_json(const store::JobRecord& job) {
   return metrics;
 }
 
-Json test_cases_json(const store::JobRecord& job) {
+Json test_cases_json(const JobRecord& job) {
   Json cases = Json::array();
-  for (const store::TestCaseRecord& each : job.test_cases) {
+  for (const TestCaseRecord& each : job.test_cases) {
     Json& json = cases.emplace_back(roomy_object(6));
     json["name"] = each.name;
     json["outcome"] = test_outcome_name(each.outcome);
@@ -43,9 +43,9 @@ Json test_cases_json(const store::JobRecord& job) {
   return cases;
 }
 
-Json attempt_log_json(const store::JobRecord& job) {
+Json attempt_log_json(const JobRecord& job) {
   Json attempts = Json::array();
-  for (const store::AttemptRecord& attempt : job.attempts) {
+  for (const AttemptRecord& attempt : job.attempts) {
     Json& json = attempts.emplace_back(roomy_object(5));
     json["number"] = attempt.number;
     json["started"] = or_null(attempt.started);
@@ -56,13 +56,13 @@ Json attempt_log_json(const store::JobRecord& job) {
   return attempts;
 }
 
-Json ran_on_json(const store::JobRecord& job, bool packages) {
-  const judge::Provenance& seen = job.provenance;
+Json ran_on_json(const JobRecord& job, bool packages) {
+  const Provenance& seen = job.provenance;
   Json json = roomy_object(16);
-  json["stack"] = job.spec.stack.name;
-  json["target"] = job.spec.target.name;
-  json["accelerator"] = or_null(job.spec.accelerator);
-  json["hosts"] = job.spec.total_hosts();
+  json["stack"] = job.spec.work.stack.name;
+  json["target"] = job.spec.where.target.name;
+  json["accelerator"] = or_null(job.spec.where.accelerator);
+  json["hosts"] = job.spec.where.total_hosts();
   json["machines"] = seen.machines;
   json["hardware"] = or_null(seen.hardware);
   json["python"] = or_null(seen.python);
@@ -77,23 +77,17 @@ Json ran_on_json(const store::JobRecord& job, bool packages) {
   return json;
 }
 
-Json stored_diff_json(const std::string& text) {
-  if (text.empty()) return nullptr;
-  Json diff = Json::parse(text, nullptr, false);
-  return diff.is_discarded() ? Json() : std::move(diff);
-}
-
-Json job_json_with(const RerunCommand& rerun, const store::JobRecord& job, bool packages) {
+Json job_json_with(const RerunCommand& rerun, const JobRecord& job, bool packages) {
   Json json = roomy_object(24);
   json["id"] = job.id;
   json["name"] = job.spec.name;
   json["test"] = job.spec.test;
-  json["matrix"] = suite::matrix_json(job.spec.matrix);
-  json["verdict"] = job.verdict ? Json(judge::name_of(*job.verdict)) : Json();
+  json["matrix"] = matrix_json(job.spec.matrix);
+  json["verdict"] = job.verdict ? Json(name_of(*job.verdict)) : Json();
   json["attempts"] = job.attempts.size();
   json["folder"] = job.folder.native();
   json["failure"] = job.failure;
-  json["diff"] = stored_diff_json(job.diff);
+  json["diff"] = job.diff ? *job.diff->json : Json();
   json["metrics"] = job_metrics_json(job);
   json["changed"] = job.changed;
   json["run"] = job.run;
@@ -114,14 +108,14 @@ Json job_json_with(const RerunCommand& rerun, const store::JobRecord& job, bool 
 
 }  // namespace
 
-Json job_json(const store::RunRecord& run, const store::JobRecord& job, bool packages) {
+Json job_json(const RunRecord& run, const JobRecord& job, bool packages) {
   return job_json_with(RerunCommand(run), job, packages);
 }
 
-void write_run_json(const store::RunRecord& run, const Sink& sink, bool packages) {
+void write_run_json(const RunRecord& run, const Sink& sink, bool packages) {
   Json head = {{"run", run.id},
                {"report", (run.folder / "report.html").native()},
-               {"outcome", outcome_of(run).word},
+               {"outcome", headline_of(run).word},
                {"suite", run.suite.native()},
                {"started", format_time(run.started)},
                {"ended", or_null(run.ended)},
@@ -131,7 +125,7 @@ void write_run_json(const store::RunRecord& run, const Sink& sink, bool packages
   text.pop_back();  // the closing brace
   sink(text + R"(,"jobs":[)");
   const RerunCommand rerun(run);
-  for (const store::JobRecord& job : run.jobs) {
+  for (const JobRecord& job : run.jobs) {
     sink(&job == run.jobs.data() ? "\n" : ",\n");
     sink(dump_json(job_json_with(rerun, job, packages)));
   }

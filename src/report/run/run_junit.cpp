@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "base/escape.h"
+#include "model/green.h"
 #include "report/run/remarks.h"
 #include "report/run/reports.h"
 #include "report/run/wording.h"
-#include "store/passing.h"
 
 namespace shakedown::report {
 namespace {
@@ -15,16 +15,16 @@ namespace {
 constexpr size_t kJunitLines = 50;
 
 // The element that marks a case; none for a pass. Jobs in the state `too_quiet` are errors rather than skips.
-std::string_view junit_mark(const store::JobRecord& job, std::optional<JobState> too_quiet) {
+std::string_view junit_mark(const JobRecord& job, std::optional<JobState> too_quiet) {
   const JobState state = state_of(job);
-  if (state == JobState::passed) return job.quarantined || store::has_passed(job) ? "" : "error";
+  if (state == JobState::passed) return job.quarantined || is_green(job) ? "" : "error";
   if (state == JobState::failed || state == JobState::regressed) return "failure";
   return (state == JobState::skipped || state == JobState::quarantined) && state != too_quiet ? "skipped" : "error";
 }
 
 // A skip is green in most viewers, so some become errors where nothing else would show that the run has not passed.
 std::optional<JobState> too_quiet_state(const JobList& jobs) {
-  const auto is_red = [](const store::JobRecord* job) {
+  const auto is_red = [](const JobRecord* job) {
     const std::string_view mark = junit_mark(*job, std::nullopt);
     return !mark.empty() && mark != "skipped";
   };
@@ -37,21 +37,21 @@ std::string junit_totals(const JobList& jobs, std::optional<JobState> too_quiet)
     return std::ranges::count_if(jobs, [&](const auto* job) { return junit_mark(*job, too_quiet) == mark; });
   };
   Duration time{};
-  for (const store::JobRecord* job : jobs) time += job->ran;
+  for (const JobRecord* job : jobs) time += job->ran;
   return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}")", jobs.size(),
                      marked("failure"), marked("error"), marked("skipped"), to_seconds(time));
 }
 
-std::string junit_case(const store::JobRecord& job, std::string_view mark, const RerunCommand& rerun) {
+std::string junit_case(const JobRecord& job, std::string_view mark, const RerunCommand& rerun) {
   const std::string start =
       fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")", escape_markup(job.spec.test),
                   escape_markup(job.spec.name), to_seconds(job.ran));
   if (mark.empty()) return start + "/>\n";
   Remarks remarks = verdict_remarks(job, kJunitLines);
   remarks.push_back({"rerun", {rerun.of(job)}});
-  const bool undecided = job.verdict == judge::Verdict::passed;
+  const bool undecided = job.verdict == Verdict::passed;
   const std::string_view state = undecided ? "undecided" : name_of(state_of(job));
-  const std::string_view type = job.failure ? judge::name_of(job.failure->cause) : state;
+  const std::string_view type = job.failure ? name_of(job.failure->cause) : state;
   const std::string message = undecided ? "passed, but its comparison is undecided" : job_headline(job);
   return fmt::format("{0}>\n      <{1} message=\"{2}\"{3}>{4}</{1}>\n    </testcase>\n", start, mark,
                      escape_markup(message), mark == "skipped" ? "" : fmt::format(R"( type="{}")", type),
@@ -60,9 +60,9 @@ std::string junit_case(const store::JobRecord& job, std::string_view mark, const
 
 }  // namespace
 
-void write_run_junit(const store::RunRecord& run, const Sink& sink) {
+void write_run_junit(const RunRecord& run, const Sink& sink) {
   JobList all;
-  for (const store::JobRecord& job : run.jobs) all.push_back(&job);
+  for (const JobRecord& job : run.jobs) all.push_back(&job);
   const std::optional<JobState> too_quiet = too_quiet_state(all);
   const RerunCommand rerun(run);
   const std::string started = format_time(run.started);
@@ -71,7 +71,7 @@ void write_run_junit(const store::RunRecord& run, const Sink& sink) {
   for (const JobList& jobs : jobs_by_test(run)) {
     sink(fmt::format("  <testsuite name=\"{}\" {} timestamp=\"{}\">\n", escape_markup(jobs.front()->spec.test),
                      junit_totals(jobs, too_quiet), started));
-    for (const store::JobRecord* job : jobs) sink(junit_case(*job, junit_mark(*job, too_quiet), rerun));
+    for (const JobRecord* job : jobs) sink(junit_case(*job, junit_mark(*job, too_quiet), rerun));
     sink("  </testsuite>\n");
   }
   sink("</testsuites>\n");

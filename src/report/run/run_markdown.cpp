@@ -33,8 +33,8 @@ std::string markdown_table_head(std::vector<std::string> cells, const std::vecto
   return "\n" + markdown_row(cells) + markdown_row(rules);
 }
 
-std::string markdown_title(const store::RunRecord& run) {
-  const RunOutcome outcome = outcome_of(run);
+std::string markdown_title(const RunRecord& run) {
+  const RunHeadline outcome = headline_of(run);
   std::string text =
       fmt::format("## {}\n\n{}", with_sign(outcome.look, fmt::format("Shakedown run {} {}", run.id, outcome.word)),
                   tally_of(run).text());
@@ -50,7 +50,7 @@ std::string markdown_cell(const JobList& cell) {
   return (passed ? cell_text(cell) : "**" + cell_text(cell) + "**") + (brief.empty() ? "" : " " + brief);
 }
 
-std::string markdown_matrix(const store::RunRecord& run, size_t most_rows) {
+std::string markdown_matrix(const RunRecord& run, size_t most_rows) {
   const GridLayout layout = lay_out_grids(run, kMarkdownColumns, most_rows);
   std::string text;
   for (const Grid& grid : layout.grids) {
@@ -66,7 +66,7 @@ std::string markdown_matrix(const store::RunRecord& run, size_t most_rows) {
 }
 
 std::string markdown_failure(const JobList& group, const RerunCommand& rerun) {
-  const store::JobRecord& job = *group.front();
+  const JobRecord& job = *group.front();
   std::string text =
       fmt::format("\n#### {}\n\n**{}**\n", with_sign(state_of(job), escape_markdown(job.spec.name)), job_headline(job));
   Remarks remarks = verdict_remarks(job, kMarkdownLines);
@@ -91,11 +91,11 @@ std::string markdown_notices(const std::vector<Notice>& notices, size_t most) {
   return notices.size() > most ? text + fmt::format("- … and {} more\n", notices.size() - most) : text;
 }
 
-std::string markdown_metrics(const store::RunRecord& run, size_t most_jobs) {
+std::string markdown_metrics(const RunRecord& run, size_t most_jobs) {
   const MetricTable table = headline_metrics(run, kMarkdownColumns, most_jobs);
   if (table.jobs.empty()) return "";
   std::string text = "\n### Metrics\n" + markdown_table_head({"Job"}, table.metrics, "--:");
-  for (const store::JobRecord* job : table.jobs) {
+  for (const JobRecord* job : table.jobs) {
     std::vector<std::string> cells = {escape_markdown(job->spec.name)};
     for (const std::string& name : table.metrics) cells.push_back(metric_cell(*job, name));
     text += markdown_row(cells);
@@ -106,7 +106,7 @@ std::string markdown_metrics(const store::RunRecord& run, size_t most_jobs) {
 
 }  // namespace
 
-std::string run_markdown(const store::RunRecord& run, size_t most_bytes) {
+std::string run_markdown(const RunRecord& run, size_t most_bytes) {
   const std::string title = markdown_title(run);
   const std::vector<JobList> groups = group_failures(run);
   const std::vector<Notice> notices = gather_notices(run);
@@ -122,7 +122,7 @@ std::string run_markdown(const store::RunRecord& run, size_t most_bytes) {
   return title.size() <= most_bytes ? title : "";
 }
 
-void append_step_summary(const store::RunRecord& run) {
+void append_step_summary(const RunRecord& run) {
   const std::string path = get_env("GITHUB_STEP_SUMMARY").value_or("");
   if (path.empty()) return;
   std::error_code error;

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/text.h"
+#include "model/green.h"
 
 namespace shakedown::report {
 namespace {
@@ -30,23 +31,23 @@ const StateStyle& style_of(JobState state) {
 
 }  // namespace
 
-JobState state_of(const store::JobRecord& job) { return state_of(job.verdict, job.quarantined); }
+JobState state_of(const JobRecord& job) { return state_of(job.verdict, job.quarantined); }
 
-JobState state_of(std::optional<judge::Verdict> verdict, bool quarantined) {
+JobState state_of(std::optional<Verdict> verdict, bool quarantined) {
   if (!verdict) return JobState::unfinished;
   const auto unless_quarantined = [&](JobState state) { return quarantined ? JobState::quarantined : state; };
   switch (*verdict) {
-    case judge::Verdict::passed:
+    case Verdict::passed:
       return JobState::passed;
-    case judge::Verdict::failed:
+    case Verdict::failed:
       return unless_quarantined(JobState::failed);
-    case judge::Verdict::regressed:
+    case Verdict::regressed:
       return unless_quarantined(JobState::regressed);
-    case judge::Verdict::infra:
+    case Verdict::infra:
       return unless_quarantined(JobState::infra);
-    case judge::Verdict::skipped:
+    case Verdict::skipped:
       return unless_quarantined(JobState::skipped);
-    case judge::Verdict::cancelled:
+    case Verdict::cancelled:
       return unless_quarantined(JobState::cancelled);
   }
   return JobState::unfinished;
@@ -82,22 +83,22 @@ std::string Tally::text(const Terminal& terminal) const {
   return parts.empty() ? "no jobs" : join(parts, ", ");
 }
 
-Tally tally_of(const store::RunRecord& run) {
+Tally tally_of(const RunRecord& run) {
   Tally tally;
-  for (const store::JobRecord& job : run.jobs) tally.add(state_of(job));
+  for (const JobRecord& job : run.jobs) tally.add(state_of(job));
   return tally;
 }
 
 Tally tally_of(const JobList& jobs) {
   Tally tally;
-  for (const store::JobRecord* job : jobs) tally.add(state_of(*job));
+  for (const JobRecord* job : jobs) tally.add(state_of(*job));
   return tally;
 }
 
-std::vector<JobList> jobs_by_test(const store::RunRecord& run) {
+std::vector<JobList> jobs_by_test(const RunRecord& run) {
   std::vector<JobList> tests;
   std::unordered_map<std::string_view, size_t> places;
-  for (const store::JobRecord& job : run.jobs) {
+  for (const JobRecord& job : run.jobs) {
     const auto [place, added] = places.try_emplace(job.spec.test, tests.size());
     if (added) tests.emplace_back();
     tests[place->second].push_back(&job);
@@ -105,10 +106,10 @@ std::vector<JobList> jobs_by_test(const store::RunRecord& run) {
   return tests;
 }
 
-RunOutcome outcome_of(const store::RunRecord& run) {
-  const store::Standing standing = store::standing_of(run);
-  if (standing == store::Standing::passed) return {"passed", JobState::passed};
-  if (standing == store::Standing::failed) return {"failed", JobState::failed};
+RunHeadline headline_of(const RunRecord& run) {
+  const RunVerdict verdict = verdict_of(run);
+  if (verdict == RunVerdict::passed) return {"passed", JobState::passed};
+  if (verdict == RunVerdict::failed) return {"failed", JobState::failed};
   if (tally_of(run).count(JobState::unfinished) > 0) return {"unfinished", JobState::unfinished};
   return {"undecided", JobState::infra};
 }

@@ -6,17 +6,17 @@
 #include <string_view>
 #include <vector>
 
+#include "model/records.h"
 #include "report/html/page.h"
 #include "report/terminal.h"
-#include "store/records.h"
 
 namespace shakedown::report {
 
 // The verdicts, and two more; the most pressing first. A quarantined job that passed is `passed`.
 enum class JobState { failed, regressed, infra, cancelled, skipped, unfinished, quarantined, passed };
 
-JobState state_of(std::optional<judge::Verdict> verdict, bool quarantined);
-JobState state_of(const store::JobRecord& job);
+JobState state_of(std::optional<Verdict> verdict, bool quarantined);
+JobState state_of(const JobRecord& job);
 std::string_view name_of(JobState state);
 html::Tone tone_of(JobState state);
 // The sign of the state, and the text: "✗ failed".
@@ -37,17 +37,17 @@ class Tally {
   std::array<size_t, static_cast<size_t>(JobState::passed) + 1> counts_{};
 };
 
-using JobList = std::vector<const store::JobRecord*>;
+using JobList = std::vector<const JobRecord*>;
 
-Tally tally_of(const store::RunRecord& run);
+Tally tally_of(const RunRecord& run);
 Tally tally_of(const JobList& jobs);
 // Each test's jobs, in the run's order.
-std::vector<JobList> jobs_by_test(const store::RunRecord& run);
+std::vector<JobList> jobs_by_test(const RunRecord& run);
 
-struct RunOutcome {
+struct RunHeadline {
   std::string_view word;  // passed, failed, undecided or unfinished
   JobState look;          // whose sign and colour it takes
 };
-RunOutcome outcome_of(const store::RunRecord& run);
+RunHeadline headline_of(const RunRecord& run);
 
 }  // namespace shakedown::report

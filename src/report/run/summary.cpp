@@ -55,7 +55,7 @@ std::string terminal_grids(const GridLayout& layout, const Terminal& terminal) {
   return text;
 }
 
-std::string terminal_matrix(const store::RunRecord& run, const Terminal& terminal) {
+std::string terminal_matrix(const RunRecord& run, const Terminal& terminal) {
   std::string text;
   for (const size_t columns : {8, 3, 1}) {
     text = terminal_grids(lay_out_grids(run, columns, kSummaryRows), terminal);
@@ -64,7 +64,7 @@ std::string terminal_matrix(const store::RunRecord& run, const Terminal& termina
   return text;
 }
 
-std::string terminal_metrics(const store::RunRecord& run, const Terminal& terminal) {
+std::string terminal_metrics(const RunRecord& run, const Terminal& terminal) {
   for (size_t most = 4;; --most) {
     const MetricTable metrics = headline_metrics(run, most, kSummaryMeasuredJobs);
     if (metrics.jobs.empty()) return "";
@@ -75,7 +75,7 @@ std::string terminal_metrics(const store::RunRecord& run, const Terminal& termin
       heading.push_back(terminal.paint(Ink::bold, printable_line(name)));
     }
     table.add(std::move(heading));
-    for (const store::JobRecord* job : metrics.jobs) {
+    for (const JobRecord* job : metrics.jobs) {
       std::vector<std::string> cells = {printable_line(job->spec.name)};
       for (const std::string& name : metrics.metrics) cells.push_back(metric_cell(*job, name));
       table.add(std::move(cells));
@@ -87,14 +87,14 @@ std::string terminal_metrics(const store::RunRecord& run, const Terminal& termin
   }
 }
 
-std::string terminal_headline(const store::JobRecord& job, const Terminal& terminal) {
+std::string terminal_headline(const JobRecord& job, const Terminal& terminal) {
   const JobState state = state_of(job);
   return fmt::format("{} {}\n", terminal.paint(Ink::bold, with_sign(state, printable_line(job.spec.name))),
                      paint_state(terminal, state, job_headline(job)));
 }
 
 std::string terminal_failure(const JobList& group, const RerunCommand& rerun, const Terminal& terminal) {
-  const store::JobRecord& job = *group.front();
+  const JobRecord& job = *group.front();
   Remarks remarks = verdict_remarks(job, kSummaryLines);
   if (group.size() > 1) remarks.push_back({"likewise", {job_names({group.begin() + 1, group.end()}, kSummaryNames)}});
   if (!job.attempts.empty()) remarks.push_back({"logs", {short_path(job.attempt_folder(job.attempts.back().number))}});
@@ -102,7 +102,7 @@ std::string terminal_failure(const JobList& group, const RerunCommand& rerun, co
   return "\n" + terminal_headline(job, terminal) + remarks_text(remarks, "  ", terminal);
 }
 
-std::string terminal_failures(const store::RunRecord& run, const Terminal& terminal) {
+std::string terminal_failures(const RunRecord& run, const Terminal& terminal) {
   const std::vector<JobList> groups = group_failures(run);
   const RerunCommand rerun(run);
   const std::string patterns = join(failure_patterns(run), "\n");
@@ -116,7 +116,7 @@ std::string terminal_failures(const store::RunRecord& run, const Terminal& termi
   return text;
 }
 
-std::string terminal_notices(const store::RunRecord& run, const Terminal& terminal) {
+std::string terminal_notices(const RunRecord& run, const Terminal& terminal) {
   const std::vector<Notice> notices = gather_notices(run);
   std::string text = notices.empty() ? "" : "\n";
   for (size_t i = 0; i < std::min(notices.size(), kSummaryNotices); ++i) {
@@ -127,15 +127,15 @@ std::string terminal_notices(const store::RunRecord& run, const Terminal& termin
   return text;
 }
 
-std::string detail_metrics(const store::JobRecord& job, const Terminal& terminal) {
+std::string detail_metrics(const JobRecord& job, const Terminal& terminal) {
   if (job.metrics.empty()) return "";
   Table table;
   table.align_right(1);
-  for (const store::MetricRecord& each : job.metrics) {
-    const evidence::Metric& metric = each.metric;
+  for (const MetricRecord& each : job.metrics) {
+    const Metric& metric = each.metric;
     std::vector<double> values;
     values.reserve(metric.points.size());
-    for (const evidence::Point& point : metric.points) values.push_back(point.value);
+    for (const Point& point : metric.points) values.push_back(point.value);
     // The first step compiles, and would flatten all the others.
     if (metric_kind(metric.name) == "step_time" && values.size() > 2) values.erase(values.begin());
     std::vector<std::string> notes;
@@ -151,14 +151,14 @@ std::string detail_metrics(const store::JobRecord& job, const Terminal& terminal
   return fmt::format("\n{}\n{}", terminal.paint(Ink::bold, "Metrics"), table.render("  "));
 }
 
-std::string detail_attempts(const store::JobRecord& job, const Terminal& terminal) {
+std::string detail_attempts(const JobRecord& job, const Terminal& terminal) {
   if (job.attempts.empty()) return "";
   Table table;
   for (auto& row : attempt_rows(job)) table.add(std::move(row));
   return fmt::format("\n{}\n{}", terminal.paint(Ink::bold, "Attempts"), table.render("  "));
 }
 
-std::string detail_provenance(const store::JobRecord& job, const Terminal& terminal, bool list_packages) {
+std::string detail_provenance(const JobRecord& job, const Terminal& terminal, bool list_packages) {
   Remarks remarks = describe_provenance(job);
   if (const auto& packages = job.provenance.packages) {
     Remark remark{"packages", {std::to_string(packages->size())}};
@@ -173,10 +173,10 @@ std::string detail_provenance(const store::JobRecord& job, const Terminal& termi
 
 }  // namespace
 
-std::string run_summary(const store::RunRecord& run, const Terminal& terminal) {
+std::string run_summary(const RunRecord& run, const Terminal& terminal) {
   std::string text = terminal_matrix(run, terminal) + terminal_metrics(run, terminal) +
                      terminal_failures(run, terminal) + terminal_notices(run, terminal);
-  const RunOutcome outcome = outcome_of(run);
+  const RunHeadline outcome = headline_of(run);
   const std::string headline = with_sign(outcome.look, fmt::format("Run {} {}:", run.id, outcome.word));
   text +=
       fmt::format("\n{} {}{}\n", terminal.paint(Ink::bold, paint_state(terminal, outcome.look, headline)),
@@ -188,8 +188,7 @@ std::string run_summary(const store::RunRecord& run, const Terminal& terminal) {
   return text;
 }
 
-std::string job_detail(const store::RunRecord& run, const store::JobRecord& job, const Terminal& terminal,
-                       bool packages) {
+std::string job_detail(const RunRecord& run, const JobRecord& job, const Terminal& terminal, bool packages) {
   Remarks remarks = {{"job", {fmt::format("{} of run {}", job.id, job.run)}}};
   std::ranges::move(verdict_remarks(job, kDetailLines), std::back_inserter(remarks));
   std::ranges::move(describe_job(job, kDetailLines), std::back_inserter(remarks));

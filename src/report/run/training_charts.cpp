@@ -10,31 +10,30 @@ namespace shakedown::report {
 namespace {
 
 // "stack=stable,hosts=2" for "train[stack=stable,hosts=2]".
-std::string series_name(const store::JobRecord& job) {
+std::string series_name(const JobRecord& job) {
   const std::string& name = job.spec.name;
   const size_t start = job.spec.test.size() + 1;
   return name.starts_with(job.spec.test + "[") && name.ends_with(']') ? name.substr(start, name.size() - start - 1)
                                                                       : name;
 }
 
-void add_training(html::Chart& chart, std::string name, const evidence::Metric& metric, int warmup) {
+void add_training(html::Chart& chart, std::string name, const Metric& metric, int warmup) {
   if (metric.points.size() < 2 || chart.series.size() == html::kDistinctSeries) return;
   html::Series& series = chart.series.emplace_back(html::Series{std::move(name), {}});
-  for (const evidence::Point& point : metric.points)
-    series.points.push_back({static_cast<double>(point.step), point.value});
+  for (const Point& point : metric.points) series.points.push_back({static_cast<double>(point.step), point.value});
   if (metric_kind(metric.name) != "step_time") return;
   // The first step compiles, and would flatten all the others.
   const double warm = series.points.front().x + std::max(warmup, 1);
   chart.scale_from = std::max(chart.scale_from.value_or(warm), warm);
 }
 
-std::vector<html::Rule> levels_of(const store::JobRecord& job, const std::string& metric) {
+std::vector<html::Rule> levels_of(const JobRecord& job, const std::string& metric) {
   std::vector<html::Rule> levels;
   const auto add = [&](const std::string& label, std::optional<double> value) {
     if (value) levels.push_back({label + " " + format_number(*value), *value});
   };
-  if (const store::MetricRecord* record = find_metric(job, metric)) add("baseline", record->baseline);
-  if (const auto bounds = job.spec.expect.find(metric); bounds != job.spec.expect.end()) {
+  if (const MetricRecord* record = find_metric(job, metric)) add("baseline", record->baseline);
+  if (const auto bounds = job.spec.checks.expect.find(metric); bounds != job.spec.checks.expect.end()) {
     add("min", bounds->second.min);
     add("max", bounds->second.max);
   }
@@ -43,11 +42,13 @@ std::vector<html::Rule> levels_of(const store::JobRecord& job, const std::string
 
 std::string training_chart(const JobList& jobs, const std::string& metric, std::string title) {
   html::Chart chart{.title = std::move(title)};
-  for (const store::JobRecord* job : jobs) {
-    for (const store::MetricRecord& each : job->metrics) {
+  for (const JobRecord* job : jobs) {
+    for (const MetricRecord& each : job->metrics) {
       const std::string& name = each.metric.name;
-      if (jobs.size() == 1 && metric_kind(name) == metric) add_training(chart, name, each.metric, job->spec.warmup);
-      if (jobs.size() > 1 && name == metric) add_training(chart, series_name(*job), each.metric, job->spec.warmup);
+      if (jobs.size() == 1 && metric_kind(name) == metric)
+        add_training(chart, name, each.metric, job->spec.checks.warmup);
+      if (jobs.size() > 1 && name == metric)
+        add_training(chart, series_name(*job), each.metric, job->spec.checks.warmup);
     }
   }
   if (jobs.size() == 1) chart.levels = levels_of(*jobs.front(), metric);

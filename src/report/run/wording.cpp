@@ -44,7 +44,7 @@ std::string short_path(const fs::path& path) {
   return (below.native().starts_with('-') ? "./" : "") + below.native();
 }
 
-RerunCommand::RerunCommand(const store::RunRecord& run) : start_("shakedown run") {
+RerunCommand::RerunCommand(const RunRecord& run) : start_("shakedown run") {
   const std::string suite = short_path(run.suite);
   if (!suite.empty() && suite != "shakedown.yaml") start_ += " " + pasteable(suite);
   for (const auto& [name, value] : run.vars) end_ += option_text("--var", fmt::format("{}={}", name, value));
@@ -54,42 +54,40 @@ RerunCommand::RerunCommand(const store::RunRecord& run) : start_("shakedown run"
   }
 }
 
-std::string RerunCommand::of(const store::JobRecord& job) const {
-  return start_ + option_text("--job", job.spec.name) + end_;
-}
+std::string RerunCommand::of(const JobRecord& job) const { return start_ + option_text("--job", job.spec.name) + end_; }
 
-std::string git_text(const judge::GitState& git) {
+std::string git_text(const GitState& git) {
   if (git.commit.empty()) return "";
   return git.commit.substr(0, 10) + (git.branch.empty() ? "" : " on " + git.branch) +
          (git.dirty ? ", with uncommitted changes" : "");
 }
 
-std::string failure_text(const judge::Failure& failure) {
-  std::string text(judge::name_of(failure.cause));
+std::string failure_text(const Failure& failure) {
+  std::string text(name_of(failure.cause));
   if (failure.host) text += fmt::format(" on host {}", *failure.host);
   if (failure.rank) text += fmt::format(" (rank {})", *failure.rank);
-  return fmt::format("{}, blame: {}", text, judge::name_of(failure.blame()));
+  return fmt::format("{}, blame: {}", text, name_of(failure.blame()));
 }
 
-std::string job_headline(const store::JobRecord& job) {
+std::string job_headline(const JobRecord& job) {
   if (!job.verdict) return "unfinished";
-  std::string text(judge::name_of(*job.verdict));
+  std::string text(name_of(*job.verdict));
   if (job.quarantined) text += " in quarantine";
   return job.failure ? text + ": " + failure_text(*job.failure) : text;
 }
 
-std::string job_brief(const store::JobRecord& job) {
-  if (job.failure) return std::string(judge::name_of(job.failure->cause));
-  if (state_of(job) == JobState::quarantined) return std::string(judge::name_of(*job.verdict));
+std::string job_brief(const JobRecord& job) {
+  if (job.failure) return std::string(name_of(job.failure->cause));
+  if (state_of(job) == JobState::quarantined) return std::string(name_of(*job.verdict));
   return job.verdict && !job.attempts.empty() ? format_duration(job.ran) : "";
 }
 
-std::string citation_place(const evidence::Citation& citation) {
+std::string citation_place(const Citation& citation) {
   const std::string file = citation.file.starts_with('/') ? short_path(citation.file) : citation.file;
   return citation.line > 0 ? fmt::format("{}:{}", file, citation.line) : file;
 }
 
-std::string change_text(const judge::Change& change) {
+std::string change_text(const Change& change) {
   constexpr size_t kLongestValue = 300;
   // Long values are cut off, so they are shown from shortly before they part.
   size_t from = 0;
@@ -98,11 +96,11 @@ std::string change_text(const judge::Change& change) {
     from = start_of_last_words(shared);
   }
   const auto shown = [&](const std::optional<std::string>& value) -> std::string {
-    if (!value) return change.kind == judge::ChangeKind::env ? "(unset)" : "(none)";
+    if (!value) return change.kind == ChangeKind::env ? "(unset)" : "(none)";
     if (value->empty()) return "(empty)";
     return (from > 0 ? "…" : "") + printable_line(value->substr(from), kLongestValue);
   };
-  const std::string_view kind = judge::name_of(change.kind);
+  const std::string_view kind = name_of(change.kind);
   const bool named = !change.name.empty() && change.name != kind;
   return fmt::format("{}{}: {} → {}", kind, named ? " " + change.name : "", shown(change.before), shown(change.after));
 }
@@ -123,37 +121,37 @@ std::string metric_text(std::string_view name, double value) {
   return format_number(value) + (kind == "bus_bandwidth" ? " GB/s" : "");
 }
 
-std::string baseline_shift(const store::MetricRecord& metric) {
+std::string baseline_shift(const MetricRecord& metric) {
   if (!metric.baseline) return "";
   const double shift = 100 * (metric.metric.value - *metric.baseline) / std::abs(*metric.baseline);
   return std::isfinite(shift) ? fmt::format("{:+.1f}%", shift) : "";
 }
 
-std::string expectation_text(const store::JobRecord& job, std::string_view metric) {
-  auto found = job.spec.expect.find(std::string(metric));
-  if (found == job.spec.expect.end()) found = job.spec.expect.find(std::string(metric_kind(metric)));
-  if (found == job.spec.expect.end()) return "";
+std::string expectation_text(const JobRecord& job, std::string_view metric) {
+  auto found = job.spec.checks.expect.find(std::string(metric));
+  if (found == job.spec.checks.expect.end()) found = job.spec.checks.expect.find(std::string(metric_kind(metric)));
+  if (found == job.spec.checks.expect.end()) return "";
   std::vector<std::string> bounds;
   if (found->second.min) bounds.push_back("≥ " + metric_text(metric, *found->second.min));
   if (found->second.max) bounds.push_back("≤ " + metric_text(metric, *found->second.max));
   return join(bounds, ", ");
 }
 
-const store::MetricRecord* find_metric(const store::JobRecord& job, std::string_view name) {
+const MetricRecord* find_metric(const JobRecord& job, std::string_view name) {
   const auto found = std::ranges::find_if(job.metrics, [&](const auto& each) { return each.metric.name == name; });
   return found == job.metrics.end() ? nullptr : &*found;
 }
 
-std::string_view test_outcome_name(evidence::TestOutcome outcome) {
+std::string_view test_outcome_name(TestOutcome outcome) {
   constexpr std::array kNames = {"passed", "failed", "error", "skipped"};
   return kNames[static_cast<size_t>(outcome)];
 }
 
-std::string test_case_counts(const store::JobRecord& job) {
-  using enum evidence::TestOutcome;
+std::string test_case_counts(const JobRecord& job) {
+  using enum TestOutcome;
   std::vector<std::string> parts;
   for (const auto outcome : {failed, error, passed, skipped}) {
-    const size_t count = std::ranges::count(job.test_cases, outcome, &store::TestCaseRecord::outcome);
+    const size_t count = std::ranges::count(job.test_cases, outcome, &TestCaseRecord::outcome);
     if (count == 0) continue;
     parts.push_back(outcome == error ? count_of(count, "error")
                                      : fmt::format("{} {}", count, test_outcome_name(outcome)));
@@ -161,11 +159,11 @@ std::string test_case_counts(const store::JobRecord& job) {
   return join(parts, ", ");
 }
 
-std::vector<std::vector<std::string>> attempt_rows(const store::JobRecord& job) {
+std::vector<std::vector<std::string>> attempt_rows(const JobRecord& job) {
   std::vector<std::vector<std::string>> rows = {{"attempt", "submitted", "waited", "took", "outcome"}};
-  for (const store::AttemptRecord& attempt : job.attempts) {
+  for (const AttemptRecord& attempt : job.attempts) {
     std::string outcome = attempt.ended ? "ended" : "unfinished";
-    if (&attempt == &job.attempts.back() && job.verdict) outcome = judge::name_of(*job.verdict);
+    if (&attempt == &job.attempts.back() && job.verdict) outcome = name_of(*job.verdict);
     rows.push_back({std::to_string(attempt.number), format_time(attempt.submitted),
                     attempt.started ? format_duration(*attempt.started - attempt.submitted) : "",
                     attempt.started && attempt.ended ? format_duration(*attempt.ended - *attempt.started) : "",

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/records.h"
 #include "report/run/state.h"
-#include "store/records.h"
 
 namespace shakedown::report {
 
@@ -16,8 +16,8 @@ std::string short_path(const fs::path& path);
 // The command that runs one job of a run again, from the current folder.
 class RerunCommand {
  public:
-  explicit RerunCommand(const store::RunRecord& run);
-  std::string of(const store::JobRecord& job) const;
+  explicit RerunCommand(const RunRecord& run);
+  std::string of(const JobRecord& job) const;
 
  private:
   std::string start_;
@@ -25,17 +25,17 @@ class RerunCommand {
 };
 
 // "3f2a9c1d07 on main, with uncommitted changes"; empty outside git.
-std::string git_text(const judge::GitState& git);
+std::string git_text(const GitState& git);
 // "device-oom on host 1, blame: workload".
-std::string failure_text(const judge::Failure& failure);
+std::string failure_text(const Failure& failure);
 // "failed: device-oom on host 1, blame: workload", or "failed in quarantine: ...".
-std::string job_headline(const store::JobRecord& job);
+std::string job_headline(const JobRecord& job);
 // A word or two to go beside a job's state: the cause of its failure, or how long it ran.
-std::string job_brief(const store::JobRecord& job);
+std::string job_brief(const JobRecord& job);
 // "host-1.log:212".
-std::string citation_place(const evidence::Citation& citation);
+std::string citation_place(const Citation& citation);
 // "package jaxlib: 0.10.1 → 0.10.2".
-std::string change_text(const judge::Change& change);
+std::string change_text(const Change& change);
 // "a, b and 7 more".
 std::string job_names(const JobList& jobs, size_t most);
 
@@ -44,16 +44,16 @@ std::string_view metric_kind(std::string_view name);
 // With the unit of a canonical metric.
 std::string metric_text(std::string_view name, double value);
 // "-3.1%"; empty without a baseline to divide by.
-std::string baseline_shift(const store::MetricRecord& metric);
+std::string baseline_shift(const MetricRecord& metric);
 // "≥ 250, ≤ 300"; empty if the job expects nothing of that metric.
-std::string expectation_text(const store::JobRecord& job, std::string_view metric);
-const store::MetricRecord* find_metric(const store::JobRecord& job, std::string_view name);
+std::string expectation_text(const JobRecord& job, std::string_view metric);
+const MetricRecord* find_metric(const JobRecord& job, std::string_view name);
 
-std::string_view test_outcome_name(evidence::TestOutcome outcome);
+std::string_view test_outcome_name(TestOutcome outcome);
 // "1 failed, 40 passed"; empty if the job has no test case.
-std::string test_case_counts(const store::JobRecord& job);
+std::string test_case_counts(const JobRecord& job);
 
 // The heading, then a row an attempt.
-std::vector<std::vector<std::string>> attempt_rows(const store::JobRecord& job);
+std::vector<std::vector<std::string>> attempt_rows(const JobRecord& job);
 
 }  // namespace shakedown::report

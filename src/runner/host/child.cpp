@@ -10,8 +10,9 @@
 #include <cerrno>
 #include <csignal>
 
-#include "runner/host/posix.h"
+#include "protocol/posix.h"
 #include "runner/host/variables.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

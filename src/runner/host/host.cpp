@@ -8,15 +8,16 @@
 #include <array>
 #include <cerrno>
 
+#include "protocol/marks.h"
+#include "protocol/posix.h"
+#include "protocol/processes.h"
 #include "runner/host/child.h"
 #include "runner/host/mpi.h"
 #include "runner/host/observe.h"
-#include "runner/host/posix.h"
-#include "runner/host/processes.h"
 #include "runner/host/supervisor.h"
 #include "runner/host/variables.h"
 #include "runner/host/witness.h"
-#include "runner/marks.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -9,7 +9,8 @@
 #include <cstdio>
 #include <utility>
 
-#include "runner/host/posix.h"
+#include "protocol/posix.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -5,8 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "runner/masker.h"
-#include "runner/protocol.h"
+#include "protocol/attempt.h"
+#include "protocol/masker.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 

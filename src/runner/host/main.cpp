@@ -4,11 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "protocol/posix.h"
+#include "protocol/processes.h"
 #include "runner/host/host.h"
 #include "runner/host/mpi.h"
-#include "runner/host/posix.h"
-#include "runner/host/processes.h"
 #include "runner/pod/agent.h"
+#include "runner/vocabulary.h"
 
 namespace {
 

@@ -8,10 +8,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "protocol/posix.h"
 #include "runner/host/child.h"
-#include "runner/host/posix.h"
 #include "runner/host/sockets.h"
 #include "runner/host/variables.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

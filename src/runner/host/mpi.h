@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "runner/protocol.h"
+#include "protocol/attempt.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 

@@ -7,9 +7,10 @@
 #include <algorithm>
 #include <cctype>
 
+#include "protocol/posix.h"
 #include "runner/host/child.h"
-#include "runner/host/posix.h"
 #include "runner/host/variables.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -3,7 +3,8 @@
 
 #include <string>
 
-#include "runner/protocol.h"
+#include "protocol/attempt.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 

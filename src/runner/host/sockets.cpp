@@ -10,7 +10,8 @@
 #include <array>
 #include <cerrno>
 
-#include "runner/host/posix.h"
+#include "protocol/posix.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

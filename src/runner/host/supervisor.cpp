@@ -10,9 +10,10 @@
 #include <algorithm>
 #include <limits>
 
+#include "protocol/posix.h"
+#include "protocol/processes.h"
 #include "runner/host/child.h"
-#include "runner/host/posix.h"
-#include "runner/host/processes.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {
@@ -50,7 +51,7 @@ Supervisor::~Supervisor() { close(signals_); }
 bool Supervisor::run(const std::vector<Start>& starts, const std::function<void()>& sample) {
   take_signals();
   for (const Start& start : starts) {
-    if (!result_.stopped_by.empty()) return false;
+    if (result_.stopped_by != StoppedBy::nobody) return false;
     const Child child = start_child(start.arguments, start.variables, running_.empty() ? 0 : running_[0]);
     if (child.pid < 0) {
       log_.write("shakedown: " + errno_message("start " + start.arguments[0]) + "\n");
@@ -63,14 +64,14 @@ bool Supervisor::run(const std::vector<Start>& starts, const std::function<void(
   const int64_t began = steady_clock_ms();
   int64_t next_sample = began + kFirstSampleMs;
   int64_t give_up = kNever;
-  while (!running_.empty() && result_.stopped_by.empty() && log_.error().empty()) {
+  while (!running_.empty() && result_.stopped_by == StoppedBy::nobody && log_.error().empty()) {
     wait_until(std::min({next_sample, deadline_ms_, give_up}));
     const int64_t now = steady_clock_ms();
     if (running_.empty() || now >= give_up) break;
     if (result_.status != 0) give_up = std::min(give_up, now + kLastWordsMs);
     if (now >= deadline_ms_) {
       dump_stacks_ = true;
-      request_stop("timeout");
+      request_stop(StoppedBy::timeout);
     }
     if (now >= next_sample) {
       sample();
@@ -79,7 +80,7 @@ bool Supervisor::run(const std::vector<Start>& starts, const std::function<void(
   }
   // So that all that `setup` printed comes before what follows it.
   for (LogStream& stream : streams_) stream.drain(log_);
-  return running_.empty() && result_.status == 0 && result_.stopped_by.empty();
+  return running_.empty() && result_.status == 0 && result_.stopped_by == StoppedBy::nobody;
 }
 
 void Supervisor::end_all() {
@@ -90,7 +91,7 @@ void Supervisor::end_all() {
   }
   if (!wait_for(none_left, running_.empty() ? kFlushMs : 0)) {
     signal_descendants(SIGTERM);
-    wait_for(none_left, result_.stopped_by == "signal" ? kPreemptionMs : kTerminateMs);
+    wait_for(none_left, result_.stopped_by == StoppedBy::signal ? kPreemptionMs : kTerminateMs);
   }
   const auto kill_all = [&] {
     if (none_left()) return true;
@@ -127,16 +128,17 @@ void Supervisor::take_signals() {
   while (read(signals_, &info, sizeof info) > 0) {
     const auto number = static_cast<int>(info.ssi_signo);
     if (number == kDumpSignal) dump_stacks_ = true;
-    if (number == kDumpSignal || number == kStopSignal) request_stop("stop");
-    if (number == SIGTERM || number == SIGINT || number == kInterruptSignal) request_stop("signal");
+    if (number == kDumpSignal || number == kStopSignal) request_stop(StoppedBy::engine);
+    if (number == SIGTERM || number == SIGINT || number == kInterruptSignal) request_stop(StoppedBy::signal);
     if (number == kInterruptSignal) signal_descendants(SIGKILL);
   }
   reap();
 }
 
-void Supervisor::request_stop(const char* reason) {
+void Supervisor::request_stop(StoppedBy reason) {
   // Once `run` has ended or failed by itself, a request changes nothing about how it went.
-  if (result_.ended_ms == 0 && result_.status == 0 && result_.stopped_by.empty()) result_.stopped_by = reason;
+  if (result_.ended_ms == 0 && result_.status == 0 && result_.stopped_by == StoppedBy::nobody)
+    result_.stopped_by = reason;
 }
 
 bool Supervisor::reap() {

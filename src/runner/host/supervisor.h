@@ -40,7 +40,7 @@ class Supervisor {
   void take_signals();
   // Returns whether any child is left.
   bool reap();
-  void request_stop(const char* reason);
+  void request_stop(StoppedBy reason);
 
   Log& log_;
   Masker masker_;

@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <array>
 
-#include "base/credential_names.h"
-#include "runner/host/posix.h"
-#include "runner/recorded.h"
+#include "protocol/credential_names.h"
+#include "protocol/places.h"
+#include "protocol/posix.h"
+#include "protocol/recorded.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -4,12 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "runner/protocol.h"
+#include "protocol/attempt.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
-
-// Stands for the job's copy of its stack in the variables that are recorded.
-inline constexpr std::string_view kStackFolderMark = "$VIRTUAL_ENV";
 
 struct HostPlace {
   int host = 0;

@@ -8,8 +8,9 @@
 #include <array>
 #include <cctype>
 
-#include "runner/host/posix.h"
-#include "runner/host/processes.h"
+#include "protocol/posix.h"
+#include "protocol/processes.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -13,10 +13,12 @@
 #include <csignal>
 #include <utility>
 
+#include "protocol/file_frames.h"
+#include "protocol/places.h"
+#include "protocol/posix.h"
 #include "runner/host/child.h"
-#include "runner/host/posix.h"
 #include "runner/host/variables.h"
-#include "runner/pod/files.h"
+#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -7,11 +7,6 @@
 
 namespace shakedown::runner {
 
-// Below the agent's folder.
-inline constexpr const char* kPodAttemptFolder = "attempt";
-// If the launcher has sent this script, it is run when the job's files would otherwise go with the pod.
-inline constexpr const char* kPodRescueScript = "rescue.sh";
-
 // Whenever no job runs, it waits for a launcher for `keep_ms` at most. Returns the pod's exit status.
 int run_pod_agent(const std::string& folder, int64_t keep_ms);
 // Joins standard input and output to the agent of this folder, in place of any earlier launcher.

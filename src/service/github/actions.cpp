@@ -31,7 +31,7 @@ Workflow take_workflow(const std::string& name) {
   return workflow;
 }
 
-std::optional<std::string> comment_from(const Workflow& workflow, store::Store& store, const store::RunRecord& run) {
+std::optional<std::string> comment_from(const Workflow& workflow, store::Store& store, const RunRecord& run) {
   if (workflow.pull == 0) return "this event is not a pull request's";
   const Comment comment{
       workflow.pull, workflow.name,

@@ -21,6 +21,6 @@ struct Workflow {
 // Takes the token out of the environment, as take_credentials does. Rejects a start outside Actions or with no token.
 Workflow take_workflow(const std::string& name);
 // Blocks, and waits a minute at most for GitHub. Returns why no comment was posted, if none was.
-std::optional<std::string> comment_from(const Workflow& workflow, store::Store& store, const store::RunRecord& run);
+std::optional<std::string> comment_from(const Workflow& workflow, store::Store& store, const RunRecord& run);
 
 }  // namespace shakedown::service::github

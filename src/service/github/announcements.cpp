@@ -24,7 +24,7 @@ std::string escape_chat(std::string_view text) {
   return replace_all(replace_all(replace_all(line, "&", "&amp;"), "<", "&lt;"), ">", "&gt;");
 }
 
-std::string run_link(const std::string& dashboard, store::RunId run) {
+std::string run_link(const std::string& dashboard, RunId run) {
   return dashboard.empty() ? fmt::format("run {}", run) : fmt::format("[run {}]({})", run, run_url(dashboard, run));
 }
 
@@ -41,7 +41,7 @@ std::string broken_jobs_table(const Problem& problem, const std::string& dashboa
   return text;
 }
 
-std::string no_run_body(const ProblemChange& change, const std::string& dashboard, store::RunId run) {
+std::string no_run_body(const ProblemChange& change, const std::string& dashboard, RunId run) {
   const BrokenJob& schedule = change.problem.jobs.begin()->second;
   const std::string state = change.kind == ProblemChange::Kind::recovered
                                 ? fmt::format("**Running again** in {}.", run_link(dashboard, run))
@@ -86,7 +86,7 @@ std::string chat_line(const ProblemChange& change) {
 }  // namespace
 
 Issue issue_for(const ProblemChange& change, const suite::GithubSettings& settings, const std::string& dashboard,
-                store::RunId run) {
+                RunId run) {
   const Problem& problem = change.problem;
   Issue issue{.key = change.key,
               .title = without_mentions(problem.title),
@@ -111,7 +111,7 @@ Issue issue_for(const ProblemChange& change, const suite::GithubSettings& settin
   return issue;
 }
 
-std::string chat_text(const std::vector<ProblemChange>& changes, const std::string& dashboard, store::RunId run) {
+std::string chat_text(const std::vector<ProblemChange>& changes, const std::string& dashboard, RunId run) {
   constexpr size_t kMostChatLines = 20;
   std::vector<std::string> lines;
   for (const ProblemChange& change : changes) {

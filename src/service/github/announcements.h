@@ -6,14 +6,14 @@
 
 #include "service/github/posting.h"
 #include "service/github/problems.h"
-#include "suite/github_settings.h"
+#include "suite/keys/github.h"
 
 namespace shakedown::service::github {
 
 // `run` made the change; 0 if none did.
 Issue issue_for(const ProblemChange& change, const suite::GithubSettings& settings, const std::string& dashboard,
-                store::RunId run);
+                RunId run);
 // In Slack's markup. Empty if no state has changed.
-std::string chat_text(const std::vector<ProblemChange>& changes, const std::string& dashboard, store::RunId run);
+std::string chat_text(const std::vector<ProblemChange>& changes, const std::string& dashboard, RunId run);
 
 }  // namespace shakedown::service::github

@@ -4,18 +4,18 @@
 #include <string>
 #include <vector>
 
-#include "suite/job_spec.h"
+#include "model/job_spec.h"
 
 namespace shakedown::service::github {
 
 struct HeldJob {
-  suite::JobSpec spec;
+  JobSpec spec;
   std::vector<std::string> overruled;  // each continues "This pull request ..."
 };
 
 // A job that both have. The pull request may raise the bar, and never lower it.
-HeldJob hold_to_base(const suite::JobSpec& base, const suite::JobSpec& proposed);
+HeldJob hold_to_base(const JobSpec& base, const JobSpec& proposed);
 // A job that only the pull request has, but for its target. `secrets` are those that its test has on the base branch.
-HeldJob hold_new_job(const suite::JobSpec& proposed, const std::vector<std::string>& secrets);
+HeldJob hold_new_job(const JobSpec& proposed, const std::vector<std::string>& secrets);
 
 }  // namespace shakedown::service::github

@@ -8,16 +8,15 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "model/green.h"
 #include "report/run/reports.h"
 #include "report/run/wording.h"
 #include "service/github/client.h"
 #include "service/github/posting.h"
-#include "store/passing.h"
 
 namespace shakedown::service::github {
 namespace {
 
-using judge::Verdict;
 using Stage = Round::Stage;
 
 constexpr size_t kMostRemarks = 15;
@@ -60,16 +59,15 @@ size_t jobs_in(const Remarks& remarks) {
   return count;
 }
 
-std::string comparison_table(const store::RunRecord& run) {
+std::string comparison_table(const RunRecord& run) {
   std::multimap<bool, std::string> rows;  // those that are not the same come first
-  for (const store::JobRecord& job : run.jobs) {
-    if (job.diff.empty()) continue;
-    const Json diff = parse_json(job.diff, "a stored diff");
-    const std::string verdict = text_at(diff, "/verdict");
-    std::string row = fmt::format("| {} | **{}** |", cut_markdown(job.spec.name, 80), verdict);
-    for (const char* part : {"/hlo/verdict", "/loss/verdict", "/speed/verdict", "/resume/verdict"})
-      row += fmt::format(" {} |", text_at(diff, part));
-    rows.emplace(verdict == "same" || verdict == "equivalent", row + '\n');
+  for (const JobRecord& job : run.jobs) {
+    if (!job.diff) continue;
+    std::string row = fmt::format("| {} | **{}** |", cut_markdown(job.spec.name, 80), name_of(job.diff->verdict));
+    const std::map<std::string, Sameness> parts(job.diff->parts.begin(), job.diff->parts.end());
+    for (const char* part : {"hlo", "loss", "speed", "resume"})
+      row += fmt::format(" {} |", parts.contains(part) ? name_of(parts.at(part)) : "");
+    rows.emplace(job.diff->verdict <= Sameness::equivalent, row + '\n');
   }
   if (rows.empty()) return "";
   std::string text =
@@ -86,7 +84,7 @@ std::string comparison_table(const store::RunRecord& run) {
 std::string blame_markdown(const Findings& findings, const std::string& again) {
   std::vector<std::string> lost;
   std::vector<std::string> broken_before;
-  for (const store::JobRecord& job : findings.run.jobs) {
+  for (const JobRecord& job : findings.run.jobs) {
     if (job.quarantined) continue;
     if (job.verdict == Verdict::infra) lost.push_back(job.spec.name);
     const bool broke = job.verdict == Verdict::failed || job.verdict == Verdict::regressed;
@@ -105,7 +103,7 @@ std::string blame_markdown(const Findings& findings, const std::string& again) {
 // `middle` goes below the run's own report, which gets the room that is left.
 std::string results_markdown(const Findings& findings, const std::string& top, const std::string& middle,
                              const std::string& again, const std::string& foot) {
-  store::RunRecord run = findings.run;
+  RunRecord run = findings.run;
   // The commands that rerun a job are for the reader's own checkout.
   run.home.clear();
   run.git = {};
@@ -136,15 +134,15 @@ std::string subject_of(const Pull& pull) {
 
 Notice notice_of_results(const Pull& pull, const Findings& findings, const std::string& answer) {
   const Round& round = pull.round;
-  const store::Standing standing = store::standing_of(findings.run);
+  const RunVerdict verdict = verdict_of(findings.run);
   const size_t not_run = jobs_in(round.held_back);
-  const bool green = standing == store::Standing::passed && not_run == 0;
-  Notice notice{green                                 ? "success"
-                : standing == store::Standing::failed ? "failure"
-                                                      : "error",
+  const bool green = verdict == RunVerdict::passed && not_run == 0;
+  Notice notice{green                           ? "success"
+                : verdict == RunVerdict::failed ? "failure"
+                                                : "error",
                 report::tally_of(findings.run).text()};
   if (not_run > 0) notice.description += fmt::format(", {} not run", not_run);
-  if (standing == store::Standing::undecided) {
+  if (verdict == RunVerdict::undecided) {
     const bool infra = report::tally_of(findings.run).count(report::JobState::infra) > 0;
     notice.description =
         fmt::format("{}: {}. Comment /retest", infra ? "Infrastructure failure" : "No verdict", notice.description);
@@ -159,15 +157,15 @@ Notice notice_of_results(const Pull& pull, const Findings& findings, const std::
 
 }  // namespace
 
-store::RunRecord overlay(std::vector<store::RunRecord> runs) {
-  std::vector<store::JobRecord> jobs;
+RunRecord overlay(std::vector<RunRecord> runs) {
+  std::vector<JobRecord> jobs;
   std::map<std::string, size_t> places;
-  for (store::RunRecord& run : runs) {
-    for (store::JobRecord& job : run.jobs) {
+  for (RunRecord& run : runs) {
+    for (JobRecord& job : run.jobs) {
       const auto [place, fresh] = places.try_emplace(job.spec.name, jobs.size());
       if (fresh) {
         jobs.push_back(std::move(job));
-      } else if (!has_passed(jobs[place->second]) || !has_passed(job)) {
+      } else if (!is_green(jobs[place->second]) || !is_green(job)) {
         jobs[place->second] = std::move(job);
       }
     }

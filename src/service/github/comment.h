@@ -5,16 +5,16 @@
 #include <string>
 #include <vector>
 
+#include "model/records.h"
 #include "service/github/pull.h"
-#include "store/records.h"
 
 namespace shakedown::service::github {
 
 // The first run, with the jobs of each later one in place of those that they ran again.
-store::RunRecord overlay(std::vector<store::RunRecord> runs);
+RunRecord overlay(std::vector<RunRecord> runs);
 
 struct Findings {
-  store::RunRecord run;
+  RunRecord run;
   std::set<std::string> broken_on_base;  // jobs whose last run on the main branch did not pass either
   std::vector<std::string> comparisons;  // the Markdown of those that differ
   std::string url;                       // of the run

@@ -6,8 +6,8 @@
 
 namespace shakedown::service::github {
 
-Findings findings_of(store::Store& store, store::RunRecord run, std::string url);
+Findings findings_of(store::Store& store, RunRecord run, std::string url);
 // The dashboard's page.
-std::string run_url(const std::string& dashboard, store::RunId run);
+std::string run_url(const std::string& dashboard, RunId run);
 
 }  // namespace shakedown::service::github

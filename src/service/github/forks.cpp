@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <array>
 
-#include "base/credential_names.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "runner/recorded.h"
+#include "model/credentials.h"
+#include "protocol/credential_names.h"
+#include "protocol/recorded.h"
 #include "stack/build/prepare.h"
-#include "suite/credentials.h"
 
 namespace shakedown::service::github {
 namespace {
@@ -55,7 +55,7 @@ class InputFinder {
 
  private:
   void note_credentials(std::string_view text) {
-    inputs_.has_credentials |= contains(text, "${") || !suite::credentials_in(text).empty();
+    inputs_.has_credentials |= contains(text, "${") || !credentials_in(text).empty();
   }
 
   void add_option(std::string_view line, const fs::path& beside) {
@@ -106,8 +106,8 @@ bool is_needed_variable(const std::string& name) {
                                   "PYTHONPATH", "SSL_CERT_*", "NVIDIA_*", "SLURM_*", "MODULE*", "LMOD_*"};
   const bool needed =
       std::ranges::any_of(kNeeded, [&](const char* pattern) { return glob_matches(pattern, name); }) ||
-      std::ranges::any_of(runner::kRecordedPrefixes, [&](std::string_view start) { return name.starts_with(start); });
-  return needed && !names_a_credential(name);
+      std::ranges::any_of(protocol::kRecordedPrefixes, [&](std::string_view start) { return name.starts_with(start); });
+  return needed && !protocol::names_a_credential(name);
 }
 
 bool mounts_a_secret(const Json& volume) {
@@ -119,7 +119,7 @@ bool mounts_a_secret(const Json& volume) {
 
 }  // namespace
 
-StackInputs inputs_of(const suite::StackSpec& stack, const fs::path& folder) {
+StackInputs inputs_of(const StackSpec& stack, const fs::path& folder) {
   if (stack.is_system()) return {};
   InputFinder finder(folder);
   finder.add_place(fmt::format("{}/{}.lock", stack::kLockFolder, stack.name));
@@ -133,7 +133,7 @@ StackInputs inputs_of(const suite::StackSpec& stack, const fs::path& folder) {
   }
   for (const std::string& index : stack.indexes) finder.add_place(index);
   for (const std::string& channel : stack.channels) finder.add_place(channel);
-  for (const suite::GitSource& source : stack.git) {
+  for (const GitSource& source : stack.git) {
     finder.add_place(source.url);
     for (const std::string& patch : source.patches) finder.add_place(patch);
   }
@@ -144,49 +144,49 @@ StackInputs inputs_of(const suite::StackSpec& stack, const fs::path& folder) {
   return std::move(finder).result();
 }
 
-std::string fork_refusal(const suite::JobSpec& job, const StackInputs& inputs, const ForkRules& rules) {
-  const suite::TargetSpec& target = job.target;
+std::string fork_refusal(const JobSpec& job, const StackInputs& inputs, const ForkRules& rules) {
+  const TargetSpec& target = job.where.target;
   if (rules.targets && std::ranges::count(*rules.targets, target.name) == 0)
     return fmt::format("The target {} is not among the base branch's fork_targets", target.name);
-  if (target.backend == "local" && !rules.allowed.local)
+  const Isolation isolation = target.can().isolation;
+  if (isolation == Isolation::unknown)
+    return fmt::format("Code from a fork does not run on the back end {}, which is not known to keep it apart",
+                       target.backend);
+  if (isolation == Isolation::none && !rules.allowed.local)
     return "Code from a fork does not run on the server's own machine without serve --allow-forks local";
-  if (target.backend == "slurm" && !rules.allowed.slurm)
+  if (isolation == Isolation::same_account && !rules.allowed.slurm)
     return "Code from a fork does not run under the server's own Slurm account without serve --allow-forks slurm";
-  if (job.stack.is_system()) return "";
+  if (job.work.stack.is_system()) return "";
   // Such a stack is installed on the hosts, where the job could read what the installer was given.
-  if (inputs.has_credentials && !job.stack.has_image() && target.backend != "local" && target.backend != "slurm")
-    return fmt::format("The stack {} needs credentials on its hosts, and a fork gets none", job.stack.name);
+  if (inputs.has_credentials && !job.work.stack.has_image() && !target.can().sees_the_home)
+    return fmt::format("The stack {} needs credentials on its hosts, and a fork gets none", job.work.stack.name);
   // A link in place of a folder above an input changes that too.
   const auto is_input = [&](const fs::path& path) {
     return std::ranges::any_of(inputs.paths,
                                [&](const fs::path& place) { return is_within(path, place) || is_within(place, path); });
   };
   const bool as_on_base =
-      std::ranges::count(rules.stacks, job.stack) > 0 && std::ranges::none_of(rules.changed, is_input);
+      std::ranges::count(rules.stacks, job.work.stack) > 0 && std::ranges::none_of(rules.changed, is_input);
   if (as_on_base || rules.allowed.builds) return "";
   return fmt::format(
       "The stack {} or a file that it is built from is changed, and a fork's stack is not built on the "
       "server without serve --allow-forks builds",
-      job.stack.name);
+      job.work.stack.name);
 }
 
-bool inherits_variables(const suite::JobSpec& job) {
-  return job.target.backend == "local" || job.target.backend == "slurm";
-}
-
-void confine_fork(suite::JobSpec& job, const std::vector<std::string>& inherited, const ForkAllowance& allowed) {
-  job.secrets.clear();
-  if (auto& cluster = job.target.kubernetes) {
+void confine_fork(JobSpec& job, const std::vector<std::string>& inherited, const ForkAllowance& allowed) {
+  job.work.secrets.clear();
+  if (auto& cluster = job.where.target.kubernetes) {
     cluster->secrets.clear();
     cluster->secret_variables.clear();
     std::erase_if(cluster->volumes,
                   [](const auto& volume) { return mounts_a_secret(parse_json(volume.second, volume.first)); });
   }
   // Imports are tried on the server, with the job's own PYTHONPATH.
-  if (!allowed.builds) job.stack.imports.clear();
-  if (!inherits_variables(job)) return;
+  if (!allowed.builds) job.work.stack.imports.clear();
+  if (!job.where.target.can().inherits_variables) return;
   for (const std::string& name : inherited) {
-    if (!is_needed_variable(name)) job.env.try_emplace(name, std::nullopt);
+    if (!is_needed_variable(name)) job.work.env.try_emplace(name, std::nullopt);
   }
 }
 

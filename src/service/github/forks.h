@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/files.h"
+#include "model/job_spec.h"
 #include "service/github/options.h"
-#include "suite/job_spec.h"
 
 namespace shakedown::service::github {
 
@@ -19,21 +19,19 @@ struct StackInputs {
 };
 
 // `folder` is the suite's, in the base branch's checkout.
-StackInputs inputs_of(const suite::StackSpec& stack, const fs::path& folder);
+StackInputs inputs_of(const StackSpec& stack, const fs::path& folder);
 
 struct ForkRules {
   ForkAllowance allowed;
   std::optional<std::vector<std::string>> targets;
-  std::vector<suite::StackSpec> stacks;  // of the base branch
-  std::vector<fs::path> changed;         // by the pull request, relative to the suite's folder
+  std::vector<StackSpec> stacks;  // of the base branch
+  std::vector<fs::path> changed;  // by the pull request, relative to the suite's folder
 };
 
 // Why a fork may not run this job; empty if it may. Pure.
-std::string fork_refusal(const suite::JobSpec& job, const StackInputs& inputs, const ForkRules& rules);
+std::string fork_refusal(const JobSpec& job, const StackInputs& inputs, const ForkRules& rules);
 
-// Whether jobs on this target start with the server's own variables.
-bool inherits_variables(const suite::JobSpec& job);
 // Takes the secrets away, and of `inherited` all but what a workload needs to find its programs and its devices. Pure.
-void confine_fork(suite::JobSpec& job, const std::vector<std::string>& inherited, const ForkAllowance& allowed);
+void confine_fork(JobSpec& job, const std::vector<std::string>& inherited, const ForkAllowance& allowed);
 
 }  // namespace shakedown::service::github

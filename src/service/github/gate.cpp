@@ -9,8 +9,8 @@
 #include "base/json.h"
 #include "engine/against/baseline.h"
 #include "engine/plans.h"
+#include "model/green.h"
 #include "service/github/merged_suite.h"
-#include "store/passing.h"
 
 namespace shakedown::service::github {
 namespace {
@@ -144,12 +144,12 @@ void Gate::read_trust(Visit& visit, const std::string& author, const std::string
   }
 }
 
-std::optional<store::RunRecord> Gate::results_of(store::Store& store, const Round& round) const {
+std::optional<RunRecord> Gate::results_of(store::Store& store, const Round& round) const {
   if (round.runs.empty()) return std::nullopt;
-  std::vector<store::RunRecord> runs;
+  std::vector<RunRecord> runs;
   runs.reserve(round.runs.size());
-  for (const store::RunId id : round.runs) runs.push_back(store.load_run(id));
-  store::RunRecord results = overlay(std::move(runs));
+  for (const RunId id : round.runs) runs.push_back(store.load_run(id));
+  RunRecord results = overlay(std::move(runs));
   results.suite = workspace_.without_paths(results.suite.native());
   return results;
 }
@@ -172,7 +172,8 @@ Sequel Gate::look(int64_t number, const std::map<std::string, std::string>& vars
     read_rules(visit);
     read_trust(visit, text_at(seen, "/user/login"), text_at(seen, "/head/repo/owner/login"));
     const auto results = round.obstacle.empty() && round.held_back.empty() ? results_of(store_, round) : std::nullopt;
-    visit.sight.all_passed = results && std::ranges::all_of(results->jobs, store::has_passed);
+    visit.sight.all_passed =
+        results && std::ranges::all_of(results->jobs, [](const JobRecord& job) { return is_green(job); });
   }
 
   const Round before = round;
@@ -181,7 +182,7 @@ Sequel Gate::look(int64_t number, const std::map<std::string, std::string>& vars
   if (given_up && !given_up->runs.empty()) sequel.cancel.push_back(given_up->runs.back());
   if (round.stage == Stage::starting) sequel.start = prepare_run(visit);
   store_.database().transaction([&] {
-    for (const store::RunId run : sequel.cancel) store_.request_cancel(run, 0);
+    for (const RunId run : sequel.cancel) store_.request_cancel(run, 0);
     if (before.stage != Stage::none && (before.head != round.head || before.context != round.context)) {
       const Status cancelled{before.head, before.context, "error", "cancelled: the pull request has moved on"};
       std::vector<Claim> claims;
@@ -217,8 +218,8 @@ CreateRun Gate::prepare_run(Visit& visit) {
                       settings_.forks,
                       workspace_.changed_files(round.base, round.merged),
                       settings_.variables};
-    for (const store::JobRecord& job : results_of(store_, round).value_or(store::RunRecord()).jobs) {
-      if (has_passed(job)) proposal.passed.insert(job.spec.name);
+    for (const JobRecord& job : results_of(store_, round).value_or(RunRecord()).jobs) {
+      if (is_green(job)) proposal.passed.insert(job.spec.name);
     }
     merged = merge_suites(std::move(proposal));
   } catch (const InputError& error) {
@@ -232,24 +233,24 @@ CreateRun Gate::prepare_run(Visit& visit) {
   if (merged->plan.jobs().empty()) return stop("", false);
 
   const engine::AgainstRequest against{round.base, visit.rules->github().repeats, {}, merged->admit_old_side};
-  return [this, number, plan = merged->plan, against, vars = visit.vars](engine::Services& services,
-                                                                         engine::NewRun run) {
-    Pull pull = Ledger(services.store().database()).load_pull(number);
-    run.purpose = store::Purpose::pull_request;
-    run.git = {pull.round.merged, fmt::format("pull/{}", number)};
-    run.vars = vars;
-    std::erase_if(run.vars, [&](const auto& var) { return !plan.declares_var(var.first); });
-    run.options.insert({{kPullRequest, std::to_string(number)}, {"head", pull.round.head}, {"base", pull.round.base}});
-    run.stored = [&, earlier = std::move(run.stored)](store::Store& store, const store::RunRecord& record) {
-      if (earlier) earlier(store, record);
-      pull.round.stage = Stage::running;
-      pull.round.runs.push_back(record.id);
-      publish(store, pull);
-    };
-    engine::Baseline baseline;
-    return against.admit ? engine::create_run_against(services, plan, run, against, baseline)
-                         : engine::create_run(services, plan, run);
-  };
+  return
+      [this, number, plan = merged->plan, against, vars = visit.vars](engine::Services& services, engine::NewRun run) {
+        Pull pull = Ledger(services.store().database()).load_pull(number);
+        run.purpose = Purpose::pull_request;
+        run.git = {pull.round.merged, fmt::format("pull/{}", number)};
+        run.vars = vars;
+        std::erase_if(run.vars, [&](const auto& var) { return !plan.declares_var(var.first); });
+        run.options.kind = PullRequestRun{number, pull.round.head, pull.round.base};
+        run.stored = [&, earlier = std::move(run.stored)](store::Store& store, const RunRecord& record) {
+          if (earlier) earlier(store, record);
+          pull.round.stage = Stage::running;
+          pull.round.runs.push_back(record.id);
+          publish(store, pull);
+        };
+        engine::Baseline baseline;
+        return against.admit ? engine::create_run_against(services, plan, run, against, baseline)
+                             : engine::create_run(services, plan, run);
+      };
 }
 
 void Gate::record_obstacle(int64_t number, const std::string& error) {

@@ -13,12 +13,9 @@
 #include "service/github/ledger.h"
 #include "service/github/shared_status.h"
 #include "service/github/workspace.h"
-#include "suite/github_settings.h"
+#include "suite/keys/github.h"
 
 namespace shakedown::service::github {
-
-// The run's origin, and its option that holds the number.
-inline constexpr const char* kPullRequest = "pull_request";
 
 struct GateSettings {
   std::string name;
@@ -29,7 +26,7 @@ struct GateSettings {
 
 // What is left for the event loop to do.
 struct Sequel {
-  std::vector<store::RunId> cancel;
+  std::vector<RunId> cancel;
   CreateRun start;
 };
 
@@ -53,7 +50,7 @@ class Gate {
   void read_rules(Visit& visit);
   void read_trust(Visit& visit, const std::string& author, const std::string& owner);
   CreateRun prepare_run(Visit& visit);
-  std::optional<store::RunRecord> results_of(store::Store& store, const Round& round) const;
+  std::optional<RunRecord> results_of(store::Store& store, const Round& round) const;
   // Saves it, and queues what has changed of its status and its comment.
   void publish(store::Store& store, Pull& pull) const;
   Notice notice_for(store::Store& store, const Pull& pull) const;

@@ -8,11 +8,11 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "model/names.h"
 #include "service/github/announcements.h"
 #include "service/github/gate.h"
 #include "service/github/webhook.h"
 #include "service/log.h"
-#include "suite/names.h"
 
 namespace shakedown::service::github {
 namespace {
@@ -145,7 +145,7 @@ class Integration : public std::enable_shared_from_this<Integration> {
     if (has_github() && context_.checkouts.repository().empty())
       reject("--github needs the suite to be in a clone of {}, with that as its origin", options_.repository);
     courier_ = std::make_shared<Courier>(context_, options_);
-    context_.runs.on_ended(while_alive([this](const store::RunRecord& run) { on_ended(run); }));
+    context_.runs.on_ended(while_alive([this](const RunRecord& run) { on_ended(run); }));
     context_.on_new_suite.emplace_back(while_alive([this] { on_new_suite(); }));
     scheduler.on_no_run(while_alive([this](const Firing& firing) { on_no_run(firing); }));
     // The operator may have restarted it to mend a token.
@@ -185,12 +185,12 @@ class Integration : public std::enable_shared_from_this<Integration> {
     wake();
   }
 
-  void on_ended(const store::RunRecord& run) {
-    if (run.options.contains(kPullRequest)) {
-      ledger_.queue_look(std::stoll(run.options.at(kPullRequest)));
-    } else if (run.options.contains(kScheduleOption)) {
+  void on_ended(const RunRecord& run) {
+    if (const auto* pull = run.options.as<PullRequestRun>()) {
+      ledger_.queue_look(pull->number);
+    } else if (!run.options.schedule().empty()) {
       const auto suite = context_.suite();
-      const bool is_rerun = run.options.at(kOriginOption) != "schedule";
+      const bool is_rerun = run.options.as<Rerun>() != nullptr;
       announce(run.id,
                [&](Problems& problems) { return record_run(problems, run, is_rerun, suite ? suite->git.commit : ""); });
     }
@@ -198,7 +198,7 @@ class Integration : public std::enable_shared_from_this<Integration> {
   }
 
   void on_no_run(const Firing& firing) {
-    store::RunId latest_run = 0;
+    RunId latest_run = 0;
     if (store::Query row = context_.store.database().query("SELECT id FROM runs ORDER BY id DESC LIMIT 1"); row.next())
       latest_run = row.integer(0);
     announce(0, [&](Problems& problems) { return record_no_run(problems, firing, latest_run); });
@@ -208,14 +208,14 @@ class Integration : public std::enable_shared_from_this<Integration> {
   void on_new_suite() {
     std::set<std::string> series;
     for (const suite::PlannedJob& job : context_.suite()->plan.jobs()) {
-      series.insert(suite::canonical_name(job.name));
+      series.insert(canonical_name(job.name));
       for (const std::string& schedule : job.schedules) series.insert(series_of_schedule(schedule));
     }
     announce(0, [&](Problems& problems) { return keep_only(problems, series); });
     wake();
   }
 
-  void announce(store::RunId run, const std::function<std::vector<ProblemChange>(Problems&)>& update) {
+  void announce(RunId run, const std::function<std::vector<ProblemChange>(Problems&)>& update) {
     const auto suite = context_.suite();
     const suite::GithubSettings settings = suite ? suite->plan.github() : suite::GithubSettings();
     context_.store.database().transaction([&] {
@@ -251,13 +251,13 @@ class Integration : public std::enable_shared_from_this<Integration> {
   }
 
   void follow(const Task& task, const Sequel& sequel) {
-    for (const store::RunId run : sequel.cancel) context_.runs.cancel(run, 0, "its pull request has moved on");
+    for (const RunId run : sequel.cancel) context_.runs.cancel(run, 0, "its pull request has moved on");
     if (!sequel.start) return;
     // No other task is taken meanwhile, so nothing else changes the pull request's record.
     const auto create = [courier = courier_, start = sequel.start](engine::Services& services, engine::NewRun run) {
       return start(services, std::move(run));
     };
-    context_.runs.start(kPullRequest, create, while_alive([this, task](const Started& started) {
+    context_.runs.start(create, while_alive([this, task](const Started& started) {
                           off_the_loop([task, started](Courier& courier) { courier.conclude(task, started); }, [] {});
                         }));
     busy_ = true;

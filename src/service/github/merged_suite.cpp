@@ -7,16 +7,15 @@
 #include <memory>
 
 #include "base/error.h"
+#include "model/names.h"
 #include "service/github/bar.h"
 #include "service/github/forks.h"
-#include "suite/github_settings.h"
-#include "suite/keywords.h"
-#include "suite/names.h"
+#include "suite/jobs/keywords.h"
+#include "suite/keys/github.h"
 
 namespace shakedown::service::github {
 namespace {
 
-using suite::JobSpec;
 using suite::Plan;
 
 constexpr size_t kMostAddedJobs = 2000;
@@ -62,9 +61,9 @@ class SuiteMerger {
       if (!job.refusal.empty()) held_back[job.refusal].push_back(job.planned.name);
       for (const std::string& change : held.overruled)
         overruled["This pull request " + change].push_back(job.planned.name);
-      const auto& cluster = held.spec.target.kubernetes;
-      const bool has_secrets =
-          !held.spec.secrets.empty() || (cluster && !(cluster->secrets.empty() && cluster->secret_variables.empty()));
+      const auto& cluster = held.spec.where.target.kubernetes;
+      const bool has_secrets = !held.spec.work.secrets.empty() ||
+                               (cluster && !(cluster->secrets.empty() && cluster->secret_variables.empty()));
       if (proposal_.fork && job.refusal.empty() && has_secrets)
         overruled["Code from a fork runs without its secrets"].push_back(job.planned.name);
     }
@@ -91,7 +90,7 @@ class SuiteMerger {
 
   // The old side runs the pull request's command, so it too must be confined.
   bool admit_old_side(JobSpec& job) const {
-    if (!jobs_[index_of_.at(suite::canonical_name(job.name))].compared) return false;
+    if (!jobs_[index_of_.at(canonical_name(job.name))].compared) return false;
     confine(job);
     return true;
   }
@@ -100,12 +99,12 @@ class SuiteMerger {
   // The proposal's jobs come first: the base's may need them, but they need none that only the base has.
   void pair_jobs() {
     for (size_t index = 0; index < proposed().jobs().size(); ++index) {
-      index_of_[suite::canonical_name(proposed().jobs()[index].name)] = index;
+      index_of_[canonical_name(proposed().jobs()[index].name)] = index;
       jobs_.push_back({.in_proposal = index, .planned = proposed().jobs()[index]});
     }
     for (size_t index = 0; index < base().jobs().size(); ++index) {
       suite::PlannedJob planned = base().jobs()[index];
-      const auto [found, removed] = index_of_.try_emplace(suite::canonical_name(planned.name), jobs_.size());
+      const auto [found, removed] = index_of_.try_emplace(canonical_name(planned.name), jobs_.size());
       index_of_base_job_.push_back(found->second);
       for (size_t& need : planned.needs) need = index_of_base_job_[need];
       if (removed) jobs_.push_back({.planned = std::move(planned)});
@@ -117,14 +116,14 @@ class SuiteMerger {
 
   void learn_from(const JobSpec& job) {
     base_tags_.push_back(job.tags);
-    base_targets_.try_emplace(job.target.name, job.target);
+    base_targets_.try_emplace(job.where.target.name, job.where.target);
     std::vector<std::string>& granted = secrets_of_test_[job.test];
-    for (const std::string& name : job.secrets) {
+    for (const std::string& name : job.work.secrets) {
       all_secrets_.insert(name);
       if (std::ranges::count(granted, name) == 0) granted.push_back(name);
     }
-    signatures_ = job.signatures;
-    formats_ = job.formats;
+    signatures_ = job.checks.signatures;
+    formats_ = job.checks.formats;
   }
 
   // Either side's tags can bring a job in, so neither can take it out.
@@ -151,7 +150,7 @@ class SuiteMerger {
     if (!job.in_proposal) {
       HeldJob held{base().spec(*job.in_base, [&](size_t need) { return place(index_of_base_job_[need]); }),
                    {"removes a job, which is run all the same"}};
-      held.spec.source = proposed().file().parent_path();
+      held.spec.work.source = proposed().file().parent_path();
       return held;
     }
     const JobSpec theirs = proposed().spec(*job.in_proposal, place);
@@ -159,38 +158,38 @@ class SuiteMerger {
     const auto secrets = secrets_of_test_.find(theirs.test);
     HeldJob held =
         hold_new_job(theirs, secrets == secrets_of_test_.end() ? std::vector<std::string>() : secrets->second);
-    held.spec.signatures = signatures_;
-    held.spec.formats = formats_;
+    held.spec.checks.signatures = signatures_;
+    held.spec.checks.formats = formats_;
     return held;
   }
 
   // Gives it the base branch's target and accelerator of those names, or says why it cannot.
   std::string place_new_job(JobSpec& job) const {
-    const auto used = base_targets_.find(job.target.name);
-    const auto target = used != base_targets_.end() ? used->second : base().target(job.target.name);
-    if (!target) return fmt::format("The base branch has no target {}", job.target.name);
-    job.target = *target;
-    if (target->capacity && job.total_hosts() > *target->capacity)
+    const auto used = base_targets_.find(job.where.target.name);
+    const auto target = used != base_targets_.end() ? used->second : base().target(job.where.target.name);
+    if (!target) return fmt::format("The base branch has no target {}", job.where.target.name);
+    job.where.target = *target;
+    if (target->capacity && job.where.total_hosts() > *target->capacity)
       return fmt::format("On the base branch, the target {} has too few hosts", target->name);
-    if (job.accelerator.empty()) return "";
-    job.hardware = base().accelerator(job.accelerator, *target);
-    return job.hardware ? "" : fmt::format("The base branch knows no accelerator {}", job.accelerator);
+    if (job.where.accelerator.empty()) return "";
+    job.where.hardware = base().accelerator(job.where.accelerator, *target);
+    return job.where.hardware ? "" : fmt::format("The base branch knows no accelerator {}", job.where.accelerator);
   }
 
   const StackInputs& inputs_for(const JobSpec& job) {
-    const auto known = std::ranges::find(inputs_, job.stack, &decltype(inputs_)::value_type::first);
+    const auto known = std::ranges::find(inputs_, job.work.stack, &decltype(inputs_)::value_type::first);
     if (known != inputs_.end()) return known->second;
-    return inputs_.emplace_back(job.stack, inputs_of(job.stack, base().file().parent_path())).second;
+    return inputs_.emplace_back(job.work.stack, inputs_of(job.work.stack, base().file().parent_path())).second;
   }
 
   // A run hides only the secrets of its own jobs, and this one may have few.
   void confine(JobSpec& job) const {
     if (proposal_.fork) confine_fork(job, proposal_.variables, proposal_.allowed);
     for (const std::string& name : all_secrets_) {
-      if (std::ranges::count(job.secrets, name) > 0) {
-        job.env.erase(name);
-      } else if (inherits_variables(job)) {
-        job.env.try_emplace(name, std::nullopt);
+      if (std::ranges::count(job.work.secrets, name) > 0) {
+        job.work.env.erase(name);
+      } else if (job.where.target.can().inherits_variables) {
+        job.work.env.try_emplace(name, std::nullopt);
       }
     }
   }
@@ -200,12 +199,12 @@ class SuiteMerger {
   std::map<std::string, size_t> index_of_;
   std::vector<size_t> index_of_base_job_;
   std::vector<std::vector<std::string>> base_tags_;
-  std::map<std::string, suite::TargetSpec> base_targets_;
+  std::map<std::string, TargetSpec> base_targets_;
   std::map<std::string, std::vector<std::string>> secrets_of_test_;
   std::set<std::string> all_secrets_;
   std::string signatures_;
   std::string formats_;
-  std::vector<std::pair<suite::StackSpec, StackInputs>> inputs_;
+  std::vector<std::pair<StackSpec, StackInputs>> inputs_;
 };
 
 }  // namespace

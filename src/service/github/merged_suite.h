@@ -27,7 +27,7 @@ struct MergedSuite {
   Remarks overruled;
   Remarks held_back;
   // For AgainstRequest::admit; null if no job is to be compared.
-  std::function<bool(suite::JobSpec&)> admit_old_side;
+  std::function<bool(JobSpec&)> admit_old_side;
 };
 
 // Reads only the requirements files of the base branch's stacks.

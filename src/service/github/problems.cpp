@@ -10,46 +10,44 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "judge/triage/triage.h"
+#include "model/credentials.h"
+#include "model/names.h"
 #include "report/run/remarks.h"
 #include "report/run/wording.h"
 #include "service/context.h"
-#include "suite/credentials.h"
 #include "suite/plan.h"
 
 namespace shakedown::service::github {
 namespace {
 
-using judge::Cause;
-using judge::Verdict;
-
-std::string cause_of(const store::JobRecord& job) {
+std::string cause_of(const JobRecord& job) {
   return std::string(job.failure ? name_of(job.failure->cause) : name_of(*job.verdict));
 }
 
 // Whether its evidence is an error message, which would be the same in another test with the same fault.
-bool has_telling_message(const store::JobRecord& job) {
+bool has_telling_message(const JobRecord& job) {
   if (!job.failure || job.failure->evidence.empty()) return false;
   const Cause cause = job.failure->cause;
-  return job.failure->blame() == judge::Blame::stack || cause == Cause::exception || cause == Cause::bad_config ||
+  return job.failure->blame() == Blame::stack || cause == Cause::exception || cause == Cause::bad_config ||
          cause == Cause::checkpoint_mismatch;
 }
 
-std::string key_of(const store::JobRecord& job) {
-  const std::string what = job.verdict == Verdict::infra ? "target " + job.spec.target.name
+std::string key_of(const JobRecord& job) {
+  const std::string what = job.verdict == Verdict::infra ? "target " + job.spec.where.target.name
                            : has_telling_message(job)    ? judge::fingerprint(*job.failure)
                                                          : "test " + job.spec.test;
   return fmt::format("{}-{}", cause_of(job), sha256_hex(what).substr(0, 12));
 }
 
-std::string title_of(const store::JobRecord& job) {
+std::string title_of(const JobRecord& job) {
   if (job.verdict == Verdict::infra)
-    return fmt::format("Infrastructure: {} on target {}", cause_of(job), job.spec.target.name);
+    return fmt::format("Infrastructure: {} on target {}", cause_of(job), job.spec.where.target.name);
   if (!job.failure) return fmt::format("{} has regressed", job.spec.test);
   if (!has_telling_message(job)) return fmt::format("{} fails: {}", job.spec.test, cause_of(job));
   return fmt::format("{}: {}", cause_of(job), printable_line(trim(job.failure->evidence.front().text), 100));
 }
 
-std::string explanation_of(const store::JobRecord& job) {
+std::string explanation_of(const JobRecord& job) {
   constexpr size_t kMostLines = 15;
   constexpr size_t kMostBytes = 20'000;
   std::string text =
@@ -68,19 +66,19 @@ std::string key_of_schedule(const std::string& schedule) {
   return fmt::format("{}-{}", kNoRunCause, sha256_hex(schedule).substr(0, 12));
 }
 
-void note_schedule_ran(Problems& problems, const store::RunRecord& run, std::set<std::string>& passed) {
-  const auto schedule = run.options.find(kScheduleOption);
-  if (schedule == run.options.end()) return;
-  const auto problem = problems.find(key_of_schedule(schedule->second));
+void note_schedule_ran(Problems& problems, const RunRecord& run, std::set<std::string>& passed) {
+  const std::string schedule = run.options.schedule();
+  if (schedule.empty()) return;
+  const auto problem = problems.find(key_of_schedule(schedule));
   if (problem == problems.end()) return;
   std::erase_if(problem->second.jobs, [&](const auto& entry) { return entry.second.run < run.id; });
-  passed.insert(series_of_schedule(schedule->second));
+  passed.insert(series_of_schedule(schedule));
 }
 
 // The jobs that a skipped job outside quarantine needs, also by way of other skipped jobs.
-std::set<store::JobId> needs_of_skipped_jobs(const store::RunRecord& run) {
-  std::set<store::JobId> needs;
-  for (const store::JobRecord& job : run.jobs | std::views::reverse) {
+std::set<JobId> needs_of_skipped_jobs(const RunRecord& run) {
+  std::set<JobId> needs;
+  for (const JobRecord& job : run.jobs | std::views::reverse) {
     if (job.verdict == Verdict::skipped && (!job.quarantined || needs.contains(job.id)))
       needs.insert(job.needs.begin(), job.needs.end());
   }
@@ -88,14 +86,14 @@ std::set<store::JobId> needs_of_skipped_jobs(const store::RunRecord& run) {
 }
 
 // A message may differ from night to night, and that must not open an issue each time.
-std::string key_for(const Problems& problems, const store::JobRecord& job, const std::string& series) {
+std::string key_for(const Problems& problems, const JobRecord& job, const std::string& series) {
   for (const auto& [key, problem] : problems) {
     if (problem.cause == cause_of(job) && problem.jobs.contains(series)) return key;
   }
   return key_of(job);
 }
 
-bool is_news(const Problems& problems, const std::string& series, const store::RunRecord& run, bool is_rerun,
+bool is_news(const Problems& problems, const std::string& series, const RunRecord& run, bool is_rerun,
              const std::string& current) {
   bool at_a_broken_commit = false;
   for (const auto& [key, problem] : problems) {
@@ -131,15 +129,15 @@ std::vector<ProblemChange> changes_since(const Problems& before, Problems& probl
 
 }  // namespace
 
-std::vector<ProblemChange> record_run(Problems& problems, const store::RunRecord& run, bool is_rerun,
+std::vector<ProblemChange> record_run(Problems& problems, const RunRecord& run, bool is_rerun,
                                       const std::string& current) {
   const Problems before = problems;
   std::set<std::string> passed;
   std::set<std::string> explained;
-  const std::set<store::JobId> blocking = needs_of_skipped_jobs(run);
+  const std::set<JobId> blocking = needs_of_skipped_jobs(run);
   if (!is_rerun) note_schedule_ran(problems, run, passed);
-  for (const store::JobRecord& job : run.jobs) {
-    const std::string series = suite::canonical_name(job.spec);
+  for (const JobRecord& job : run.jobs) {
+    const std::string series = canonical_name(job.spec.name);
     if (!job.verdict || job.verdict == Verdict::skipped || job.verdict == Verdict::cancelled) continue;
     if (!is_news(before, series, run, is_rerun, current)) continue;
     const bool infra = job.verdict == Verdict::infra;
@@ -165,15 +163,14 @@ std::vector<ProblemChange> record_run(Problems& problems, const store::RunRecord
 
 std::string series_of_schedule(const std::string& schedule) { return "schedule " + schedule; }
 
-std::vector<ProblemChange> record_no_run(Problems& problems, const Firing& firing, store::RunId latest_run) {
+std::vector<ProblemChange> record_no_run(Problems& problems, const Firing& firing, RunId latest_run) {
   const Problems before = problems;
   const std::string series = series_of_schedule(firing.schedule);
   Problem& problem = problems[key_of_schedule(firing.schedule)];
   problem.cause = kNoRunCause;
   problem.title = "Scheduled tests did not run: " + firing.schedule;
-  problem.explanation =
-      fmt::format("No run at {} ({}):\n\n{}", format_time(firing.due), name_of(firing.outcome),
-                  markdown_code_block(printable_line(suite::without_credentials(firing.detail), 2000)));
+  problem.explanation = fmt::format("No run at {} ({}):\n\n{}", format_time(firing.due), name_of(firing.outcome),
+                                    markdown_code_block(printable_line(without_credentials(firing.detail), 2000)));
   BrokenJob& broken =
       problem.jobs.try_emplace(series, BrokenJob{.name = series, .since = format_date(firing.due)}).first->second;
   broken.run = latest_run;

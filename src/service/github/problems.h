@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "base/json_fwd.h"
+#include "model/records.h"
 #include "service/schedule/record.h"
-#include "store/records.h"
 
 namespace shakedown::service::github {
 
@@ -19,7 +19,7 @@ struct BrokenJob {
   std::string name;
   std::string owner;
   std::string since;  // a date
-  store::RunId run = 0;
+  RunId run = 0;
   std::string commit;  // of that run
   int times = 0;
 };
@@ -51,10 +51,10 @@ struct ProblemChange {
 // A job that was skipped or cancelled says nothing. One in quarantine opens nothing, unless a job outside was skipped
 // for it. One that failed for the infrastructure keeps its other problem. A rerun counts only at the commit where the
 // job last broke, or at `current`.
-std::vector<ProblemChange> record_run(Problems& problems, const store::RunRecord& run, bool is_rerun,
+std::vector<ProblemChange> record_run(Problems& problems, const RunRecord& run, bool is_rerun,
                                       const std::string& current);
 // The schedule's problem lasts until a run of it that is newer than `latest_run` ends.
-std::vector<ProblemChange> record_no_run(Problems& problems, const Firing& firing, store::RunId latest_run);
+std::vector<ProblemChange> record_no_run(Problems& problems, const Firing& firing, RunId latest_run);
 std::string series_of_schedule(const std::string& schedule);
 // Drops the jobs and schedules that the suite no longer has.
 std::vector<ProblemChange> keep_only(Problems& problems, const std::set<std::string>& series);

@@ -9,8 +9,8 @@
 #include "base/git.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "engine/work_tree.h"
-#include "suite/credentials.h"
+#include "base/work_tree.h"
+#include "model/credentials.h"
 
 namespace shakedown::service::github {
 namespace {
@@ -18,9 +18,9 @@ namespace {
 std::string ref_of(int64_t pull, std::string_view name) { return fmt::format("refs/shakedown/pull/{}/{}", pull, name); }
 
 [[noreturn]] void git_failed(std::string_view command, const ProgramResult& result) {
-  throw SystemError(fmt::format(
-      "git {} failed: {}", command,
-      result.cut_short ? "it took too long" : printable_line(suite::without_credentials(trim(result.err)))));
+  throw SystemError(
+      fmt::format("git {} failed: {}", command,
+                  result.cut_short ? "it took too long" : printable_line(without_credentials(trim(result.err)))));
 }
 
 }  // namespace
@@ -95,7 +95,7 @@ Checkout Workspace::check_out(const std::string& name, const std::string& commit
     make_folders(folder_);
     const TempFolder draft(folder_);
     try {
-      engine::check_out({clone_, commit}, draft.path() / "tree");
+      check_out({clone_, commit}, draft.path() / "tree");
     } catch (const InputError& error) {
       throw SystemError(error.what());
     }
@@ -120,7 +120,7 @@ void Workspace::sweep(Time before, const std::vector<std::string>& in_use) const
 }
 
 std::string Workspace::without_paths(std::string_view text) const {
-  std::string clean = suite::without_credentials(text);
+  std::string clean = without_credentials(text);
   const std::string start = folder_.native() + '/';
   for (size_t at = clean.find(start); at != std::string::npos; at = clean.find(start, at)) {
     const size_t slash = clean.find('/', at + start.size());

@@ -12,10 +12,9 @@ namespace {
 
 constexpr auto kOutcomeNames = std::to_array<std::string_view>({"ran", "missed", "overlap", "error"});
 
-Firing::Outcome outcome_named(std::string_view name) {
+Firing::Kind outcome_named(std::string_view name) {
   const auto* const found = std::ranges::find(kOutcomeNames, name);
-  return found == kOutcomeNames.end() ? Firing::Outcome::error
-                                      : static_cast<Firing::Outcome>(found - kOutcomeNames.begin());
+  return found == kOutcomeNames.end() ? Firing::Kind::error : static_cast<Firing::Kind>(found - kOutcomeNames.begin());
 }
 
 std::vector<Firing> read_firings(store::Query row) {
@@ -29,7 +28,7 @@ std::vector<Firing> read_firings(store::Query row) {
 
 }  // namespace
 
-std::string_view name_of(Firing::Outcome outcome) { return kOutcomeNames.at(static_cast<size_t>(outcome)); }
+std::string_view name_of(Firing::Kind outcome) { return kOutcomeNames.at(static_cast<size_t>(outcome)); }
 
 std::vector<ScheduleRecord> load_schedules(store::Database& database) {
   const auto names = [](const std::string& text) {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "model/records.h"
 #include "store/database.h"
-#include "store/records.h"
 #include "suite/plan.h"
 
 namespace shakedown::service {
@@ -21,7 +21,7 @@ struct ScheduleRecord {
 
 // What became of a time at which a schedule was due.
 struct Firing {
-  enum class Outcome {
+  enum class Kind {
     ran,
     missed,   // the server was down
     overlap,  // the schedule's last run was still going
@@ -29,9 +29,9 @@ struct Firing {
   };
   std::string schedule;
   Time due;
-  Outcome outcome = Outcome::ran;
-  std::optional<store::RunId> run;  // the one that ran, or that was still going
-  int64_t times = 1;                // above 1, it stands for earlier missed times too
+  Kind outcome = Kind::ran;
+  std::optional<RunId> run;  // the one that ran, or that was still going
+  int64_t times = 1;         // above 1, it stands for earlier missed times too
   std::string detail;
 };
 
@@ -46,7 +46,7 @@ struct SuiteRecord {
   std::optional<Time> problem_since;
 };
 
-std::string_view name_of(Firing::Outcome outcome);
+std::string_view name_of(Firing::Kind outcome);
 
 std::vector<ScheduleRecord> load_schedules(store::Database& database);
 // These two give the newest first.

@@ -27,7 +27,7 @@ std::deque<Firing> times_due(const ScheduleRecord& record, Time now) {
   const auto schedule = suite::Schedule::named(record.name);
   std::deque<Firing> due;
   for (Time time = schedule.next_after(record.settled); time <= now; time = schedule.next_after(time)) {
-    due.push_back({.schedule = record.name, .due = time, .outcome = Firing::Outcome::missed});
+    due.push_back({.schedule = record.name, .due = time, .outcome = Firing::Kind::missed});
     if (due.size() <= kMostFiringsAtOnce) continue;
     due[1].times += due[0].times;
     due.pop_front();
@@ -94,13 +94,13 @@ void Scheduler::settle(const ScheduleRecord& schedule, Time noticed) {
   if (!latest) return;
   if (const auto going = unfinished_run_of(schedule.name)) {
     if (loop_.now() - began_ < kTimeToReattach && latest->due < began_) return;
-    return record_without_run({schedule.name, latest->due, Firing::Outcome::overlap, going, 1,
-                               fmt::format("run {} was still going", *going)});
+    return record_without_run(
+        {schedule.name, latest->due, Firing::Kind::overlap, going, 1, fmt::format("run {} was still going", *going)});
   }
-  latest->outcome = Firing::Outcome::ran;
+  latest->outcome = Firing::Kind::ran;
   if (noticed - latest->due > kStillOnTime) latest->detail = format_duration(noticed - latest->due) + " late";
   start(schedule.name, latest, [this, firing = *latest](const Started& started) {
-    if (!started.run) record_without_run({firing.schedule, firing.due, Firing::Outcome::error, {}, 1, started.error});
+    if (!started.run) record_without_run({firing.schedule, firing.due, Firing::Kind::error, {}, 1, started.error});
   });
 }
 
@@ -130,7 +130,7 @@ void Scheduler::record_without_run(const Firing& firing) {
   log_line(fmt::format("schedule {}: no run at {}: {}", firing.schedule, format_time(firing.due), firing.detail));
 }
 
-std::optional<store::RunId> Scheduler::unfinished_run_of(const std::string& schedule) {
+std::optional<RunId> Scheduler::unfinished_run_of(const std::string& schedule) {
   auto row = database_.query(
       "SELECT run FROM served_runs JOIN runs ON id = run WHERE NOT announced AND ended IS NULL "
       "AND origin = 'schedule' AND json_extract(options, '$.schedule') = ?",

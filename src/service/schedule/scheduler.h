@@ -33,7 +33,7 @@ class Scheduler {
   void sleep();
   void start(const std::string& schedule, const std::optional<Firing>& firing, const Runs::OnStarted& done);
   void record_without_run(const Firing& firing);
-  std::optional<store::RunId> unfinished_run_of(const std::string& schedule);
+  std::optional<RunId> unfinished_run_of(const std::string& schedule);
 
   Loop& loop_;
   store::Database& database_;

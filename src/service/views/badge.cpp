@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "base/escape.h"
+#include "model/names.h"
 #include "report/run/state.h"
 #include "service/views/board.h"
-#include "suite/names.h"
 
 namespace shakedown::service::views {
 namespace {
@@ -21,7 +21,7 @@ bool is_chosen(const BoardRow& row, const BadgeChoice& choice) {
     return wanted.empty() || wanted == value;
   };
   const store::JobSummary& job = row.job;
-  return !row.retired && fits(suite::canonical_name(choice.job), job.series) && fits(choice.test, job.test) &&
+  return !row.retired && fits(canonical_name(choice.job), job.series) && fits(choice.test, job.test) &&
          fits(choice.stack, job.stack) && fits(choice.target, job.target) && fits(choice.owner, job.owner) &&
          (choice.tag.empty() || std::ranges::count(job.tags, choice.tag) > 0);
 }

@@ -4,10 +4,10 @@
 #include <set>
 
 #include "base/json.h"
+#include "model/names.h"
 #include "service/schedule/record.h"
 #include "service/views/parts.h"
 #include "service/views/views.h"
-#include "suite/names.h"
 
 namespace shakedown::service::views {
 namespace {
@@ -27,7 +27,7 @@ std::set<std::string> served_series(store::Database& database) {
 void add_missed_turns(store::Database& database, Time since, std::vector<BoardRow>& rows) {
   std::map<std::string, std::vector<Time>> by_schedule;
   for (const Firing& firing : load_firings(database, since, kMostFirings)) {
-    if (firing.outcome == Firing::Outcome::ran) continue;
+    if (firing.outcome == Firing::Kind::ran) continue;
     std::vector<Time>& times = by_schedule[firing.schedule];
     if (times.size() < kRecentInRow) times.push_back(firing.due);
   }
@@ -36,7 +36,7 @@ void add_missed_turns(store::Database& database, Time since, std::vector<BoardRo
   for (BoardRow& row : rows) by_series[row.job.series] = &row;
   for (const ScheduleRecord& schedule : load_schedules(database)) {
     for (const std::string& name : schedule.jobs) {
-      const auto found = by_series.find(suite::canonical_name(name));
+      const auto found = by_series.find(canonical_name(name));
       if (found == by_series.end()) continue;
       BoardRow& row = *found->second;
       std::ranges::copy_if(by_schedule[schedule.name], std::back_inserter(row.missed),

@@ -54,14 +54,14 @@ Json section_json(const report::diff::Section& section) {
 
 }  // namespace
 
-Json diff_json(store::Store& store, store::JobId before, store::JobId after) {
+Json diff_json(store::Store& store, JobId before, JobId after) {
   Json jobs = Json::array();
   std::array<engine::ComparedSide, 2> sides;
   std::string obstacle;
-  for (const store::JobId id : {before, after}) {
+  for (const JobId id : {before, after}) {
     const store::JobSummary summary = find_job(store, id);
     if (!summary.verdict) throw http::Refusal(409, fmt::format("job {} has not finished", id));
-    store::JobRecord job = store.load_job(id);
+    JobRecord job = store.load_job(id);
     // The readers of programs and profiles follow links, as they should for a folder of the user's own.
     if (const auto link = link_that_leads_out(job.folder)) {
       obstacle = fmt::format(

@@ -64,15 +64,15 @@ Json levels_json(const report::SeriesView& series) {
   return list;
 }
 
-Json gate_json(store::History& history, store::JobRecord next, const std::string& metric) {
-  const auto rule = engine::gate_rule_of(next.spec, metric);
+Json gate_json(store::History& history, JobRecord next, const std::string& metric) {
+  const auto rule = engine::regression_rule_of(next.spec, metric);
   if (!rule) return nullptr;
   next.id = 0;  // so that the latest job counts as past
-  judge::MetricPast past = history.past_of(next, metric);
+  MetricPast past = history.past_of(next, metric);
   if (past.values.empty()) return nullptr;
   past.open_regression.reset();
-  const judge::GateFinding finding = judge::judge_metric(*rule, past, std::array{past.values.back()}, 0);
-  if (finding.standing == judge::Standing::unjudged) return nullptr;
+  const judge::RegressionFinding finding = judge::judge_metric(*rule, past, std::array{past.values.back()}, 0);
+  if (finding.state == judge::MetricState::unjudged) return nullptr;
   const double room = std::max(rule->least_change, std::abs(finding.baseline) * finding.tolerance);
   return {{"baseline", json_number(finding.baseline)},
           {"limit", json_number(finding.baseline + (rule->higher_is_better ? -room : room))},
@@ -90,7 +90,7 @@ int urgency_of(const report::SeriesView& series) {
 
 Json history_json(store::Store& store, const std::string& job_name, const std::string& metric) {
   store::History history(store.database());
-  const std::vector<store::HistoryEntry> entries = history.entries(job_name, kMostRunsDrawn);
+  const std::vector<HistoryEntry> entries = history.entries(job_name, kMostRunsDrawn);
   std::vector<report::SeriesView> all = report::stored_series(entries);
   if (all.empty()) {
     throw http::Refusal(404, fmt::format("{} has no metric in the history, which holds the runs of the main branch "
@@ -116,7 +116,7 @@ Json history_json(store::Store& store, const std::string& job_name, const std::s
   const auto latest =
       std::find_if(entries.rbegin(), entries.rend(), [](const auto& entry) { return entry.job.has_value(); });
   if (latest != entries.rend()) {
-    store::JobRecord next = store.load_job(*latest->job);
+    JobRecord next = store.load_job(*latest->job);
     next.spec.name = latest->name;  // which follows a rename
     json["gate"] = gate_json(history, std::move(next), chosen->name);
   }

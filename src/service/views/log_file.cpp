@@ -9,10 +9,10 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/json.h"
-#include "runner/protocol.h"
+#include "model/records.h"
+#include "protocol/attempt.h"
 #include "service/views/job_files.h"
 #include "service/views/parts.h"
-#include "store/records.h"
 
 namespace shakedown::service::views {
 namespace {
@@ -51,7 +51,7 @@ LogFile::LogFile(Fd file, size_t window_bytes) : file_(std::move(file)), window_
 }
 
 LogFile::LogFile(const fs::path& job_folder, int attempt, int host, size_t window_bytes)
-    : LogFile(open_job_file(job_folder, (store::attempt_folder("", attempt) / runner::log_name(host)).native()),
+    : LogFile(open_job_file(job_folder, (attempt_folder("", attempt) / protocol::log_name(host)).native()),
               window_bytes) {}
 
 std::string LogFile::read(uint64_t offset, uint64_t most) const {

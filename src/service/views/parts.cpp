@@ -20,16 +20,16 @@ constexpr size_t kMostEvidenceInBrief = 2;
 // Jobs with the same key have one trouble between them, and are shown together.
 std::string trouble_key(const store::JobSummary& job, std::string_view state) {
   std::string key(state);
-  if (job.verdict == judge::Verdict::infra) {
+  if (job.verdict == Verdict::infra) {
     key += fmt::format("\n{}\n{}", job.target, job.failure ? name_of(job.failure->cause) : "");
   } else if (job.failure) {
     key += '\n' + judge::fingerprint(*job.failure);
     // With no line to go by, nothing says that two tests failed alike.
-    if (job.failure->evidence.empty() || job.failure->blame() == judge::Blame::unknown) key += '\n' + job.test;
-  } else if (job.verdict == judge::Verdict::regressed) {
+    if (job.failure->evidence.empty() || job.failure->blame() == Blame::unknown) key += '\n' + job.test;
+  } else if (job.verdict == Verdict::regressed) {
     std::string changes;
-    for (const judge::Change& change : job.changed) {
-      if (change.kind < judge::ChangeKind::machine) changes += '\n' + report::change_text(change);
+    for (const Change& change : job.changed) {
+      if (change.kind < ChangeKind::machine) changes += '\n' + report::change_text(change);
     }
     key += changes.empty() ? job.test : changes;
   }
@@ -38,7 +38,7 @@ std::string trouble_key(const store::JobSummary& job, std::string_view state) {
 
 }  // namespace
 
-store::JobSummary find_job(store::Store& store, store::JobId id) {
+store::JobSummary find_job(store::Store& store, JobId id) {
   auto job = store::summarise_job(store.database(), id);
   if (!job) throw http::Refusal(404, fmt::format("there is no job {}", id));
   return std::move(*job);
@@ -60,8 +60,8 @@ Json past_json(const std::optional<store::PastJob>& job) {
 Json summary_json(const store::JobSummary& job, bool accepted) {
   const std::string_view state =
       state_name({.verdict = job.verdict, .quarantined = job.quarantined, .accepted = accepted});
-  const bool troubled = job.verdict && job.verdict != judge::Verdict::passed && !accepted;
-  std::optional<judge::Failure> failure = job.failure;
+  const bool troubled = job.verdict && job.verdict != Verdict::passed && !accepted;
+  std::optional<Failure> failure = job.failure;
   if (failure && failure->evidence.size() > kMostEvidenceInBrief) failure->evidence.resize(kMostEvidenceInBrief);
 
   Json json = roomy_object(20);
@@ -91,30 +91,25 @@ Json summary_json(const store::JobSummary& job, bool accepted) {
 }
 
 Json run_summary_json(const store::RunSummary& summary) {
-  const store::RunRecord& run = summary.run;
+  const RunRecord& run = summary.run;
   std::map<std::string_view, size_t> counts;
   for (size_t kind = 0; kind < run.jobs.size(); ++kind)
     counts[report::name_of(report::state_of(run.jobs[kind]))] += summary.counts[kind];
   Json jobs = Json::object();
   for (const auto& [state, count] : counts) jobs[std::string(state)] = count;
-  const auto option = [&](const char* name) {
-    return run.options.contains(name) ? Json(run.options.at(name)) : Json();
-  };
-  const auto id_in_option = [&](const char* name, size_t word) {
-    const std::string text = run.options.contains(name) ? run.options.at(name) : "";
-    const std::vector<std::string_view> words = split(text, ' ');
-    return word < words.size() ? parse_int(words[word]) : std::nullopt;
-  };
+  const auto* pull = run.options.as<PullRequestRun>();
+  const auto* rerun = run.options.as<Rerun>();
+  const auto* bisection = run.options.as<BisectionRun>();
   return {{"run", run.id},
           {"state", report::run_state(run, summary.owned)},
           // A bisection has trials, and no job of its own to pass or fail.
-          {"outcome", run.jobs.empty() ? Json() : Json(report::outcome_of(run).word)},
-          {"purpose", summary.purpose ? Json(store::name_of(*summary.purpose)) : Json()},
-          {"origin", run.options.contains("bisection") ? Json("bisect") : option("origin")},
-          {"schedule", option("schedule")},
-          {"pull_request", option("pull_request")},
-          {"rerun_of", id_in_option("rerun_of", 0)},
-          {"bisected", id_in_option("bisection", 1)},
+          {"outcome", run.jobs.empty() ? Json() : Json(report::headline_of(run).word)},
+          {"purpose", summary.purpose ? Json(name_of(*summary.purpose)) : Json()},
+          {"origin", or_null(std::string(run.options.origin()))},
+          {"schedule", or_null(run.options.schedule())},
+          {"pull_request", pull ? Json(std::to_string(pull->number)) : Json()},
+          {"rerun_of", rerun ? Json(rerun->of) : Json()},
+          {"bisected", bisection ? Json(bisection->bad) : Json()},
           {"started", format_time(run.started)},
           {"ended", or_null(run.ended)},
           {"commit", or_null(run.git.commit)},

@@ -11,7 +11,7 @@ using report::or_null;
 using report::roomy_object;
 
 // A 404 if there is none.
-store::JobSummary find_job(store::Store& store, store::JobId id);
+store::JobSummary find_job(store::Store& store, JobId id);
 
 // The reports' word for how a job stands, or "accepted".
 std::string_view state_name(const store::PastJob& job);

@@ -14,7 +14,7 @@
 #include "service/views/log_file.h"
 #include "service/views/parts.h"
 #include "service/views/views.h"
-#include "suite/fields.h"
+#include "suite/keys/fields.h"
 
 namespace shakedown::service::views {
 namespace {

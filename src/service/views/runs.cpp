@@ -16,9 +16,9 @@ namespace {
 
 constexpr size_t kRecentOnJobPage = 30;
 
-void add_metric_details(const store::JobRecord& job, Json& metrics) {
-  for (const store::MetricRecord& each : job.metrics) {
-    const evidence::Metric& metric = each.metric;
+void add_metric_details(const JobRecord& job, Json& metrics) {
+  for (const MetricRecord& each : job.metrics) {
+    const Metric& metric = each.metric;
     Json& json = metrics[metric.name];
     json["text"] = report::metric_text(metric.name, metric.value);
     json["baseline_text"] = each.baseline ? Json(report::metric_text(metric.name, *each.baseline)) : Json();
@@ -26,24 +26,23 @@ void add_metric_details(const store::JobRecord& job, Json& metrics) {
     json["expected"] = or_null(report::expectation_text(job, metric.name));
     json["source"] = {{"file", metric.source.file}, {"line", metric.source.line}};
     Json& points = json["points"] = Json::array();
-    for (const evidence::Point& point : metric.points)
-      points.push_back(Json::array({point.step, json_number(point.value)}));
+    for (const Point& point : metric.points) points.push_back(Json::array({point.step, json_number(point.value)}));
   }
 }
 
-Json provenance_json(const store::JobRecord& job) {
+Json provenance_json(const JobRecord& job) {
   Json list = Json::array();
   for (const report::Remark& remark : report::describe_provenance(job))
     list.push_back({{"label", remark.label}, {"lines", remark.lines}, {"verbatim", remark.verbatim}});
   return list;
 }
 
-void add_standing(store::Store& store, const store::JobRecord& job, const std::string& series, Json& json) {
+void add_standing(store::Store& store, const JobRecord& job, const std::string& series, Json& json) {
   store::Standings standings(store.database());
-  const bool accepted = job.verdict == judge::Verdict::regressed && standings.is_accepted(series, job.id);
+  const bool accepted = job.verdict == Verdict::regressed && standings.is_accepted(series, job.id);
   json["state"] = state_name({.verdict = job.verdict, .quarantined = job.quarantined, .accepted = accepted});
   json["last_good"] = past_json(standings.last_good(series, job.id));
-  const bool on_main = job.purpose == store::Purpose::main && job.label.empty();
+  const bool on_main = job.purpose == Purpose::main && job.label.empty();
   const auto then = on_main ? standings.of(series, 1, job.id + 1) : std::nullopt;
   json["since"] = past_json(then && then->decisive.id == job.id ? then->first_bad : std::nullopt);
   Json& recent = json["recent"] = Json::array();
@@ -52,16 +51,16 @@ void add_standing(store::Store& store, const store::JobRecord& job, const std::s
 
 }  // namespace
 
-Json runs_json(store::Store& store, store::RunId before, size_t most) {
-  std::vector<store::RunId> ids = store::runs_before(store.database(), before, most + 1);
+Json runs_json(store::Store& store, RunId before, size_t most) {
+  std::vector<RunId> ids = store::runs_before(store.database(), before, most + 1);
   const bool more = ids.size() > most;
   if (more) ids.pop_back();
   Json runs = Json::array();
-  for (const store::RunId id : ids) runs.push_back(run_summary_json(store::summarise_run(store, id)));
+  for (const RunId id : ids) runs.push_back(run_summary_json(store::summarise_run(store, id)));
   return {{"runs", std::move(runs)}, {"next", more && most > 0 ? Json(ids.back()) : Json()}};
 }
 
-Json run_json(store::Store& store, store::RunId id) {
+Json run_json(store::Store& store, RunId id) {
   if (!store::has_run(store.database(), id)) throw http::Refusal(404, fmt::format("there is no run {}", id));
   const store::RunSummary summary = store::summarise_run(store, id);
   store::Standings standings(store.database());
@@ -70,28 +69,28 @@ Json run_json(store::Store& store, store::RunId id) {
   json["vars"] = summary.run.vars;
   json["jobs"] = json["side_jobs"] = Json::array();
   for (const store::JobSummary& job : store::summarise_jobs(store.database(), id)) {
-    const bool accepted = job.verdict == judge::Verdict::regressed && standings.is_accepted(job.series, job.id);
+    const bool accepted = job.verdict == Verdict::regressed && standings.is_accepted(job.series, job.id);
     json[job.label.empty() ? "jobs" : "side_jobs"].push_back(summary_json(job, accepted));
   }
   return json;
 }
 
-Json job_json(store::Store& store, store::JobId id) {
+Json job_json(store::Store& store, JobId id) {
   const std::string series = find_job(store, id).series;
-  const store::JobRecord job = store.load_job(id);
-  const store::RunRecord run = store.load_run(job.run, false);
+  const JobRecord job = store.load_job(id);
+  const RunRecord run = store.load_run(job.run, false);
   Json json = report::job_json(run, job, true);
   json.get_ref<Json::object_t&>().reserve(json.size() + 20);
   json["series"] = series;
   json["phase"] = report::job_state(job);
   json["run_state"] = report::run_state(run, !run.ended && store.is_owned(run.id));
   json["time"] = format_time(run.started);
-  json["purpose"] = store::name_of(job.purpose);
+  json["purpose"] = name_of(job.purpose);
   json["label"] = or_null(job.label);
   json["parent"] = job.parent == 0 ? Json() : Json(job.parent);
   json["needs"] = job.needs;
-  json["warmup"] = job.spec.warmup;
-  const auto& quarantine = job.spec.quarantine;
+  json["warmup"] = job.spec.checks.warmup;
+  const auto& quarantine = job.spec.checks.quarantine;
   json["quarantine"] =
       quarantine ? Json{{"reason", quarantine->reason}, {"until", format_date(quarantine->until)}} : Json();
   std::error_code ignored;

@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "runner/protocol.h"
+#include "protocol/attempt.h"
 #include "service/http/message.h"
 #include "service/schedule/view.h"
 #include "service/views/board.h"
@@ -48,7 +48,7 @@ class SiteWriter {
     put_board();
     put_runs(most_runs);
     put_targets();
-    for (const store::JobId id : jobs_) put_job(id);
+    for (const JobId id : jobs_) put_job(id);
     for (const std::string& series : series_) put_history(series);
     for (const auto& [before, after] : pairs_)
       put_view(fmt::format("diff?after={}&before={}", after, before), diff_json(store_, before, after));
@@ -77,8 +77,7 @@ class SiteWriter {
       jobs_.insert(row.job.id);
       if (standing.first_bad) jobs_.insert(standing.first_bad->id);
       if (standing.last_good) jobs_.insert(standing.last_good->id);
-      if (standing.last_good &&
-          (row.job.verdict == judge::Verdict::failed || row.job.verdict == judge::Verdict::regressed)) {
+      if (standing.last_good && (row.job.verdict == Verdict::failed || row.job.verdict == Verdict::regressed)) {
         pairs_.emplace(standing.last_good->id, standing.first_bad->id);
         pairs_.emplace(standing.last_good->id, row.job.id);
       }
@@ -94,11 +93,11 @@ class SiteWriter {
     list["next"] = nullptr;
     put_view("runs", list);
     for (const Json& summary : list["runs"]) {
-      const auto id = summary["run"].get<store::RunId>();
+      const auto id = summary["run"].get<RunId>();
       const Json run = run_json(store_, id);
       put_view(fmt::format("runs/{}", id), run);
       for (const char* kind : {"jobs", "side_jobs"}) {
-        for (const Json& job : run[kind]) jobs_.insert(job["id"].get<store::JobId>());
+        for (const Json& job : run[kind]) jobs_.insert(job["id"].get<JobId>());
       }
       ++written_.runs;
     }
@@ -112,11 +111,11 @@ class SiteWriter {
     }
   }
 
-  void put_job(store::JobId id) {
+  void put_job(JobId id) {
     const Json json = job_json(store_, id);
     put_view(fmt::format("jobs/{}", id), json);
     series_.insert(json["series"].get<std::string>());
-    const fs::path folder = store_.job_folder(json["run"].get<store::RunId>(), id);
+    const fs::path folder = store_.job_folder(json["run"].get<RunId>(), id);
     for (const Json& attempt : json["attempt_log"]) {
       const bool is_last = &attempt == &json["attempt_log"].back();
       const Json& failure = is_last && !json["failure"].is_null() ? json["failure"] : attempt["failure"];
@@ -126,10 +125,10 @@ class SiteWriter {
   }
 
   // The start, the end and the evidence of a log that tells of a failure, and just the end of others.
-  void put_log(store::JobId id, const fs::path& folder, int attempt, int host, const Json& failure) {
+  void put_log(JobId id, const fs::path& folder, int attempt, int host, const Json& failure) {
     std::set<int64_t> cited;
     for (const Json& citation : failure.is_null() ? Json::array() : failure["evidence"]) {
-      if (citation["file"] == runner::log_name(host)) cited.insert(citation["line"].get<int64_t>());
+      if (citation["file"] == protocol::log_name(host)) cited.insert(citation["line"].get<int64_t>());
     }
     const bool telling = !cited.empty() || (!failure.is_null() && failure["host"] == host) ||
                          (!failure.is_null() && failure["host"].is_null() && host < kMostQuietHosts);
@@ -164,9 +163,9 @@ class SiteWriter {
   fs::path folder_;
   Time now_;
   WrittenSite written_;
-  std::set<store::JobId> jobs_;
+  std::set<JobId> jobs_;
   std::set<std::string> series_;
-  std::set<std::pair<store::JobId, store::JobId>> pairs_;
+  std::set<std::pair<JobId, JobId>> pairs_;
 };
 
 void check_site_folder(const fs::path& folder) {

@@ -10,12 +10,12 @@
 namespace shakedown::service::views {
 
 Json overview_json(store::Store& store, Time now);
-Json runs_json(store::Store& store, store::RunId before, size_t most);
-Json run_json(store::Store& store, store::RunId id);
-Json job_json(store::Store& store, store::JobId id);
+Json runs_json(store::Store& store, RunId before, size_t most);
+Json run_json(store::Store& store, RunId id);
+Json job_json(store::Store& store, JobId id);
 // With no metric named, the one that most needs a look.
 Json history_json(store::Store& store, const std::string& job_name, const std::string& metric);
-Json diff_json(store::Store& store, store::JobId before, store::JobId after);
+Json diff_json(store::Store& store, JobId before, JobId after);
 
 inline constexpr int kUsualDays = 30;
 Json targets_json(store::Store& store, int days, Time now);

@@ -12,7 +12,7 @@
 #include "base/escape.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "suite/credentials.h"
+#include "model/credentials.h"
 
 namespace shakedown::stack {
 namespace {
@@ -22,46 +22,46 @@ constexpr size_t kShortestMaskedSecret = 4;
 
 struct BuildSymptom {
   std::string_view text;  // in lower case
-  std::string_view cause;
+  Cause cause;
 };
 
 // The first that appears decides. A refused login or an unknown name is not `network`: trying again would not help.
 constexpr auto kBuildSymptoms = std::to_array<BuildSymptom>({
-    {"no space left on device", "storage"},
-    {"disk quota exceeded", "storage"},
-    {"read-only file system", "storage"},
-    {"401 unauthorized", "build-failure"},
-    {"403 forbidden", "build-failure"},
-    {"connection refused", "network"},
-    {"connection reset", "network"},
-    {"connection closed", "network"},
-    {"dns error", "network"},
-    {"could not resolve host", "network"},
-    {"couldn't resolve host", "network"},
-    {"couldn't connect to server", "network"},
-    {"could not connect to server", "network"},
-    {"failed to connect to", "network"},
-    {"temporary failure in name resolution", "network"},
-    {"temporary failure resolving", "network"},
-    {"network is unreachable", "network"},
-    {"no route to host", "network"},
-    {"operation timed out", "network"},
-    {"network timeout", "network"},
-    {"i/o timeout", "network"},
-    {"error sending request", "network"},
-    {"http status server error", "network"},
-    {"429 too many requests", "network"},
-    {"was not found in the", "build-failure"},
-    {"does not exist (perhaps a typo", "build-failure"},
-    {"no solution found", "version-conflict"},
-    {"could not solve for environment specs", "version-conflict"},
+    {"no space left on device", Cause::storage},
+    {"disk quota exceeded", Cause::storage},
+    {"read-only file system", Cause::storage},
+    {"401 unauthorized", Cause::build_failure},
+    {"403 forbidden", Cause::build_failure},
+    {"connection refused", Cause::network},
+    {"connection reset", Cause::network},
+    {"connection closed", Cause::network},
+    {"dns error", Cause::network},
+    {"could not resolve host", Cause::network},
+    {"couldn't resolve host", Cause::network},
+    {"couldn't connect to server", Cause::network},
+    {"could not connect to server", Cause::network},
+    {"failed to connect to", Cause::network},
+    {"temporary failure in name resolution", Cause::network},
+    {"temporary failure resolving", Cause::network},
+    {"network is unreachable", Cause::network},
+    {"no route to host", Cause::network},
+    {"operation timed out", Cause::network},
+    {"network timeout", Cause::network},
+    {"i/o timeout", Cause::network},
+    {"error sending request", Cause::network},
+    {"http status server error", Cause::network},
+    {"429 too many requests", Cause::network},
+    {"was not found in the", Cause::build_failure},
+    {"does not exist (perhaps a typo", Cause::build_failure},
+    {"no solution found", Cause::version_conflict},
+    {"could not solve for environment specs", Cause::version_conflict},
 });
 
-std::string_view advice_for(std::string_view cause) {
-  if (cause == "storage") return "free some disk space (`shakedown gc`), or move the cache with SHAKEDOWN_CACHE";
-  if (cause == "network") return "a server could not be reached; check the stack's URLs and the network";
-  if (cause == "version-conflict") return "no set of versions meets its requirements; loosen or correct one";
-  if (cause == "image-pull") return "check the image's name, the registry and your login to it";
+std::string_view advice_for(Cause cause) {
+  if (cause == Cause::storage) return "free some disk space (`shakedown gc`), or move the cache with SHAKEDOWN_CACHE";
+  if (cause == Cause::network) return "a server could not be reached; check the stack's URLs and the network";
+  if (cause == Cause::version_conflict) return "no set of versions meets its requirements; loosen or correct one";
+  if (cause == Cause::image_pull) return "check the image's name, the registry and your login to it";
   return "the build's log has the whole story";
 }
 
@@ -89,7 +89,7 @@ BuildFailure classify_build_output(std::string_view output) {
   const std::string lowered = lower(output);
   const auto* const symptom =
       std::ranges::find_if(kBuildSymptoms, [&](const BuildSymptom& known) { return contains(lowered, known.text); });
-  return {.cause = std::string(symptom == kBuildSymptoms.end() ? "" : symptom->cause),
+  return {.cause = symptom == kBuildSymptoms.end() ? Cause::none : symptom->cause,
           .line = static_cast<int64_t>(first) + 1,
           .text = printable_line(join(reason, " "), 1500)};
 }
@@ -147,7 +147,7 @@ std::string Builder::once_a_run(const std::string& question, const std::function
 }
 
 void Builder::learn_credentials(const std::string& text) {
-  const auto secrets = suite::credentials_in(text);
+  const auto secrets = credentials_in(text);
   if (secrets.empty()) return;
   urls_.push_back(text);
   for (const std::string& secret : secrets) secrets_.insert(secrets_.end(), {secret, percent_decoded(secret)});
@@ -155,14 +155,14 @@ void Builder::learn_credentials(const std::string& text) {
 
 std::string Builder::with_credentials(const std::string& url) {
   const auto known =
-      std::ranges::find_if(urls_, [&](const std::string& full) { return suite::without_credentials(full) == url; });
+      std::ranges::find_if(urls_, [&](const std::string& full) { return without_credentials(full) == url; });
   std::string full = known == urls_.end() ? url : *known;
   for (size_t start = full.find("${"); start != std::string::npos; start = full.find("${", start)) {
     const size_t end = full.find('}', start);
     if (end == std::string::npos) break;
     const std::string name = full.substr(start + 2, end - start - 2);
     const auto value = get_env(name);
-    if (!value) fail("build-failure", fmt::format("{} needs the variable {}", url, name), "set " + name);
+    if (!value) fail(Cause::build_failure, fmt::format("{} needs the variable {}", url, name), "set " + name);
     secrets_.push_back(*value);
     full.replace(start, end + 1 - start, *value);
     start += value->size();
@@ -171,7 +171,7 @@ std::string Builder::with_credentials(const std::string& url) {
 }
 
 std::string Builder::masked(std::string_view text) const {
-  std::string clean = suite::without_credentials(text);
+  std::string clean = without_credentials(text);
   for (const std::string& secret : secrets_) {
     if (secret.size() >= kShortestMaskedSecret) clean = replace_all(clean, secret, "***");
   }
@@ -194,9 +194,10 @@ std::string Builder::run(std::string_view purpose, const Program& program, std::
   return std::move(result.out);
 }
 
-void Builder::fail_with(std::string_view purpose, const ProgramResult& result, std::string_view usual_cause) {
+void Builder::fail_with(std::string_view purpose, const ProgramResult& result, Cause usual_cause) {
   BuildFailure failure = classify_build_output(masked(result.out + result.err));
-  if (failure.cause.empty() || (usual_cause == "image-pull" && failure.cause != "storage")) failure.cause = usual_cause;
+  if (failure.cause == Cause::none || (usual_cause == Cause::image_pull && failure.cause != Cause::storage))
+    failure.cause = usual_cause;
   if (failure.text.empty()) failure.text = fmt::format("exit status {}", result.status);
   failure.hint = masked(fmt::format("stack \"{}\": could not {}: {}", stack_, purpose, advice_for(failure.cause)));
   failure.file = log_;
@@ -204,10 +205,10 @@ void Builder::fail_with(std::string_view purpose, const ProgramResult& result, s
   throw BuildError(std::move(failure));
 }
 
-void Builder::fail(std::string cause, std::string_view text, std::string hint) {
+void Builder::fail(Cause cause, std::string_view text, std::string hint) {
   const int64_t line = log_lines_ + 1;
   log(text);
-  throw BuildError({std::move(cause), masked(fmt::format("stack \"{}\": {}", stack_, std::move(hint))), log_, line,
+  throw BuildError({cause, masked(fmt::format("stack \"{}\": {}", stack_, std::move(hint))), log_, line,
                     printable_line(masked(text), 1500)});
 }
 
@@ -233,7 +234,7 @@ void Builder::log(std::string_view text) {
 
 void Builder::stop_if_cancelled() const {
   if (options_.cancelled != nullptr && *options_.cancelled) {
-    throw BuildError({.cause = "unknown", .hint = "run again", .text = "the build was cancelled"});
+    throw BuildError({.cause = Cause::unknown, .hint = "run again", .text = "the build was cancelled"});
   }
 }
 

@@ -55,8 +55,8 @@ class Builder {
   std::string run(std::string_view purpose, const Program& program, std::string input = "");
   // Fails with the reason that the last program gave. `usual_cause` stands in where it shows no other.
   [[noreturn]] void fail_with(std::string_view purpose, const ProgramResult& result,
-                              std::string_view usual_cause = "build-failure");
-  [[noreturn]] void fail(std::string cause, std::string_view text, std::string hint);
+                              Cause usual_cause = Cause::build_failure);
+  [[noreturn]] void fail(Cause cause, std::string_view text, std::string hint);
 
   void announce(const std::string& step) const;
   void warn(std::string_view text);

@@ -4,11 +4,11 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "model/credentials.h"
 #include "stack/build/local_files.h"
 #include "stack/build/resolver.h"
 #include "stack/python/distribution.h"
 #include "stack/python/environment.h"
-#include "suite/credentials.h"
 
 namespace shakedown::stack {
 namespace {
@@ -32,7 +32,7 @@ std::vector<std::string> installed_conda_packages(const fs::path& prefix) {
     if (entry.path().extension() != ".json") continue;
     const Json record = parse_json(read_file(entry), entry.path().native());
     const std::string md5 = record.value("md5", "");
-    urls.push_back(suite::without_credentials(record.value("url", "")) + (md5.empty() ? "" : "#" + md5));
+    urls.push_back(without_credentials(record.value("url", "")) + (md5.empty() ? "" : "#" + md5));
   }
   std::ranges::sort(urls);
   return urls;
@@ -42,7 +42,7 @@ std::vector<std::string> installed_conda_packages(const fs::path& prefix) {
 
 void resolve_conda(Builder& builder, const Recipe& recipe, const Lock& kept, Lock& lock) {
   if (recipe.platform != native_platform()) {
-    builder.fail("build-failure", "conda packages cannot be resolved here for " + recipe.platform,
+    builder.fail(Cause::build_failure, "conda packages cannot be resolved here for " + recipe.platform,
                  "run Shakedown on a machine like the target's, or use an image");
   }
   const fs::path prefix = builder.scratch() / "conda";

@@ -8,7 +8,7 @@
 #include "base/files.h"
 #include "base/json_fwd.h"
 #include "base/time.h"
-#include "stack/packages.h"
+#include "model/packages.h"
 
 namespace shakedown::stack {
 

@@ -205,8 +205,8 @@ class LockChooser {
   Time now_ = std::chrono::floor<std::chrono::seconds>(current_time());
 };
 
-LockPlaces places_of(const suite::JobSpec& job, const PrepareOptions& options) {
-  Builder builder(job.stack.name, job.source, options);
+LockPlaces places_of(const JobSpec& job, const PrepareOptions& options) {
+  Builder builder(job.work.stack.name, job.work.source, options);
   try {
     return {builder, read_recipe(builder, job)};
   } catch (const BuildError& error) {
@@ -220,10 +220,11 @@ Lock current_lock(Builder& builder, const Recipe& recipe, Images* images) {
   return LockChooser(builder, recipe, images).choose();
 }
 
-fs::path keep_lock(const suite::JobSpec& job, const PrepareOptions& options) {
+fs::path keep_lock(const JobSpec& job, const PrepareOptions& options) {
   const LockPlaces places = places_of(job, options);
-  const auto lock = find_lock(options.home, job.stack.lock);
-  if (!lock) reject("stack \"{}\" has no lock to keep, as its image could not be pinned from here", job.stack.name);
+  const auto lock = find_lock(options.home, job.work.stack.lock);
+  if (!lock)
+    reject("stack \"{}\" has no lock to keep, as its image could not be pinned from here", job.work.stack.name);
   const Fd held = lock_file(options.home / "stacks/keeping.busy");
   std::vector<Resolution> all;
   try {
@@ -237,17 +238,18 @@ fs::path keep_lock(const suite::JobSpec& job, const PrepareOptions& options) {
   places.set_last(kept);
   // Where nothing goes by its age, a lock that has not moved leaves the file as it is.
   const auto old = std::ranges::find(all, kept.definition, &Resolution::definition);
-  if (old != all.end() && old->lock == *lock && !(job.stack.refresh && old->time < kept.time)) return places.file();
+  if (old != all.end() && old->lock == *lock && !(job.work.stack.refresh && old->time < kept.time))
+    return places.file();
   if (old != all.end()) all.erase(old);
   all.push_back(std::move(kept));
   places.set_file(std::move(all));
   return places.file();
 }
 
-void prune_lock_files(const std::vector<suite::JobSpec>& jobs, const PrepareOptions& options) {
+void prune_lock_files(const std::vector<JobSpec>& jobs, const PrepareOptions& options) {
   std::vector<LockPlaces> places;
   std::set<std::pair<fs::path, std::string>> current;
-  for (const suite::JobSpec& job : jobs) {
+  for (const JobSpec& job : jobs) {
     places.push_back(places_of(job, options));
     current.emplace(places.back().file(), places.back().definition());
   }
@@ -259,7 +261,7 @@ void prune_lock_files(const std::vector<suite::JobSpec>& jobs, const PrepareOpti
   }
 }
 
-std::string last_lock(const suite::JobSpec& job, const PrepareOptions& options) {
+std::string last_lock(const JobSpec& job, const PrepareOptions& options) {
   try {
     const LockPlaces places = places_of(job, options);
     auto found = places.in_file();

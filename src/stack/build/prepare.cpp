@@ -16,8 +16,6 @@
 namespace shakedown::stack {
 namespace {
 
-bool runs_here(const suite::JobSpec& job) { return job.target.backend == "local"; }
-
 // A stack can quietly differ from its label, as when a nightly index has moved and PyPI stands in for it.
 void warn_of_surprises(Builder& builder, const Recipe& recipe, const Lock& lock) {
   if (!recipe.has_packages()) return;
@@ -36,7 +34,8 @@ void warn_of_surprises(Builder& builder, const Recipe& recipe, const Lock& lock)
 Lock lock_for(Builder& builder, const Recipe& recipe, Images* images) {
   if (recipe.spec.lock.empty()) return current_lock(builder, recipe, images);
   auto lock = find_lock(builder.options().home, recipe.spec.lock);
-  if (!lock) builder.fail("build-failure", "there is no lock " + recipe.spec.lock, "its lock is gone; start a new run");
+  if (!lock)
+    builder.fail(Cause::build_failure, "there is no lock " + recipe.spec.lock, "its lock is gone; start a new run");
   if (images != nullptr) complete_image(*images, recipe, *lock);
   return std::move(*lock);
 }
@@ -48,26 +47,27 @@ void record_lock(Builder& builder, const Recipe& recipe, const Lock& lock, Prepa
   warn_of_surprises(builder, recipe, lock);
 }
 
-void build_image_stack(Builder& builder, const suite::JobSpec& job, const Recipe& recipe, PreparedStack& prepared) {
+void build_image_stack(Builder& builder, const JobSpec& job, const Recipe& recipe, PreparedStack& prepared) {
   Images images(builder, recipe.platform, base_image_of(builder, recipe));
-  if (!runs_here(job) && is_layered(recipe) && recipe.spec.registry.empty()) {
-    builder.fail("build-failure",
-                 fmt::format("the target \"{}\" cannot get an image that is built here", job.target.name),
+  if (!job.where.target.can().runs_here && is_layered(recipe) && recipe.spec.registry.empty()) {
+    builder.fail(Cause::build_failure,
+                 fmt::format("the target \"{}\" cannot get an image that is built here", job.where.target.name),
                  "give the suite a \"registry\" to push it to");
   }
-  if (runs_here(job) && images.tool().runtime().empty()) {
-    builder.fail("build-failure", "neither podman nor docker is on PATH",
+  if (job.where.target.can().runs_here && images.tool().runtime().empty()) {
+    builder.fail(Cause::build_failure, "neither podman nor docker is on PATH",
                  "one of them must run the image's container here");
   }
   const Lock lock = lock_for(builder, recipe, &images);
-  if (!runs_here(job) && is_image_id(lock.image)) {
-    builder.fail("image-pull", recipe.spec.image + " is in no registry", "give the suite a \"registry\" to push it to");
+  if (!job.where.target.can().runs_here && is_image_id(lock.image)) {
+    builder.fail(Cause::image_pull, recipe.spec.image + " is in no registry",
+                 "give the suite a \"registry\" to push it to");
   }
   record_lock(builder, recipe, lock, prepared);
-  if (runs_here(job)) images.fetch(lock.image);
+  if (job.where.target.can().runs_here) images.fetch(lock.image);
   const std::string& wanted = recipe.spec.python;
   if (!wanted.empty() && !(wanted + ".").starts_with(lock.python + ".") && !lock.python.starts_with(wanted + ".")) {
-    builder.fail("version-conflict",
+    builder.fail(Cause::version_conflict,
                  fmt::format("the image has {}", lock.python.empty() ? "no Python" : "Python " + lock.python),
                  fmt::format("it asks for Python {}; use another image, or remove \"python\"", wanted));
   }
@@ -75,14 +75,14 @@ void build_image_stack(Builder& builder, const suite::JobSpec& job, const Recipe
 }
 
 // A cluster may well reach an image that this machine cannot: it has its own logins, and its nodes their own stores.
-void build_image_stack_or_pass_it_on(Builder& builder, const suite::JobSpec& job, const Recipe& recipe,
+void build_image_stack_or_pass_it_on(Builder& builder, const JobSpec& job, const Recipe& recipe,
                                      PreparedStack& prepared) {
   try {
     build_image_stack(builder, job, recipe, prepared);
   } catch (const BuildError& error) {
-    const bool out_of_reach =
-        (error.failure().cause == "image-pull" && !says_no_such_image(error.what())) || ImageTool::available().empty();
-    if (runs_here(job) || is_layered(recipe) || !out_of_reach) throw;
+    const bool out_of_reach = (error.failure().cause == Cause::image_pull && !says_no_such_image(error.what())) ||
+                              ImageTool::available().empty();
+    if (job.where.target.can().runs_here || is_layered(recipe) || !out_of_reach) throw;
     if (prepared.image.empty()) prepared.image = recipe.spec.image;
     const bool pinned = !image_digest(prepared.image).empty();
     builder.warn(fmt::format("{} is not checked{} ({})", prepared.image,
@@ -90,11 +90,11 @@ void build_image_stack_or_pass_it_on(Builder& builder, const suite::JobSpec& job
   }
 }
 
-void build_stack(Builder& builder, const suite::JobSpec& job, PreparedStack& prepared) {
+void build_stack(Builder& builder, const JobSpec& job, PreparedStack& prepared) {
   const Recipe recipe = read_recipe(builder, job);
-  if (job.stack.has_image()) return build_image_stack_or_pass_it_on(builder, job, recipe, prepared);
-  if (runs_here(job) && recipe.platform != native_platform()) {
-    builder.fail("build-failure", fmt::format("this machine is not {}", recipe.platform),
+  if (job.work.stack.has_image()) return build_image_stack_or_pass_it_on(builder, job, recipe, prepared);
+  if (job.where.target.can().runs_here && recipe.platform != native_platform()) {
+    builder.fail(Cause::build_failure, fmt::format("this machine is not {}", recipe.platform),
                  "remove the local target's \"platform\"");
   }
   const Lock lock = lock_for(builder, recipe, nullptr);
@@ -105,20 +105,20 @@ void build_stack(Builder& builder, const suite::JobSpec& job, PreparedStack& pre
 
 }  // namespace
 
-std::string preparation_key(const suite::JobSpec& job) {
-  if (job.stack.is_system()) return suite::kSystemStack;
+std::string preparation_key(const JobSpec& job) {
+  if (job.work.stack.is_system()) return kSystemStack;
   const TargetNeeds needs = target_needs(job);
-  return sha256_hex(
-      dump_json(Json{job.stack, job.source, needs.platform, needs.extras, runs_here(job), search_variables(job)}));
+  return sha256_hex(dump_json(Json{job.work.stack, job.work.source, needs.platform, needs.extras,
+                                   job.where.target.can().runs_here, search_variables(job)}));
 }
 
-PreparedStack prepare(const suite::JobSpec& job, const PrepareOptions& options) {
+PreparedStack prepare(const JobSpec& job, const PrepareOptions& options) {
   PreparedStack prepared;
-  if (job.stack.is_system()) return prepared;
-  Builder builder(job.stack.name, job.source, options);
-  const auto fail = [&](const std::exception& error, const char* cause, const char* hint) {
+  if (job.work.stack.is_system()) return prepared;
+  Builder builder(job.work.stack.name, job.work.source, options);
+  const auto fail = [&](const std::exception& error, Cause cause, const char* hint) {
     prepared.failure = {.cause = cause,
-                        .hint = fmt::format("stack \"{}\": {}", job.stack.name, hint),
+                        .hint = fmt::format("stack \"{}\": {}", job.work.stack.name, hint),
                         .text = builder.masked(error.what())};
   };
   try {
@@ -126,9 +126,10 @@ PreparedStack prepare(const suite::JobSpec& job, const PrepareOptions& options) 
   } catch (const BuildError& error) {
     prepared.failure = error.failure();
   } catch (const InputError& error) {
-    fail(error, "build-failure", "one of its files cannot be used");
+    fail(error, Cause::build_failure, "one of its files cannot be used");
   } catch (const std::runtime_error& error) {
-    fail(error, "storage", "this machine could not build it; check the space and the rights in the home and the cache");
+    fail(error, Cause::storage,
+         "this machine could not build it; check the space and the rights in the home and the cache");
   }
   prepared.warnings = builder.warnings();
   return prepared;

@@ -11,8 +11,9 @@
 #include <vector>
 
 #include "base/files.h"
-#include "stack/packages.h"
-#include "suite/job_spec.h"
+#include "model/failure.h"
+#include "model/job_spec.h"
+#include "model/packages.h"
 
 namespace shakedown::stack {
 
@@ -41,11 +42,13 @@ struct PrepareOptions {
 
 // Why a stack cannot be used; the fields are those of a job's failure.
 struct BuildFailure {
-  std::string cause;  // as in triage: "version-conflict", "build-failure", "image-pull", "network", "storage", ...
+  Cause cause = Cause::none;
   std::string hint;
   fs::path file;  // the build's log, or the library at fault
   int64_t line = 0;
   std::string text;  // the resolver's reason
+
+  Failure as_failure() const { return {.cause = cause, .hint = hint, .evidence = {{file, line, text}}}; }
 };
 
 struct PreparedStack {
@@ -58,17 +61,17 @@ struct PreparedStack {
 };
 
 // Jobs with the same key share one call of prepare() in a run.
-std::string preparation_key(const suite::JobSpec& job);
+std::string preparation_key(const JobSpec& job);
 // Resolves the job's stack for its target, or takes the lock that job.stack.lock names; builds it; checks it.
-PreparedStack prepare(const suite::JobSpec& job, const PrepareOptions& options);
+PreparedStack prepare(const JobSpec& job, const PrepareOptions& options);
 
 // Writes the lock that job.stack.lock names to the stack's lock file, and returns that. Throws an InputError if the
 // lock pins too little.
-fs::path keep_lock(const suite::JobSpec& job, const PrepareOptions& options);
+fs::path keep_lock(const JobSpec& job, const PrepareOptions& options);
 // Drops from these jobs' lock files what was resolved for other definitions or targets than theirs.
-void prune_lock_files(const std::vector<suite::JobSpec>& jobs, const PrepareOptions& options);
+void prune_lock_files(const std::vector<JobSpec>& jobs, const PrepareOptions& options);
 // The lock that the job's stack has in its lock file, or else had last; nothing is resolved. Empty if there is none.
-std::string last_lock(const suite::JobSpec& job, const PrepareOptions& options);
+std::string last_lock(const JobSpec& job, const PrepareOptions& options);
 
 // Gives `holder` (an attempt's folder) the sole use of an installed copy of the lock, making one if all are in use, and
 // returns the virtual environment; an empty path if the stack has none. The lease outlives this process, and asking

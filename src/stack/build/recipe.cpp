@@ -10,10 +10,10 @@
 #include "base/machine.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "model/credentials.h"
 #include "stack/build/local_files.h"
 #include "stack/image/layers.h"
 #include "stack/python/requirement.h"
-#include "suite/credentials.h"
 
 namespace shakedown::stack {
 namespace {
@@ -78,10 +78,10 @@ class RequirementReader {
   void read_requirements_file(const fs::path& path, std::vector<std::string>& into, int depth = 0) {
     const fs::path full = builder_.source() / path;
     if (std::error_code ignored; !fs::is_regular_file(full, ignored)) {
-      builder_.fail("build-failure", full.native() + " is not a file", "a requirements file is missing");
+      builder_.fail(Cause::build_failure, full.native() + " is not a file", "a requirements file is missing");
     }
     if (depth > kDeepestRequirementsFile) {
-      builder_.fail("build-failure", full.native() + " includes itself", "remove the loop of -r or -c lines");
+      builder_.fail(Cause::build_failure, full.native() + " includes itself", "remove the loop of -r or -c lines");
     }
     read(read_file(full), into, path.parent_path(), depth + 1);
   }
@@ -99,7 +99,7 @@ class RequirementReader {
     if (is_ssh) return std::string(written);
     if (is_local(written)) return (folder / local_path(written)).lexically_normal();
     builder_.learn_credentials(std::string(written));
-    return suite::without_credentials(written);
+    return without_credentials(written);
   }
 
  private:
@@ -109,14 +109,14 @@ class RequirementReader {
     const bool is_checked = named && (named->url.empty() || named->url.starts_with("http"));
     if (!is_checked) {
       builder_.warn(fmt::format("the --hash of \"{}\" is not checked; only that of a named release or URL is",
-                                suite::without_credentials(requirement)));
+                                without_credentials(requirement)));
       return;
     }
     static const RE2 option(R"(\s*--hash[= ]\s*(sha(?:256|384|512):[0-9a-fA-F]+))");
     re2::StringPiece rest(options);
     for (std::string hash; RE2::Consume(&rest, option, &hash);) recipe_.hashes[named->name].push_back(lower(hash));
     if (!rest.empty()) {
-      builder_.fail("build-failure", fmt::format("cannot read the --hash of {}", named->name),
+      builder_.fail(Cause::build_failure, fmt::format("cannot read the --hash of {}", named->name),
                     "write each as --hash=sha256:DIGEST, at the end of its line");
     }
   }
@@ -150,7 +150,8 @@ class RequirementReader {
     } else if (name == "--no-binary" || name == "--only-binary") {
       recipe_.build_options.emplace_back(line);
     } else if (name != "--prefer-binary" && name != "--require-hashes" && name != "--trusted-host") {
-      builder_.fail("build-failure", fmt::format("unknown option in \"{}\"", line), "remove it from the requirements");
+      builder_.fail(Cause::build_failure, fmt::format("unknown option in \"{}\"", line),
+                    "remove it from the requirements");
     }
   }
 
@@ -185,7 +186,7 @@ class RequirementReader {
     } else {
       builder_.learn_credentials(std::string(target));
       builder_.learn_credentials(std::string(line));
-      into.push_back(suite::without_credentials(line));
+      into.push_back(without_credentials(line));
     }
   }
 
@@ -195,27 +196,28 @@ class RequirementReader {
 
 }  // namespace
 
-TargetNeeds target_needs(const suite::JobSpec& job) {
+TargetNeeds target_needs(const JobSpec& job) {
   TargetNeeds needs{native_platform()};
-  if (!job.accelerator.empty()) {
+  if (!job.where.accelerator.empty()) {
     const yaml::Node table = yaml::parse(data_file("stack/accelerators.yaml"), "accelerators.yaml");
-    const auto matches = [&](const std::string& pattern) { return glob_matches(pattern, lower(job.accelerator)); };
+    const auto matches = [&](const std::string& pattern) {
+      return glob_matches(pattern, lower(job.where.accelerator));
+    };
     for (const yaml::Node& entry : table.items()) {
       if (std::ranges::none_of(entry.at("names").texts(), matches)) continue;
       needs.extras = entry.at("extras").texts();
-      // The machines of the other back ends are the user's own, and most often like this one.
-      const bool in_cloud = job.target.backend == "kubernetes" || job.target.backend == "gcp";
-      if (in_cloud) needs.platform = entry.at("platform").text();
+      // Other machines are the user's own, and most often like this one.
+      if (job.where.target.can().rents_machines) needs.platform = entry.at("platform").text();
       break;
     }
   }
-  if (!job.target.platform.empty()) needs.platform = job.target.platform;
-  if (job.target.extras) needs.extras = *job.target.extras;
+  if (!job.where.target.platform.empty()) needs.platform = job.where.target.platform;
+  if (job.where.target.extras) needs.extras = *job.where.target.extras;
   return needs;
 }
 
-Recipe read_recipe(Builder& builder, const suite::JobSpec& job) {
-  const suite::StackSpec& spec = job.stack;
+Recipe read_recipe(Builder& builder, const JobSpec& job) {
+  const StackSpec& spec = job.work.stack;
   auto [platform, extras] = target_needs(job);
   Recipe recipe{.spec = spec, .platform = std::move(platform), .extras = std::move(extras), .pre = spec.pre};
   RequirementReader reader(builder, recipe);
@@ -224,7 +226,7 @@ Recipe read_recipe(Builder& builder, const suite::JobSpec& job) {
   for (const std::string& line : spec.pip) reader.read(line, recipe.requirements);
   for (const std::string& item : spec.constraints) reader.read_line_or_file(item, recipe.constraints);
   for (const std::string& item : spec.overrides) reader.read_line_or_file(item, recipe.overrides);
-  for (const suite::GitSource& git : spec.git) {
+  for (const GitSource& git : spec.git) {
     const Origin origin{
         .git = reader.place(git.url), .ref = git.ref, .subdirectory = git.subdirectory, .patches = git.patches};
     recipe.sources.push_back({origin, git.extras.empty() ? "" : "[" + join(git.extras, ",") + "]"});

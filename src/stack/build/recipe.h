@@ -18,7 +18,7 @@ struct SourceRequirement {
 
 // URLs are kept without their credentials, which the builder knows.
 struct Recipe {
-  suite::StackSpec spec;
+  StackSpec spec;
   std::string platform;
   std::vector<std::string> extras;        // JAX's, for the accelerator
   std::vector<std::string> requirements;  // PEP 508
@@ -38,9 +38,9 @@ struct TargetNeeds {
   std::string platform;
   std::vector<std::string> extras;
 };
-TargetNeeds target_needs(const suite::JobSpec& job);
+TargetNeeds target_needs(const JobSpec& job);
 
-Recipe read_recipe(Builder& builder, const suite::JobSpec& job);
+Recipe read_recipe(Builder& builder, const JobSpec& job);
 // Changes with anything that bears on resolving, but for the content of local wheels, projects and patches.
 std::string definition_hash(const Recipe& recipe);
 // Changes with that content.

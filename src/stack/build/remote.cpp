@@ -6,10 +6,10 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/text.h"
+#include "model/credentials.h"
 #include "stack/build/conda.h"
 #include "stack/build/local_files.h"
 #include "stack/build/uv.h"
-#include "suite/credentials.h"
 
 namespace shakedown::stack {
 namespace {
@@ -99,11 +99,12 @@ class RemoteScript {
 
 }  // namespace
 
-RemoteBuild remote_build(const suite::JobSpec& job, const PrepareOptions& options) {
-  if (job.stack.lock.empty() || job.stack.has_image()) return {};
-  const auto lock = find_lock(options.home, job.stack.lock);
-  if (!lock) throw SystemError(fmt::format("the lock {} is no longer in {}", job.stack.lock, options.home.native()));
-  Builder builder(job.stack.name, job.source, options);
+RemoteBuild remote_build(const JobSpec& job, const PrepareOptions& options) {
+  if (job.work.stack.lock.empty() || job.work.stack.has_image()) return {};
+  const auto lock = find_lock(options.home, job.work.stack.lock);
+  if (!lock)
+    throw SystemError(fmt::format("the lock {} is no longer in {}", job.work.stack.lock, options.home.native()));
+  Builder builder(job.work.stack.name, job.work.source, options);
   try {
     read_recipe(builder, job);  // for its credentials
     return RemoteScript(builder, *lock).write();
@@ -112,11 +113,11 @@ RemoteBuild remote_build(const suite::JobSpec& job, const PrepareOptions& option
   }
 }
 
-BuildFailure remote_build_failure(const suite::JobSpec& job, std::string_view output) {
-  BuildFailure failure = classify_build_output(suite::without_credentials(output));
-  if (failure.cause.empty() || failure.cause == "version-conflict") failure.cause = "build-failure";
+BuildFailure remote_build_failure(const JobSpec& job, std::string_view output) {
+  BuildFailure failure = classify_build_output(without_credentials(output));
+  if (failure.cause == Cause::none || failure.cause == Cause::version_conflict) failure.cause = Cause::build_failure;
   failure.hint = fmt::format("stack \"{}\" could not be installed on the host, which must reach the stack's indexes",
-                             job.stack.name);
+                             job.work.stack.name);
   return failure;
 }
 

@@ -22,8 +22,8 @@ struct RemoteBuild {
 };
 
 // For the lock that job.stack.lock names. Blocks briefly. The script is empty for `system` and for an image stack.
-RemoteBuild remote_build(const suite::JobSpec& job, const PrepareOptions& options);
+RemoteBuild remote_build(const JobSpec& job, const PrepareOptions& options);
 // `line` counts from the start of `output`; `file` is left empty.
-BuildFailure remote_build_failure(const suite::JobSpec& job, std::string_view output);
+BuildFailure remote_build_failure(const JobSpec& job, std::string_view output);
 
 }  // namespace shakedown::stack

@@ -5,11 +5,11 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "model/credentials.h"
 #include "stack/build/local_files.h"
 #include "stack/build/uv.h"
 #include "stack/build/wheels.h"
 #include "stack/python/requirement.h"
-#include "suite/credentials.h"
 
 namespace shakedown::stack {
 namespace {
@@ -19,7 +19,7 @@ using Lines = std::vector<std::string>;
 // Which of the stack's own places uv means by `url`; empty for the default index.
 std::string own_index(Builder& builder, const Indexes& indexes, std::string_view url) {
   const auto plain = [](std::string_view text) {
-    const std::string clean = percent_decoded(suite::without_credentials(text));
+    const std::string clean = percent_decoded(without_credentials(text));
     return clean.substr(0, clean.find_last_not_of('/') + 1);
   };
   std::vector<std::string> places = indexes.extra;
@@ -156,7 +156,7 @@ class Resolver {
       } else if (const size_t equals = line.find("=="); equals != std::string_view::npos) {
         packages.push_back({normalize_name(line.substr(0, equals)), std::string(line.substr(equals + 2))});
       } else if (!line.empty() && !line.starts_with('#')) {
-        builder_.fail("build-failure", fmt::format("cannot lock \"{}\"", line), "write it as `NAME @ URL`");
+        builder_.fail(Cause::build_failure, fmt::format("cannot lock \"{}\"", line), "write it as `NAME @ URL`");
       }
     }
     for (LockedPackage& package : packages) apply_own_hashes(package);
@@ -173,7 +173,7 @@ class Resolver {
     };
     if (std::ranges::none_of(own->second, is_offered)) {
       builder_.fail(
-          "build-failure",
+          Cause::build_failure,
           fmt::format("no file of {} {} has a --hash that the requirements give", package.name, package.version),
           "find out whether the release was replaced; if the change is meant, update the hashes");
     }
@@ -182,7 +182,7 @@ class Resolver {
 
   LockedPackage direct(const std::string& name, const std::string& url) {
     if (!is_local(url)) {
-      const std::string written = as_written(suite::without_credentials(url));
+      const std::string written = as_written(without_credentials(url));
       return {.name = name, .version = version_at(written), .url = written};
     }
     const auto built = std::ranges::find(built_, name, &LockedPackage::name);
@@ -199,7 +199,7 @@ class Resolver {
       const size_t scheme = line.find("http");
       if (!contains(line, "${") || scheme == std::string::npos) continue;
       std::string written = line.substr(scheme, line.find(' ', scheme) - scheme);
-      if (suite::without_credentials(builder_.with_credentials(written)) == url) return written;
+      if (without_credentials(builder_.with_credentials(written)) == url) return written;
     }
     return url;
   }
@@ -213,7 +213,7 @@ class Resolver {
     for (const auto& entry : fs::directory_iterator(folder)) {
       if (entry.path().extension() == ".dist-info") return package_of_wheel(entry.path().stem(), {}).version;
     }
-    builder_.fail("build-failure", url + " installs no package", "check that URL");
+    builder_.fail(Cause::build_failure, url + " installs no package", "check that URL");
   }
 
   Builder& builder_;

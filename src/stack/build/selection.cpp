@@ -10,22 +10,22 @@
 
 namespace shakedown::stack {
 
-std::vector<suite::JobSpec> stack_forms(const suite::Plan& plan, const std::vector<std::string>& names) {
-  std::map<std::string, std::vector<suite::JobSpec>> used;
+std::vector<JobSpec> stack_forms(const suite::Plan& plan, const std::vector<std::string>& names) {
+  std::map<std::string, std::vector<JobSpec>> used;
   std::set<std::string> keys;
   for (size_t i = 0; i < plan.jobs().size(); ++i) {
-    suite::JobSpec job = plan.spec(i, [](size_t) { return std::string(); });
-    if (keys.insert(preparation_key(job)).second) used[job.stack.name].push_back(std::move(job));
+    JobSpec job = plan.spec(i, [](size_t) { return std::string(); });
+    if (keys.insert(preparation_key(job)).second) used[job.work.stack.name].push_back(std::move(job));
   }
   std::vector<std::string> known;
-  std::vector<suite::JobSpec> forms;
-  for (const suite::StackSpec& spec : plan.stacks()) {
+  std::vector<JobSpec> forms;
+  for (const StackSpec& spec : plan.stacks()) {
     if (spec.is_system() || std::ranges::count(known, spec.name) > 0) continue;
     known.push_back(spec.name);
     if (!names.empty() && std::ranges::count(names, spec.name) == 0) continue;
-    const std::vector<suite::JobSpec>& jobs = used[spec.name];
+    const std::vector<JobSpec>& jobs = used[spec.name];
     forms.insert(forms.end(), jobs.begin(), jobs.end());
-    if (jobs.empty()) forms.push_back({.stack = spec, .source = plan.file().parent_path()});
+    if (jobs.empty()) forms.push_back({.work = {.stack = spec, .source = plan.file().parent_path()}});
   }
   if (known.empty()) reject("{} has no stack to build; add one under \"stacks\"", plan.file().native());
   for (const std::string& name : names) {

@@ -10,6 +10,6 @@ namespace shakedown::stack {
 
 // One job for each, in the suite's order; a stack that no test uses gets a local one. `names` empty means all but
 // `system`. Throws an InputError for a name that the suite does not have.
-std::vector<suite::JobSpec> stack_forms(const suite::Plan& plan, const std::vector<std::string>& names);
+std::vector<JobSpec> stack_forms(const suite::Plan& plan, const std::vector<std::string>& names);
 
 }  // namespace shakedown::stack

@@ -36,10 +36,10 @@ std::string checker_stamp() {
   return stamp;
 }
 
-CheckOptions check_options(const suite::JobSpec& job, const Recipe& recipe) {
+CheckOptions check_options(const JobSpec& job, const Recipe& recipe) {
   CheckOptions options{.env = search_variables(job),
-                       .same_system = job.stack.has_image() || job.target.backend == "local",
-                       .waivers = job.stack.waive};
+                       .same_system = job.work.stack.has_image() || job.where.target.can().runs_here,
+                       .waivers = job.work.stack.waive};
   for (const std::string& line : recipe.overrides) {
     if (const auto forced = Requirement::parse(trim(line))) options.overridden.push_back(forced->name);
   }
@@ -93,21 +93,21 @@ std::vector<std::string> check_statically(Builder& builder, const fs::path& fold
                    contains(reason, "binary incompatibility");
   const bool versions =
       contains(reason, "cannot import name") || contains(reason, "has no attribute") || contains(reason, "version");
-  builder.fail(abi        ? "abi-mismatch"
-               : missing  ? "missing-module"
-               : versions ? "version-conflict"
-                          : "build-failure",
+  builder.fail(abi        ? Cause::abi_mismatch
+               : missing  ? Cause::missing_module
+               : versions ? Cause::version_conflict
+                          : Cause::build_failure,
                reason,
                fmt::format("`{}` fails on a CPU; the traceback is above this line of the build's log",
                            module.empty() ? "python" : module));
 }
 
-void try_imports(Builder& builder, const suite::JobSpec& job, const Lock& lock) {
-  builder.announce("importing " + join(job.stack.imports, ", "));
+void try_imports(Builder& builder, const JobSpec& job, const Lock& lock) {
+  builder.announce("importing " + join(job.work.stack.imports, ", "));
   EnvChanges env = {{"JAX_PLATFORMS", "cpu"}, {"CUDA_VISIBLE_DEVICES", ""}};
   for (const auto& [name, value] : search_variables(job)) env[name] = value;
   std::vector<std::string> command = {"-c", kImportScript};
-  command.insert(command.end(), job.stack.imports.begin(), job.stack.imports.end());
+  command.insert(command.end(), job.work.stack.imports.begin(), job.work.stack.imports.end());
   ProgramResult result;
   if (lock.image.empty()) {
     // In a copy, since importing runs the packages' own code.
@@ -128,33 +128,33 @@ void try_imports(Builder& builder, const suite::JobSpec& job, const Lock& lock) 
 
 }  // namespace
 
-std::map<std::string, std::string> search_variables(const suite::JobSpec& job) {
-  const bool inherits = job.target.backend == "local" && !job.stack.has_image();
+std::map<std::string, std::string> search_variables(const JobSpec& job) {
+  const bool inherits = job.where.target.can().runs_here && !job.work.stack.has_image();
   std::map<std::string, std::string> variables;
   for (const char* name : {"LD_LIBRARY_PATH", "PYTHONPATH"}) {
-    const auto own = job.env.find(name);
-    const auto value = own != job.env.end() ? own->second : inherits ? get_env(name) : std::nullopt;
+    const auto own = job.work.env.find(name);
+    const auto value = own != job.work.env.end() ? own->second : inherits ? get_env(name) : std::nullopt;
     if (value) variables[name] = *value;
   }
   return variables;
 }
 
-void vet_stack(Builder& builder, const suite::JobSpec& job, const Recipe& recipe, const Lock& lock,
-               const fs::path& folder, Images* images) {
+void vet_stack(Builder& builder, const JobSpec& job, const Recipe& recipe, const Lock& lock, const fs::path& folder,
+               Images* images) {
   CheckOptions options = check_options(job, recipe);
   if (builder.options().inspect) {
     if (images != nullptr) look_inside(images->open(lock.image), options);
     return builder.options().inspect(folder, options);
   }
-  const Json basis = {lock_id(lock),      options.env,       options.same_system, options.waivers,
-                      options.overridden, job.stack.imports, checker_stamp()};
+  const Json basis = {lock_id(lock),          options.env,    options.same_system, options.waivers, options.overridden,
+                      job.work.stack.imports, checker_stamp()};
   const fs::path note = builder.cached("notes") / sha256_hex(dump_json(basis));
   Json warnings = Json::parse(read_file_if_exists(note).value_or(""), nullptr, false);
   if (!warnings.is_array()) {
     if (images != nullptr) look_inside(images->open(lock.image), options);
     const bool has_packages = !packages_of(lock).empty();
     warnings = has_packages ? check_statically(builder, folder, options) : std::vector<std::string>();
-    if (!job.stack.imports.empty()) {
+    if (!job.work.stack.imports.empty()) {
       if (lock.platform == native_platform() && (images == nullptr || !images->tool().runtime().empty())) {
         try_imports(builder, job, lock);
       } else {

@@ -16,7 +16,7 @@ void check_installation(CheckContext& context) {
     for (const std::string& damage : package.damage) {
       context.add(false,
                   {.rule = "damaged-metadata",
-                   .cause = "build-failure",
+                   .cause = Cause::build_failure,
                    .package = package.name,
                    .file = package.metadata,
                    .summary = fmt::format("The {} of {} {}.", file_name_of(package.metadata), package.name, damage),
@@ -24,7 +24,7 @@ void check_installation(CheckContext& context) {
     }
     for (const std::string& link : package.link_loops) {
       context.add(false, {.rule = "symlink-loop",
-                          .cause = "build-failure",
+                          .cause = Cause::build_failure,
                           .package = package.name,
                           .file = link,
                           .summary = fmt::format("{} is a loop of symbolic links, and was not followed.", link),
@@ -39,8 +39,8 @@ bool waives(const std::string& waiver, const Finding& finding) {
     return glob_matches(waiver.substr(0, colon), finding.rule) && waives(waiver.substr(colon + 1), finding);
   }
   const std::string file(file_name_of(finding.file));
-  return glob_matches(normalize_name(waiver), finding.package) || waiver == finding.rule || waiver == finding.cause ||
-         (!file.empty() && glob_matches(waiver, file));
+  return glob_matches(normalize_name(waiver), finding.package) || waiver == finding.rule ||
+         waiver == name_of(finding.cause) || (!file.empty() && glob_matches(waiver, file));
 }
 
 void apply_waivers(const std::vector<std::string>& waivers, CheckResult& result) {
@@ -54,7 +54,7 @@ void apply_waivers(const std::vector<std::string>& waivers, CheckResult& result)
   for (const std::string& waiver : waivers) {
     if (std::ranges::any_of(result.waived, [&](const Finding& finding) { return waives(waiver, finding); })) continue;
     result.warnings.push_back({.rule = "unused-waiver",
-                               .cause = "version-conflict",
+                               .cause = Cause::version_conflict,
                                .summary = fmt::format("The waiver \"{}\" matches no finding.", waiver),
                                .details = {"Remove it, so that it does not hide a later one."}});
   }
@@ -104,7 +104,7 @@ CheckResult check_stack(const fs::path& folder, const CheckOptions& options) {
 
 void to_json(Json& json, const Finding& finding) {
   json = {{"name", finding.name()},
-          {"cause", finding.cause},
+          {"cause", name_of(finding.cause)},
           {"file", text_or_null(finding.file)},
           {"package", text_or_null(finding.package)},
           {"symbol", text_or_null(finding.symbol)},

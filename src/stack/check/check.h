@@ -7,12 +7,13 @@
 
 #include "base/files.h"
 #include "base/json_fwd.h"
+#include "model/failure.h"
 
 namespace shakedown::stack {
 
 struct Finding {
-  std::string rule{};   // "missing-symbol"; docs/stack-check.md lists them
-  std::string cause{};  // one of the causes of blame `stack`, such as "abi-mismatch"
+  std::string rule{};  // "missing-symbol"; docs/stack-check.md lists them
+  Cause cause{};       // one of blame `stack`
   std::string package{};
   std::string file{};    // inside the image, for an image
   std::string symbol{};  // mangled

@@ -39,14 +39,14 @@ class FaultWriter {
     if (!fault_.symbols.empty()) finding_.symbol = fault_.symbols.front().name;
     switch (fault_.kind) {
       case Fault::Kind::damaged:
-        state("damaged-library", "build-failure", fault_.library->damage);
+        state("damaged-library", Cause::build_failure, fault_.library->damage);
         say("Install {} again.", package_.name);
         break;
       case Fault::Kind::wrong_machine:
-        state("wrong-architecture", "abi-mismatch", "is " + for_other_machine(*fault_.library));
+        state("wrong-architecture", Cause::abi_mismatch, "is " + for_other_machine(*fault_.library));
         break;
       case Fault::Kind::wrong_python:
-        state("wrong-python", "abi-mismatch",
+        state("wrong-python", Cause::abi_mismatch,
               fmt::format("is built for Python {}, but this is Python {}", linkage_.other_python(*fault_.library),
                           context_.inventory.python.version));
         say("Install {} again with this Python.", package_.name);
@@ -79,7 +79,7 @@ class FaultWriter {
     return fmt::format("built for {}, but this Python runs on {}", library.elf->machine(), context_.loader.machine());
   }
 
-  void state(const char* rule, const char* cause, const std::string& predicate) {
+  void state(const char* rule, Cause cause, const std::string& predicate) {
     finding_.rule = rule;
     finding_.cause = cause;
     const std::string user =
@@ -95,11 +95,12 @@ class FaultWriter {
   void write_missing_library() {
     const Library* other = fault_.other;
     if (other != nullptr && !linkage_.is_usable(*other)) {
-      state("wrong-architecture", "abi-mismatch",
+      state("wrong-architecture", Cause::abi_mismatch,
             fmt::format("needs {}, which is {}", other->path, for_other_machine(*other)));
       return;
     }
-    state("missing-library", "missing-module", fmt::format("needs {}, which the loader does not find", fault_.wanted));
+    state("missing-library", Cause::missing_module,
+          fmt::format("needs {}, which the loader does not find", fault_.wanted));
     if (other == nullptr && fault_.may_be_fine) {
       say("It is fine if the job's hosts have that library.");
     } else if (other == nullptr) {
@@ -113,7 +114,7 @@ class FaultWriter {
 
   void write_missing_version() {
     const HostLibraries* host = context_.rules.host_library(fault_.other->name());
-    state("symbol-version", host != nullptr && host->is_driver ? "driver-mismatch" : "abi-mismatch",
+    state("symbol-version", host != nullptr && host->is_driver ? Cause::driver_mismatch : Cause::abi_mismatch,
           fmt::format("needs the symbol version {}, which {} lacks", fault_.wanted, whose(*fault_.other)));
     const std::string newest = newest_version_like(fault_.wanted, *fault_.other);
     if (!newest.empty()) say("The newest that it has is {}.", newest);
@@ -156,7 +157,7 @@ class FaultWriter {
 
   void write_missing_symbol() {
     const size_t more = fault_.symbols.size() - 1;
-    state("missing-symbol", "abi-mismatch",
+    state("missing-symbol", Cause::abi_mismatch,
           fmt::format("needs {}{}, which nothing that it loads defines", shortened(demangle(finding_.symbol)),
                       more == 0 ? "" : " and " + count_of(more, "other symbol")));
     if (fault_.other != nullptr) {

@@ -67,7 +67,7 @@ void check_presence(CheckContext& context, const FamilyRule& rule, const Install
   if (declared || std::ranges::any_of(packages, [&](const auto& one) { return glob_matches(rule.package, one.name); }))
     return;
   context.add(!rule.doubtful, {.rule = "family",
-                               .cause = "missing-module",
+                               .cause = Cause::missing_module,
                                .package = other.name,
                                .file = other.metadata,
                                .summary = fmt::format("{} is installed without {}.", other.label(), rule.package),
@@ -87,7 +87,7 @@ void check_families(CheckContext& context) {
       const auto breach = breach_of(context, rule, package, *others.front());
       if (!breach) continue;
       context.add(breach->definite && !rule.doubtful, {.rule = "family",
-                                                       .cause = "version-conflict",
+                                                       .cause = Cause::version_conflict,
                                                        .package = package.name,
                                                        .file = package.metadata,
                                                        .summary = fmt::format("{} {}.", package.label(), breach->text),

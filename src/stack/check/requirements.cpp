@@ -79,7 +79,7 @@ void report_absent(CheckContext& context, const Demand& demand) {
   const bool importable = has_module_named(context, name);
   context.add(!importable && demand.by->follows_metadata() && !is_overridden(context, name),
               {.rule = "missing-requirement",
-               .cause = "missing-module",
+               .cause = Cause::missing_module,
                .package = demand.by->name,
                .file = demand.by->metadata,
                .summary = demand.describe() + ", which is not installed.",
@@ -100,7 +100,7 @@ void report_unsatisfied(CheckContext& context, const Demand& demand, const Insta
   if (overridden) advice = "The stack overrides this requirement.";
   context.add(demand.certain && demand.by->follows_metadata() && !overridden,
               {.rule = "unsatisfied-requirement",
-               .cause = "version-conflict",
+               .cause = Cause::version_conflict,
                .package = demand.by->name,
                .file = demand.by->metadata,
                .summary = fmt::format("{}, but {} is installed.", demand.describe(), installed.label()),
@@ -115,7 +115,7 @@ void check_python_version(CheckContext& context, const InstalledPackage& package
     return !clause.contains(python->second) && Version::parse(python->second) < clause.version;
   });
   context.add(too_old, {.rule = "python-version",
-                        .cause = "version-conflict",
+                        .cause = Cause::version_conflict,
                         .package = package.name,
                         .file = package.metadata,
                         .summary = fmt::format("{} requires Python {}, but this is Python {}.", package.label(),

@@ -57,7 +57,7 @@ void report_overlap(CheckContext& context, const Overlap& overlap) {
   context.add(
       (overlap.differs || other_release) && overlap.first->follows_metadata() && overlap.second->follows_metadata(),
       {.rule = "shared-files",
-       .cause = "version-conflict",
+       .cause = Cause::version_conflict,
        .package = overlap.second->name,
        .file = example,
        .summary =
@@ -71,7 +71,7 @@ void report_duplicates(CheckContext& context, const InstalledPackage& package) {
   if (namesakes.empty() || Version::parse(namesakes.front()->version) == Version::parse(package.version)) return;
   if (!package.has_metadata()) return;
   context.add(false, {.rule = "installed-twice",
-                      .cause = "version-conflict",
+                      .cause = Cause::version_conflict,
                       .package = package.name,
                       .file = package.metadata,
                       .summary = fmt::format("{} is installed as both {} and {}.", package.name,

@@ -25,7 +25,7 @@ Images::Images(Builder& builder, std::string platform, const std::string& first)
 
 const ImageTool& Images::tool() const {
   if (!tool_)
-    builder_.fail("build-failure", "none of buildah, podman and docker is on PATH", "images need one of them");
+    builder_.fail(Cause::build_failure, "none of buildah, podman and docker is on PATH", "images need one of them");
   return *tool_;
 }
 
@@ -38,14 +38,14 @@ std::string Images::look_up(const std::string& image) {
   if (!names_a_registry(image)) {
     if (const auto info = tool().inspect(image); info && was_built_here(*info, image)) return info->id;
     if (image.starts_with("localhost/")) {
-      builder_.fail("image-pull", "this machine does not have the image " + image,
+      builder_.fail(Cause::image_pull, "this machine does not have the image " + image,
                     "build it first, or name its registry");
     }
   }
   const std::string name = qualified_image(image);
   builder_.announce("pulling " + name);
   const ProgramResult pulled = tool().pull(builder_, name, platform_);
-  if (!pulled.ok()) builder_.fail_with("pull " + name, pulled, "image-pull");
+  if (!pulled.ok()) builder_.fail_with("pull " + name, pulled, Cause::image_pull);
   return name + "@" + tool().pulled_digest(builder_, name, platform_);
 }
 
@@ -60,15 +60,16 @@ ImageInfo Images::fetch(const std::string& pinned) {
   if (!info && !is_image_id(name)) {
     builder_.announce("pulling " + name);
     const ProgramResult pulled = tool().pull(builder_, name, platform_);
-    if (!pulled.ok()) builder_.fail_with("pull " + name, pulled, "image-pull");
+    if (!pulled.ok()) builder_.fail_with("pull " + name, pulled, Cause::image_pull);
     info = tool().inspect(name);
   }
   if (!info) {
-    builder_.fail("image-pull", "this machine does not have the image " + name,
+    builder_.fail(Cause::image_pull, "this machine does not have the image " + name,
                   "its lock names an image that was never pushed; run `shakedown stack build --update`");
   }
   if (info->platform != platform_ && !platform_.empty()) {
-    builder_.fail("build-failure", fmt::format("{} is for {}, and the target is {}", pinned, info->platform, platform_),
+    builder_.fail(Cause::build_failure,
+                  fmt::format("{} is for {}, and the target is {}", pinned, info->platform, platform_),
                   "use an image for the target's platform, or correct the target's \"platform\"");
   }
   return *info;

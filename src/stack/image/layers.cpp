@@ -21,7 +21,7 @@ constexpr const char* kSetupShell =
 fs::path containerfile_path(Builder& builder, const Recipe& recipe) {
   fs::path file = (builder.source() / recipe.spec.containerfile).lexically_normal();
   if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
-    builder.fail("build-failure", file.native() + " is not a file",
+    builder.fail(Cause::build_failure, file.native() + " is not a file",
                  "give the Containerfile's path from the suite's folder");
   }
   return file;
@@ -118,7 +118,7 @@ std::string layered_image(Images& images, const Recipe& recipe, const Lock& lock
       tool.push(builder, name);
       // This copies no layer, and tells the tool the digest that the image now has.
       const ProgramResult pulled = tool.pull(builder, name, lock.platform);
-      if (!pulled.ok()) builder.fail_with("pull " + name, pulled, "image-pull");
+      if (!pulled.ok()) builder.fail_with("pull " + name, pulled, Cause::image_pull);
     }
     return name + "@" + tool.pulled_digest(builder, name, lock.platform);
   });
@@ -130,7 +130,7 @@ std::string base_image_of(Builder& builder, const Recipe& recipe) {
   if (!recipe.spec.image.empty()) return recipe.spec.image;
   const std::string base = Containerfile(read_file(containerfile_path(builder, recipe))).base();
   if (base.empty()) {
-    builder.fail("build-failure", recipe.spec.containerfile + " names no image to start from",
+    builder.fail(Cause::build_failure, recipe.spec.containerfile + " names no image to start from",
                  "give the stack an \"image\"");
   }
   return base == "scratch" ? "" : base;

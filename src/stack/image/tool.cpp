@@ -123,7 +123,8 @@ std::string ImageTool::pulled_digest(Builder& builder, const std::string& image,
   for (const std::string& digest : digests) {
     if (digests.size() == 1 || pull(builder, image_repository(image) + "@" + digest, platform).ok()) return digest;
   }
-  builder.fail("image-pull", fmt::format("{} gives no digest for {}", name_, image), "name the image by its digest");
+  builder.fail(Cause::image_pull, fmt::format("{} gives no digest for {}", name_, image),
+               "name the image by its digest");
 }
 
 void ImageTool::tag(Builder& builder, const std::string& image, const std::string& name) const {

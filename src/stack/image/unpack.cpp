@@ -18,7 +18,7 @@ UnpackedImage unpack_image(const std::string& image, const PrepareOptions& optio
     return {pinned, contents.root, contents.info.env, builder};
   } catch (const BuildError& error) {
     const std::string message = fmt::format("cannot read the image {}: {}", image, error.what());
-    if (error.failure().cause == "build-failure" || says_no_such_image(error.what()) || !names_a_registry(image)) {
+    if (error.failure().cause == Cause::build_failure || says_no_such_image(error.what()) || !names_a_registry(image)) {
       throw InputError(message);
     }
     throw SystemError(message);

@@ -5,8 +5,6 @@
 namespace shakedown::store {
 namespace {
 
-using judge::Verdict;
-
 #define SHAKEDOWN_MAIN_JOBS(index) " FROM jobs INDEXED BY " index " WHERE purpose = 'main' AND label = '' AND "
 
 bool is_good(const PastJob& job) { return job.verdict == Verdict::passed || job.accepted; }
@@ -35,7 +33,7 @@ bool Standings::is_accepted(const std::string& series, JobId job) {
 }
 
 PastJob Standings::read(const std::string& series, const Query& row) {
-  PastJob job{row.integer(0), row.integer(1), {}, judge::parse_verdict(row.text(2)), row.integer(3) != 0};
+  PastJob job{row.integer(0), row.integer(1), {}, enum_named<Verdict>(row.text(2)), row.integer(3) != 0};
   const auto [time, fresh] = run_times_.try_emplace(job.run);
   if (fresh) time->second = Time(Duration(id_in(database_.query("SELECT started FROM runs WHERE id = ?", job.run), 0)));
   job.time = time->second;

@@ -9,7 +9,7 @@ struct PastJob {
   JobId id = 0;
   RunId run = 0;
   Time time;  // when its run started
-  std::optional<judge::Verdict> verdict;
+  std::optional<Verdict> verdict;
   bool quarantined = false;
   bool accepted = false;  // its regression became the new level
 };
@@ -40,8 +40,8 @@ class Standings {
  private:
   PastJob read(const std::string& series, const Query& row);
   std::optional<PastJob> load(const std::string& series, JobId id);
-  JobId last_with(const std::string& series, judge::Verdict verdict, JobId before);
-  JobId first_with(const std::string& series, judge::Verdict verdict, JobId after);
+  JobId last_with(const std::string& series, Verdict verdict, JobId before);
+  JobId first_with(const std::string& series, Verdict verdict, JobId after);
 
   Database& database_;
   std::map<RunId, Time> run_times_;

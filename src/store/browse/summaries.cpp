@@ -18,7 +18,7 @@ JobSummary read_summary(const Query& row) {
   if (!row.is_null(8)) parse_json(row.text(8), "the store").get_to(job.tags);
   job.label = row.text(9);
   job.parent = row.integer(10);
-  job.verdict = judge::parse_verdict(row.text(11));
+  job.verdict = enum_named<Verdict>(row.text(11));
   job.quarantined = row.integer(12) != 0;
   job.started = row.integer(13) != 0;
   if (!row.is_null(14)) parse_json(row.text(14), "the store").get_to(job.failure);
@@ -50,7 +50,7 @@ RunSummary summarise_run(Store& store, RunId id) {
   RunSummary summary{store.load_run(id, false)};
   summary.owned = !summary.run.ended && store.is_owned(id);
   Query first = database.query("SELECT purpose FROM jobs WHERE run = ? ORDER BY id LIMIT 1", id);
-  if (first.next()) summary.purpose = parse_purpose(first.text(0));
+  if (first.next()) summary.purpose = stored_enum<Purpose>(first.text(0));
 
   const auto add_kind = [&](JobRecord like, size_t count) {
     summary.run.jobs.push_back(std::move(like));
@@ -61,16 +61,16 @@ RunSummary summarise_run(Store& store, RunId id) {
       "GROUP BY 1, 2",
       id);
   while (kinds.next())
-    add_kind({.verdict = judge::parse_verdict(kinds.text(0)), .quarantined = kinds.integer(1) != 0}, kinds.integer(2));
+    add_kind({.verdict = enum_named<Verdict>(kinds.text(0)), .quarantined = kinds.integer(1) != 0}, kinds.integer(2));
   // A comparison that could not decide keeps a run from passing. These jobs are counted above already.
   Query compared = database.query(
-      "SELECT DISTINCT verdict, quarantined, json_object('verdict', diff ->> 'verdict') FROM jobs "
+      "SELECT DISTINCT verdict, quarantined, diff ->> 'verdict' FROM jobs "
       "INDEXED BY compared_jobs WHERE run = ? AND diff != '' AND label = ''",
       id);
   while (compared.next()) {
-    add_kind({.verdict = judge::parse_verdict(compared.text(0)),
+    add_kind({.verdict = enum_named<Verdict>(compared.text(0)),
               .quarantined = compared.integer(1) != 0,
-              .diff = compared.text(2)},
+              .diff = ComparisonRecord{enum_named<Sameness>(compared.text(2)).value_or(Sameness::unknown)}},
              0);
   }
   return summary;

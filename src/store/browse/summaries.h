@@ -17,12 +17,12 @@ struct JobSummary {
   std::vector<std::string> tags;
   std::string label;  // of a side job
   JobId parent = 0;
-  std::optional<judge::Verdict> verdict;
+  std::optional<Verdict> verdict;
   bool quarantined = false;
   bool started = false;  // an attempt is on its hosts now
-  std::optional<judge::Failure> failure;
+  std::optional<Failure> failure;
   std::string reason;
-  std::vector<judge::Change> changed;
+  std::vector<Change> changed;
   Duration queued{};
   Duration ran{};
 };
@@ -32,7 +32,7 @@ std::optional<JobSummary> summarise_job(Database& database, JobId id);
 std::vector<JobSummary> summarise_jobs(Database& database, RunId run);
 
 struct RunSummary {
-  RunRecord run;               // its `jobs` are one of each kind, which is enough for standing_of
+  RunRecord run;               // its `jobs` are one of each kind, which is enough for verdict_of
   std::vector<size_t> counts;  // of each of those kinds
   std::optional<Purpose> purpose;
   bool owned = false;

@@ -11,8 +11,8 @@ namespace {
 using Machines = std::vector<std::string>;
 
 // A machine is not to blame for being taken away, or for there being none.
-std::string machine_at_fault(const judge::Failure& failure, const Machines& machines) {
-  if (failure.cause == judge::Cause::preempted || failure.cause == judge::Cause::capacity) return "";
+std::string machine_at_fault(const Failure& failure, const Machines& machines) {
+  if (failure.cause == Cause::preempted || failure.cause == Cause::capacity) return "";
   if (failure.host && *failure.host >= 0 && *failure.host < std::ssize(machines)) return machines[*failure.host];
   return std::set(machines.begin(), machines.end()).size() == 1 ? machines.front() : "";
 }
@@ -52,9 +52,8 @@ TargetUsage usage_of(Database& database, const std::string& target, Time since) 
   while (rows.next()) {
     const Time ended = *rows.time(5);
     const double hours = rows.real(2) * to_seconds(ended - rows.time(4).value_or(ended)) / 3600;
-    const auto failure =
-        rows.is_null(7) ? judge::Failure() : parse_json(rows.text(7), "the store").get<judge::Failure>();
-    const bool lost = failure.blame() == judge::Blame::infra;
+    const auto failure = rows.is_null(7) ? Failure() : parse_json(rows.text(7), "the store").get<Failure>();
+    const bool lost = failure.blame() == Blame::infra;
     for (Usage* part : {&usage.total, &usage.days[std::chrono::floor<std::chrono::days>(*rows.time(3))]}) {
       ++part->attempts;
       part->infra_failures += lost;

@@ -15,7 +15,7 @@ struct Usage {
 
 struct MachineRecord {
   size_t attempts = 0;
-  std::map<judge::Cause, size_t> blamed;
+  std::map<Cause, size_t> blamed;
   JobId last_blamed_job = 0;
   Time last_blamed;
 };
@@ -24,7 +24,7 @@ struct InfraFailure {
   JobId job = 0;
   int attempt = 0;
   Time time;
-  judge::Cause cause = judge::Cause::none;
+  Cause cause = Cause::none;
   std::string machine;  // empty where no single one is at fault
 };
 

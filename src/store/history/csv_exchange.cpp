@@ -21,13 +21,13 @@ constexpr std::array kFixedColumns = {"time",  "job",   "verdict",   "commit",  
 // Before a metric whose name is that of another column.
 constexpr std::string_view kMetricMark = "metric:";
 
-std::optional<judge::Verdict> verdict_in_words(const std::string& cell) {
+std::optional<Verdict> verdict_in_words(const std::string& cell) {
   const std::string word = lower(cell);
   const auto is_one_of = [&](std::string_view words) { return contains(words, " " + word + " "); };
-  if (word.empty() || is_one_of(" success succeeded pass ok 0 ")) return judge::Verdict::passed;
-  if (is_one_of(" failure fail error 1 ")) return judge::Verdict::failed;
-  if (is_one_of(" missed 2 ")) return judge::Verdict::infra;
-  return judge::parse_verdict(word);
+  if (word.empty() || is_one_of(" success succeeded pass ok 0 ")) return Verdict::passed;
+  if (is_one_of(" failure fail error 1 ")) return Verdict::failed;
+  if (is_one_of(" missed 2 ")) return Verdict::infra;
+  return enum_named<Verdict>(word);
 }
 
 // Shakedown's units are seconds and bytes.

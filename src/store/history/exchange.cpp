@@ -7,7 +7,7 @@ namespace {
 
 std::string known_name(const std::string& name) {
   std::string plain = evidence::plain_name(name);
-  if (!name.empty() && name.find('#') == std::string::npos && judge::gate_rule(plain)) return plain;
+  if (!name.empty() && name.find('#') == std::string::npos && judge::regression_rule(plain)) return plain;
   // XLML keeps TensorBoard's tags.
   const auto catalogue = evidence::catalogue_for({});
   for (const evidence::LogFormat& format : catalogue->formats) {

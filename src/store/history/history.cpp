@@ -8,8 +8,8 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "model/names.h"
 #include "store/encoding.h"
-#include "suite/names.h"
 
 namespace shakedown::store {
 namespace {
@@ -21,33 +21,33 @@ namespace {
 
 template <typename... More>
 Query query_for(Database& database, std::string_view sql, const JobRecord& job, const More&... more) {
-  return database.query(sql, suite::canonical_name(job.spec.name), job.spec.accelerator, job.spec.total_hosts(), job.id,
-                        more...);
+  return database.query(sql, canonical_name(job.spec.name), job.spec.where.accelerator, job.spec.where.total_hosts(),
+                        job.id, more...);
 }
 
 }  // namespace
 
-judge::RunPlace place_of(const judge::Provenance& provenance) {
+RunPlace place_of(const Provenance& provenance) {
   const std::set<std::string> machines(provenance.machines.begin(), provenance.machines.end());
   return {provenance.hardware, join(std::vector(machines.begin(), machines.end()), " ")};
 }
 
-HistoryEntry entry_of(const JobRecord& job, judge::Verdict verdict, Time run_started) {
+HistoryEntry entry_of(const JobRecord& job, Verdict verdict, Time run_started) {
   HistoryEntry entry{
       .uuid = sha256_hex(fmt::format("{} {} {}", run_started.time_since_epoch().count(), job.id, job.spec.name)),
       .name = job.spec.name,
-      .accelerator = job.spec.accelerator,
-      .hosts = job.spec.total_hosts(),
+      .accelerator = job.spec.where.accelerator,
+      .hosts = job.spec.where.total_hosts(),
       .job = job.id,
       .time = run_started,
       .verdict = verdict,
       .commit = job.provenance.git.commit,
       .owner = job.spec.owner,
       .metadata = {{"run_id", std::to_string(job.run)},
-                   {"num_slices", std::to_string(job.spec.slices)},
-                   {"stack", job.spec.stack.name},
-                   {"target", job.spec.target.name}}};
-  for (const suite::AxisValue& axis : job.spec.matrix) entry.metadata.emplace(axis.axis, axis.value);
+                   {"num_slices", std::to_string(job.spec.where.slices)},
+                   {"stack", job.spec.work.stack.name},
+                   {"target", job.spec.where.target.name}}};
+  for (const AxisValue& axis : job.spec.matrix) entry.metadata.emplace(axis.axis, axis.value);
   if (job.failure) entry.metadata["cause"] = name_of(job.failure->cause);
   for (const MetricRecord& each : job.metrics)
     entry.values.push_back({.metric = each.metric.name, .value = each.metric.value, .better = each.metric.better});
@@ -68,13 +68,13 @@ void record_unjudged_jobs(Store& store) {
 
 void History::insert(const HistoryEntry& entry) {
   database_.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry.uuid,
-                    suite::canonical_name(entry.name), entry.name, entry.imported_as, entry.accelerator, entry.hosts,
+                    canonical_name(entry.name), entry.name, entry.imported_as, entry.accelerator, entry.hosts,
                     entry.job, entry.time, name_of(entry.verdict), entry.commit, entry.owner, dump_json(entry.metadata),
                     entry.accepted);
   const int64_t id = database_.last_id();
   for (const HistoryValue& value : entry.values) {
     database_.execute("INSERT OR REPLACE INTO history_values VALUES (?, ?, ?, ?, ?, ?, ?)", id, value.metric,
-                      value.imported_as, value.value, value.rerun, stored_name(value.better), value.regressed);
+                      value.imported_as, value.value, value.rerun, name_of(value.better), value.regressed);
   }
 }
 
@@ -84,7 +84,7 @@ void History::record(const HistoryEntry& entry) {
     database_.execute(
         "UPDATE history SET accelerator = ?1, hosts = ?2 WHERE series = ?3 AND hosts IS NULL AND coalesce(accelerator, "
         "?1) = ?1",
-        entry.accelerator, entry.hosts, suite::canonical_name(entry.name));
+        entry.accelerator, entry.hosts, canonical_name(entry.name));
     insert(entry);
   });
 }
@@ -101,7 +101,7 @@ size_t History::import(const std::vector<HistoryEntry>& entries) {
   return added;
 }
 
-const judge::RunPlace& History::stored_place(JobId job, bool of_rerun) {
+const RunPlace& History::stored_place(JobId job, bool of_rerun) {
   const auto [known, is_new] = places_.try_emplace({job, of_rerun});
   if (!is_new) return known->second;
   Query row = database_.query(
@@ -115,15 +115,15 @@ const judge::RunPlace& History::stored_place(JobId job, bool of_rerun) {
   return known->second = place_of({.machines = machines, .hardware = row.text(0)});
 }
 
-judge::MetricPast History::past_of(const JobRecord& job, const std::string& metric) {
+MetricPast History::past_of(const JobRecord& job, const std::string& metric) {
   Query rows = query_for(database_,
                          "SELECT value, rerun, regressed, " SHAKEDOWN_IS_GOOD
                          ", job FROM history JOIN history_values ON entry = id WHERE" SHAKEDOWN_SAME_JOB
                          "AND metric = ?5 AND verdict IN ('passed', 'regressed') ORDER BY time DESC, id DESC",
                          job, metric);
-  judge::MetricPast past{.new_places = {place_of(job.provenance)}};
+  MetricPast past{.new_places = {place_of(job.provenance)}};
   std::optional<size_t> since_acceptance;
-  for (bool latest = true; past.values.size() < judge::kGateMemory && rows.next(); latest = false) {
+  for (bool latest = true; past.values.size() < kRunsRemembered && rows.next(); latest = false) {
     const bool regressed = rows.integer(2) != 0;
     const bool good = rows.integer(3) != 0;
     if (latest && regressed && !good) {
@@ -155,7 +155,7 @@ std::optional<JobId> History::last_good_job(const JobRecord& job) {
   // A job that fails on new hardware last passed on the old.
   Query any = database_.query("SELECT job FROM history WHERE series = ? AND job != ? AND" SHAKEDOWN_IS_GOOD
                               "ORDER BY time DESC, id DESC LIMIT 1",
-                              suite::canonical_name(job.spec.name), job.id);
+                              canonical_name(job.spec.name), job.id);
   return any.next() ? std::optional(any.integer(0)) : std::nullopt;
 }
 
@@ -184,7 +184,7 @@ std::vector<HistoryValue> History::values_of(int64_t entry) {
       entry);
   while (rows.next()) {
     values.push_back({rows.text(0), rows.real(1), rows.is_null(2) ? std::nullopt : std::optional(rows.real(2)),
-                      parse_better(rows.text(3)), rows.integer(4) != 0, rows.text(5)});
+                      stored_enum<Better>(rows.text(3)), rows.integer(4) != 0, rows.text(5)});
   }
   return values;
 }
@@ -195,14 +195,14 @@ std::vector<HistoryEntry> History::entries(const std::string& name, size_t most)
       "SELECT id, uuid, name, imported_as, accelerator, hosts, job, time, verdict, commit_id, owner, metadata, "
       "accepted FROM history "
       "WHERE series = ? ORDER BY time DESC, id DESC LIMIT ?",
-      suite::canonical_name(name), most);
+      canonical_name(name), most);
   while (rows.next()) {
     HistoryEntry& entry = entries.emplace_back(HistoryEntry{rows.text(1), rows.text(2), rows.text(3)});
     if (!rows.is_null(4)) entry.accelerator = rows.text(4);
     if (!rows.is_null(5)) entry.hosts = static_cast<int>(rows.integer(5));
     if (!rows.is_null(6)) entry.job = rows.integer(6);
     entry.time = rows.time(7).value_or(Time());
-    entry.verdict = judge::parse_verdict(rows.text(8)).value_or(judge::Verdict::failed);
+    entry.verdict = enum_named<Verdict>(rows.text(8)).value_or(Verdict::failed);
     entry.commit = rows.text(9);
     entry.owner = rows.text(10);
     parse_json(rows.text(11), "the store").get_to(entry.metadata);
@@ -220,8 +220,8 @@ void History::accept(const HistoryEntry& entry, const std::string& reason) {
 size_t History::rename(const std::string& from, const std::string& to) {
   size_t moved = 0;
   database_.transaction([&] {
-    const std::string old_series = suite::canonical_name(from);
-    const std::string new_series = suite::canonical_name(to);
+    const std::string old_series = canonical_name(from);
+    const std::string new_series = canonical_name(to);
     Query rows = database_.query("UPDATE history SET series = ?, name = ? WHERE series = ? RETURNING 1", new_series, to,
                                  old_series);
     while (rows.next()) ++moved;

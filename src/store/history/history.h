@@ -1,42 +1,15 @@
 // The history of each job's metrics on the main branch.
 #pragma once
 
-#include "judge/history/gate.h"
+#include "model/history.h"
 #include "store/store.h"
 
 namespace shakedown::store {
 
-struct HistoryValue {
-  std::string metric;
-  double value = 0;
-  std::optional<double> rerun;  // from the last run made to confirm it
-  evidence::Better better = evidence::Better::unknown;
-  bool regressed = false;
-  std::string imported_as;
-};
-
-// One run of one job.
-struct HistoryEntry {
-  std::string uuid;
-  std::string name;
-  std::string imported_as;
-  // An import may leave these open. The first run of the job then claims the entry.
-  std::optional<std::string> accelerator;
-  std::optional<int> hosts;
-  std::optional<JobId> job;
-  Time time;
-  judge::Verdict verdict = judge::Verdict::passed;
-  std::string commit;
-  std::string owner;
-  std::map<std::string, std::string> metadata;
-  std::string accepted;  // why its regression became the new level
-  std::vector<HistoryValue> values;
-};
-
 // A job that has finished, or is about to, as an entry.
-HistoryEntry entry_of(const JobRecord& job, judge::Verdict verdict, Time run_started);
+HistoryEntry entry_of(const JobRecord& job, Verdict verdict, Time run_started);
 
-judge::RunPlace place_of(const judge::Provenance& provenance);
+RunPlace place_of(const Provenance& provenance);
 
 // Enters the main branch's jobs that ended with no finding (infra, skipped, cancelled), which no review saw.
 void record_unjudged_jobs(Store& store);
@@ -44,6 +17,7 @@ void record_unjudged_jobs(Store& store);
 class History {
  public:
   explicit History(Database& database) : database_(database) {}
+  explicit History(Store& store) : History(store.database()) {}
 
   // Replaces what an earlier call recorded for the same job.
   void record(const HistoryEntry& entry);
@@ -51,7 +25,7 @@ class History {
   size_t import(const std::vector<HistoryEntry>& entries);
 
   // These three go by the job's name, accelerator and host count, and leave the job itself out.
-  judge::MetricPast past_of(const JobRecord& job, const std::string& metric);
+  MetricPast past_of(const JobRecord& job, const std::string& metric);
   std::optional<JobId> last_good_job(const JobRecord& job);
   // What the latest good run measured; nothing if there is none.
   std::optional<std::vector<std::string>> last_metrics(const JobRecord& job);
@@ -71,10 +45,10 @@ class History {
   void insert(const HistoryEntry& entry);
   std::vector<HistoryValue> values_of(int64_t entry);
   // Of a job, or of the last run made to confirm it. Nothing is known of an imported run, whose job is 0.
-  const judge::RunPlace& stored_place(JobId job, bool of_rerun);
+  const RunPlace& stored_place(JobId job, bool of_rerun);
 
   Database& database_;
-  std::map<std::pair<JobId, bool>, judge::RunPlace> places_;  // each metric of a job asks for the same ones
+  std::map<std::pair<JobId, bool>, RunPlace> places_;  // each metric of a job asks for the same ones
 };
 
 }  // namespace shakedown::store

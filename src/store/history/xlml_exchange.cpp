@@ -11,8 +11,6 @@
 namespace shakedown::store {
 namespace {
 
-using judge::Verdict;
-
 // One line of a table. BigQuery exports integers as strings, and `bq query` all numbers.
 class XlmlRow {
  public:
@@ -106,7 +104,7 @@ void take_back_metadata(HistoryEntry& entry) {
   };
   entry.commit = take("commit");
   entry.accepted = take("shakedown_accepted");
-  entry.verdict = judge::parse_verdict(take("shakedown_verdict")).value_or(entry.verdict);
+  entry.verdict = enum_named<Verdict>(take("shakedown_verdict")).value_or(entry.verdict);
   // XLML's own names for accelerators need not be the suite's.
   if (const auto hosts = parse_int(take("shakedown_hosts"))) {
     entry.hosts = static_cast<int>(*hosts);

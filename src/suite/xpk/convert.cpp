@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/credential_names.h"
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "protocol/credential_names.h"
 #include "suite/xpk/flags.h"
 
 namespace shakedown::suite {
@@ -147,7 +147,7 @@ class XpkConverter {
       const size_t equals = setting.find('=');
       const std::string name = setting.substr(0, equals);
       // A bare name takes its value from the caller's environment, as a secret does.
-      if (equals == std::string::npos || names_a_credential(name)) secrets_.insert(name);
+      if (equals == std::string::npos || protocol::names_a_credential(name)) secrets_.insert(name);
       if (!secrets_.contains(name)) variables[name] = setting.substr(equals + 1);
     }
     std::string lines = variables.empty() ? "" : "    env:\n";

@@ -4,9 +4,9 @@
 #include <cctype>
 #include <utility>
 
-#include "base/credential_names.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "protocol/credential_names.h"
 
 namespace shakedown::suite {
 namespace {
@@ -113,7 +113,7 @@ class Splitter {
     } else {
       while (!rest_.empty() && is_name_letter(rest_.front())) name += take();
     }
-    if (names_a_credential(name)) {
+    if (protocol::names_a_credential(name)) {
       command_.secrets.insert(name);
       word().text += "${" + name + "}";
       return;

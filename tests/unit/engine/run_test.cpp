@@ -1,3 +1,4 @@
+#include "model/green.h"
 #include "support/support.h"
 #include "unit/engine/simulation.h"
 
@@ -5,8 +6,6 @@ namespace shakedown::engine {
 namespace {
 
 using namespace std::chrono_literals;
-using judge::Cause;
-using judge::Verdict;
 using testing::Fate;
 using testing::Simulation;
 
@@ -32,7 +31,7 @@ TEST(Run, TheVerdictIsInfraWhenRetriesRunOut) {
   EXPECT_EQ(simulation.job("a").verdict, Verdict::infra);
   EXPECT_EQ(simulation.job("a").attempts.size(), 3);
   EXPECT_EQ(simulation.job("b").attempts.size(), 1);
-  EXPECT_EQ(standing_of(simulation.record()), store::Standing::undecided);
+  EXPECT_EQ(verdict_of(simulation.record()), RunVerdict::undecided);
 }
 
 TEST(Run, ANonFiniteLossIsNotRetriedEvenIfTheJobWasThenPreempted) {
@@ -105,15 +104,15 @@ TEST(Run, ABrokenStackFailsItsOwnJobsAndEachStackIsPreparedOnce) {
       "bad]}}\n",
       "stacks: {good: {pip: [one]}, bad: {pip: [two]}}");
   int preparations = 0;
-  simulation.prepare = [&](const suite::JobSpec& job) -> stack::PreparedStack {
+  simulation.prepare = [&](const JobSpec& job) -> stack::PreparedStack {
     ++preparations;
-    if (job.stack.name == "good") return {.lock = "abc"};
-    return {.failure = {{.cause = "version-conflict", .text = "no solution"}}};
+    if (job.work.stack.name == "good") return {.lock = "abc"};
+    return {.failure = {{.cause = Cause::version_conflict, .text = "no solution"}}};
   };
   ASSERT_TRUE(simulation.run());
   EXPECT_EQ(preparations, 2);
   EXPECT_EQ(simulation.job("b[stack=good]").verdict, Verdict::passed);
-  EXPECT_EQ(simulation.job("b[stack=good]").spec.stack.lock, "abc");
+  EXPECT_EQ(simulation.job("b[stack=good]").spec.work.stack.lock, "abc");
   EXPECT_EQ(simulation.job("b[stack=bad]").verdict, Verdict::failed);
   EXPECT_EQ(simulation.job("a[stack=bad,n=2]").failure->evidence.at(0).text, "no solution");
 }
@@ -127,7 +126,7 @@ TEST(Run, QuarantineLastsThroughItsLastDay) {
   ASSERT_TRUE(simulation.run());
   EXPECT_EQ(simulation.job("today").verdict, Verdict::failed);
   EXPECT_FALSE(simulation.job("over").quarantined);
-  EXPECT_EQ(standing_of(simulation.record()), store::Standing::passed);
+  EXPECT_EQ(verdict_of(simulation.record()), RunVerdict::passed);
 }
 
 TEST(Run, CancellingKeepsTheVerdictsAlreadyReached) {
@@ -148,11 +147,11 @@ TEST(Run, KillsAtAnyMomentChangeNothing) {
       "2]}}\n";
   const std::vector<Fate> fates = {
       {}, {}, {.queued = 1s}, {.status = 1}, {.reported = Cause::preempted}, {.runs = 30min}};
-  const Reviewer confirm = [](engine::Run& run, store::JobRecord& job, const Callback& done) {
+  const Reviewer confirm = [](engine::Run& run, JobRecord& job, const Callback& done) {
     if (job.spec.name != "b[n=1]") return done();
-    suite::JobSpec again = job.spec;
+    JobSpec again = job.spec;
     again.name = "again";
-    run.run_side_job({.parent = job.id, .label = "again", .spec = again}, [&job, done](const store::JobRecord& side) {
+    run.run_side_job({.parent = job.id, .label = "again", .spec = again}, [&job, done](const JobRecord& side) {
       if (side.verdict != Verdict::passed) job.under_review = Verdict::regressed;
       done();
     });
@@ -171,8 +170,8 @@ TEST(Run, KillsAtAnyMomentChangeNothing) {
         RC_ASSERT(calm.run());
         for (int kills = 0; kills < 8; ++kills) killed.run(*rc::gen::resize(100, rc::gen::inRange<size_t>(0, 25)));
         RC_ASSERT(killed.run());
-        for (const store::JobRecord& expected : calm.record().jobs) {
-          const store::JobRecord job = killed.job(expected.spec.name);
+        for (const JobRecord& expected : calm.record().jobs) {
+          const JobRecord job = killed.job(expected.spec.name);
           RC_ASSERT(name_of(*job.verdict) == name_of(*expected.verdict));
           RC_ASSERT(killed.cluster.attempts_of(job.spec.name).size() == expected.attempts.size());
         }

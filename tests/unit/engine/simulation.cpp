@@ -11,10 +11,10 @@ class SimulatedBackend final : public backend::Backend {
  public:
   SimulatedBackend(Loop& loop, Cluster& cluster) : loop_(loop), cluster_(cluster) {}
 
-  void check(const suite::JobSpec&) override {}
-  std::vector<backend::Diagnosis> diagnose() override { return {}; }
+  void check(const JobSpec&) override {}
+  std::vector<backend::Examination> examine() override { return {}; }
   std::vector<std::string> sweep(bool) override { return {}; }
-  std::string shared_place(const suite::JobSpec&, const fs::path& folder) const override { return folder; }
+  std::string shared_place(const JobSpec&, const fs::path& folder) const override { return folder; }
   std::string manifest(const backend::Launch&) const override { return ""; }
 
   void submit(const backend::Launch& launch, backend::Observer& observer) override {
@@ -24,7 +24,7 @@ class SimulatedBackend final : public backend::Backend {
 
   void attach(const backend::Launch& launch, backend::Observer& observer) override {
     cluster_.resources.try_emplace(launch.resource,
-                                   Cluster::Resource{launch.job.name, launch.job.total_hosts(), launch.avoid,
+                                   Cluster::Resource{launch.job.name, launch.job.where.total_hosts(), launch.avoid,
                                                      cluster_.fate(launch.job.name, launch.attempt), loop_.now()});
     int hosts = 0;
     for (const auto& [name, resource] : cluster_.resources) hosts += resource.released ? 0 : resource.hosts;
@@ -74,7 +74,7 @@ class SimulatedBackend final : public backend::Backend {
     std::vector<std::string> machines;
     machines.reserve(resource.hosts);
     for (int host = 0; host < resource.hosts; ++host) machines.push_back("m" + std::to_string(host));
-    if (!resource.fate.log.empty()) write_file(launch.folder / runner::log_name(0), resource.fate.log);
+    if (!resource.fate.log.empty()) write_file(launch.folder / protocol::log_name(0), resource.fate.log);
     watched.started = true;
     watched.observer->on_started(machines);
   }
@@ -86,13 +86,14 @@ class SimulatedBackend final : public backend::Backend {
     for (int host = 0; host < resource.hosts && start <= end; ++host) {
       const bool last = host == resource.hosts - 1;
       const bool stopped = cut && !(last && fate.last_host_ends);
-      const runner::HostResult result{.status = stopped ? 143
-                                                : last  ? fate.status
-                                                        : 0,
-                                      .stopped_by = stopped ? "stop" : "",
-                                      .started_ms = start.time_since_epoch().count(),
-                                      .ended_ms = end.time_since_epoch().count()};
-      write_file(launch.folder / runner::result_name(host), runner::encode(result));
+      const protocol::HostResult result{
+          .status = stopped ? 143
+                    : last  ? fate.status
+                            : 0,
+          .stopped_by = stopped ? protocol::StoppedBy::engine : protocol::StoppedBy::nobody,
+          .started_ms = start.time_since_epoch().count(),
+          .ended_ms = end.time_since_epoch().count()};
+      write_file(launch.folder / protocol::result_name(host), protocol::encode(result));
     }
     backend::Ending ending;
     if (fate.reported && !cut)
@@ -106,11 +107,11 @@ class SimulatedBackend final : public backend::Backend {
   std::map<std::string, Watched> watched_;
 };
 
-struct Silence final : store::RunListener {
+struct Silence final : RunListener {
   void on_note(const std::string&) override {}
-  void on_progress(const store::JobRecord&, const store::JobProgress&) override {}
-  void on_retry(const store::JobRecord&) override {}
-  void on_finished(const store::JobRecord&) override {}
+  void on_progress(const JobRecord&, const JobProgress&) override {}
+  void on_retry(const JobRecord&) override {}
+  void on_finished(const JobRecord&) override {}
 };
 
 }  // namespace
@@ -158,7 +159,7 @@ bool Simulation::run(size_t most_callbacks) {
   SimulatedLoop loop(now);
   engine::Services services(loop, folder_.path() / "home", folder_.path() / "cache");
   services.make_backend = [&](const auto&, const auto&) { return std::make_unique<SimulatedBackend>(loop, cluster); };
-  services.prepare_stack = [this](const suite::JobSpec& job, const auto&) { return prepare(job); };
+  services.prepare_stack = [this](const JobSpec& job, const auto&) { return prepare(job); };
   engine::OwnedRun owned = run_ ? *engine::take_over_run(services, *run_)
                                 : engine::create_run(services, suite::load_plan(folder_.path(), {.now = now}), {});
   run_ = owned.record.id;
@@ -176,10 +177,10 @@ bool Simulation::run(size_t most_callbacks) {
   return finished;
 }
 
-store::RunRecord Simulation::record() const { return store::Store(folder_.path() / "home").load_run(*run_); }
+RunRecord Simulation::record() const { return store::Store(folder_.path() / "home").load_run(*run_); }
 
-store::JobRecord Simulation::job(const std::string& name) const {
-  for (const store::JobRecord& job : record().jobs) {
+JobRecord Simulation::job(const std::string& name) const {
+  for (const JobRecord& job : record().jobs) {
     if (job.spec.name == name) return job;
   }
   throw std::logic_error("no job " + name);

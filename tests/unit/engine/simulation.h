@@ -42,7 +42,7 @@ struct Fate {
   std::string log;                         // host 0 prints it at the start
   int status = 0;                          // of the last host
   std::optional<Duration> last_host_ends;  // before the others
-  std::optional<judge::Cause> reported;
+  std::optional<Cause> reported;
 };
 
 // What lives on when the engine is killed.
@@ -73,20 +73,18 @@ class Simulation {
 
   // Starts the run, or resumes it. Returns whether it finished within this many callbacks.
   bool run(size_t most_callbacks = SIZE_MAX);
-  store::JobRecord job(const std::string& name) const;
-  store::RunRecord record() const;
+  JobRecord job(const std::string& name) const;
+  RunRecord record() const;
 
   Cluster cluster;
   engine::RunSettings settings{.most_jobs = 2};
-  std::function<stack::PreparedStack(const suite::JobSpec&)> prepare = [](const suite::JobSpec&) {
-    return stack::PreparedStack();
-  };
+  std::function<stack::PreparedStack(const JobSpec&)> prepare = [](const JobSpec&) { return stack::PreparedStack(); };
   std::optional<Duration> cancel_after;
   Time now = *parse_date("2027-01-15");
 
  private:
   TempFolder folder_;
-  std::optional<store::RunId> run_;
+  std::optional<RunId> run_;
 };
 
 }  // namespace shakedown::testing

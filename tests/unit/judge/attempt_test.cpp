@@ -7,14 +7,14 @@
 namespace shakedown::judge {
 namespace {
 
-AttemptFacts two_good_hosts() { return {.circumstances = {.hosts = {runner::HostResult(), runner::HostResult()}}}; }
+AttemptFacts two_good_hosts() { return {.circumstances = {.hosts = {protocol::HostResult(), protocol::HostResult()}}}; }
 
 TEST(JudgeAttempt, AHostThatDidNotEndWellFailsEvenIfTriageFindsNothing) {
-  const suite::JobSpec job{.hosts = 2};
+  const JobSpec job{.where = {.hosts = 2}};
   EXPECT_FALSE(judge_attempt(job, two_good_hosts()));
-  const std::vector<std::optional<runner::HostResult>> bad = {std::nullopt, runner::HostResult{.status = 1},
-                                                              runner::HostResult{.stopped_by = "timeout"},
-                                                              runner::HostResult{.error = "disk"}};
+  const std::vector<std::optional<protocol::HostResult>> bad = {
+      std::nullopt, protocol::HostResult{.status = 1}, protocol::HostResult{.stopped_by = protocol::StoppedBy::timeout},
+      protocol::HostResult{.error = "disk"}};
   for (const auto& result : bad) {
     AttemptFacts facts = two_good_hosts();
     facts.circumstances.hosts[1] = result;
@@ -23,10 +23,10 @@ TEST(JudgeAttempt, AHostThatDidNotEndWellFailsEvenIfTriageFindsNothing) {
 }
 
 TEST(JudgeAttempt, BoundsAreInclusiveAndNaNMissesEither) {
-  const auto holds = [](double value, suite::Expectation bounds) {
+  const auto holds = [](double value, Expectation bounds) {
     AttemptFacts facts = two_good_hosts();
     facts.measurements.metrics = {{.name = "speed", .value = value}};
-    return !judge_attempt({.hosts = 2, .expect = {{"speed", bounds}}}, facts);
+    return !judge_attempt({.where = {.hosts = 2}, .checks = {.expect = {{"speed", bounds}}}}, facts);
   };
   EXPECT_TRUE(holds(2, {2, 2}));
   EXPECT_FALSE(holds(1.99, {.min = 2}));
@@ -36,9 +36,10 @@ TEST(JudgeAttempt, BoundsAreInclusiveAndNaNMissesEither) {
 }
 
 TEST(JudgeAttempt, VerifyNamesTheOneHostWithAnotherStackAndOutranksItsException) {
-  const runner::ObservedStack right{.python = "3.12.1", .packages = {{"flax-nightly", "1.0"}}};
-  const runner::ObservedStack wrong{.python = "3.11.9", .packages = right.packages};
-  const suite::JobSpec job{.stack = {.verify = {{"Flax_Nightly", ">=1"}, {"python", "==3.12.*"}}}, .hosts = 2};
+  const protocol::ObservedStack right{.python = "3.12.1", .packages = {{"flax-nightly", "1.0"}}};
+  const protocol::ObservedStack wrong{.python = "3.11.9", .packages = right.packages};
+  const JobSpec job{.work = {.stack = {.verify = {{"Flax_Nightly", ">=1"}, {"python", "==3.12.*"}}}},
+                    .where = {.hosts = 2}};
   AttemptFacts facts = two_good_hosts();
   facts.stacks = {&right, &right};
   EXPECT_FALSE(judge_attempt(job, facts));

@@ -1,7 +1,7 @@
 #include "base/process.h"
+#include "protocol/masker.h"
 #include "runner/host/variables.h"
 #include "runner/host/witness.h"
-#include "runner/masker.h"
 #include "support/support.h"
 
 namespace shakedown::runner {

@@ -17,19 +17,18 @@ int64_t single_number(Database& database, std::string_view sql) {
 
 TEST(Store, AJobComesBackAsItWasSaved) {
   const TempFolder home;
-  JobRecord job{.spec = {.name = "t[a=\"x'; DROP TABLE jobs\"]", .test = "t", .run = "echo é"}, .needs = {3}};
+  JobRecord job{.spec = {.name = "t[a=\"x'; DROP TABLE jobs\"]", .test = "t", .work = {.run = "echo é"}}, .needs = {3}};
   {
     Store store(home.path());
     RunRecord run{.suite = "/s.yaml", .vars = {{"a", "b"}}};
     const Fd lock = store.add_run(run);
     job.run = run.id;
     store.add_job(job);
-    job.verdict = judge::Verdict::failed;
-    job.failure = {.cause = judge::Cause::non_finite_loss, .host = 1, .evidence = {{"host-1.log", 7, "loss: nan"}}};
+    job.verdict = Verdict::failed;
+    job.failure = {.cause = Cause::non_finite_loss, .host = 1, .evidence = {{"host-1.log", 7, "loss: nan"}}};
     job.metrics = {{{.name = "loss", .value = NAN, .count = 2, .points = {{0, 0.1}, {1, -INFINITY}}}, 3.5}};
-    job.test_cases = {{.name = "test_a", .outcome = evidence::TestOutcome::error, .flaky = true}};
-    job.provenance = {.env = {{"XLA_FLAGS", "--x"}},
-                      .packages = std::make_shared<stack::Packages>(stack::Packages{{"jax", "1"}})};
+    job.test_cases = {{.name = "test_a", .outcome = TestOutcome::error, .flaky = true}};
+    job.provenance = {.env = {{"XLA_FLAGS", "--x"}}, .packages = std::make_shared<Packages>(Packages{{"jax", "1"}})};
     store.save_result(job);
     store.save_attempt(job, {.number = 1, .resource = "sd-1", .machines = {"m"}});
   }
@@ -53,7 +52,7 @@ TEST(Store, OnlyALivingRunsAttemptsClaimCapacity) {
   Store store(home.path());
   RunRecord run;
   Fd lock = store.add_run(run);
-  JobRecord job{.run = run.id, .spec = {.hosts = 2, .slices = 2}};
+  JobRecord job{.run = run.id, .spec = {.where = {.hosts = 2, .slices = 2}}};
   store.add_job(job);
   store.save_attempt(job, {.number = 1, .released = true});
   store.save_attempt(job, {.number = 2});

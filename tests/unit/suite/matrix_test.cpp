@@ -2,7 +2,7 @@
 #include <map>
 
 #include "base/json.h"
-#include "suite/names.h"
+#include "model/names.h"
 #include "support/support.h"
 #include "unit/suite/suite_fixture.h"
 
@@ -60,15 +60,15 @@ tests:
                   R"({"model":"large","dtype":"bf16","batch":16,"hosts":4})",
                   R"({"name":"exact","model":"large","dtype":"f32"})", R"({"name":"huge","model":"huge"})",
                   R"({"name":"huge-too","model":"huge","batch":1})"));
-  EXPECT_EQ(spec(plan, 0).hosts, 1);
-  EXPECT_EQ(spec(plan, 2).hosts, 4);
+  EXPECT_EQ(spec(plan, 0).where.hosts, 1);
+  EXPECT_EQ(spec(plan, 2).where.hosts, 4);
 }
 
 TEST_F(Matrices, MakesAJobOfEachIncludeEntryWhenThereIsNoAxis) {
   const Plan plan =
       load("tests: {t: {run: x, matrix: {include: [{name: 'on-${{ matrix.hosts }}', hosts: 2}, {name: b}]}}}");
   EXPECT_THAT(names(plan), ElementsAre("t[name=on-2]", "t[name=b]"));
-  EXPECT_EQ(spec(plan).hosts, 2);
+  EXPECT_EQ(spec(plan).where.hosts, 2);
 }
 
 TEST_F(Matrices, KeepsVarsOutOfNames) {

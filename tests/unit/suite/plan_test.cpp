@@ -1,5 +1,5 @@
 #include "base/json.h"
-#include "suite/keywords.h"
+#include "suite/jobs/keywords.h"
 #include "support/support.h"
 #include "unit/suite/suite_fixture.h"
 
@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using Plans = SuiteFixture;
-using EnvMap = decltype(JobSpec::env);
+using EnvMap = decltype(Workload::env);
 
 constexpr const char* kEveryKey = R"(
 version: 1
@@ -50,41 +50,43 @@ void expect_every_key(const JobSpec& job) {
   EXPECT_EQ(job.name, "t[model=m,slices=3]");
   EXPECT_EQ(job.test, "t");
   EXPECT_EQ(job.matrix, (Matrix{{"model", "m"}, {"slices", "3", true}}));
-  EXPECT_EQ(job.stack, (StackSpec{.name = "s",
-                                  .python = "3.10",
-                                  .pip = {"jax", "flax"},
-                                  .pre = true,
-                                  .indexes = {"https://example.org/simple"},
-                                  .refresh = 24h,
-                                  .verify = {{"jax", ">=1"}}}));
-  EXPECT_EQ(job.target, (TargetSpec{.name = "big", .backend = "local", .capacity = 6}));
-  EXPECT_EQ(std::tuple(job.hosts, job.slices, job.processes, job.mpi), std::tuple(2, 3, 4, true));
-  EXPECT_EQ(job.resources.cpu, 0.5);
-  EXPECT_EQ(job.resources.memory, int64_t{64} << 30);
-  EXPECT_EQ((Texts{job.workdir, job.setup, job.run, job.owner}), (Texts{"/opt/x", "prepare", "train m", "perf"}));
-  EXPECT_EQ(job.env, (EnvMap{{"DEBUG", "no"}, {"GONE", std::nullopt}, {"EMPTY", ""}}));
-  EXPECT_THAT(job.secrets, ElementsAre("HF_TOKEN"));
-  EXPECT_THAT(job.collect.include, ElementsAre("*.json"));
-  EXPECT_THAT(job.collect.exclude, ElementsAre("ckpt/*"));
-  EXPECT_EQ(job.steps, 15);
-  EXPECT_EQ(std::tuple(job.warmup, job.retries), std::tuple(2, 0));
-  EXPECT_TRUE(job.timeout == 1h && job.stall == 10min && job.queue_timeout == 90s);
-  const MetricSpec& metric = job.metrics.at("goodput");
-  EXPECT_EQ((Texts{metric.pattern, metric.better, metric.aggregate}), (Texts{"g=([0-9.]+)", "higher", "mean"}));
-  EXPECT_EQ(job.expect.at("loss").min, 0.0);
-  EXPECT_EQ(job.expect.at("loss").max, 9.5);
-  ASSERT_TRUE(job.quarantine);
-  EXPECT_EQ(job.quarantine->reason, "flaky");
-  EXPECT_EQ(format_date(job.quarantine->until), "2027-02-01");
+  EXPECT_EQ(job.work.stack, (StackSpec{.name = "s",
+                                       .python = "3.10",
+                                       .pip = {"jax", "flax"},
+                                       .pre = true,
+                                       .indexes = {"https://example.org/simple"},
+                                       .refresh = 24h,
+                                       .verify = {{"jax", ">=1"}}}));
+  EXPECT_EQ(job.where.target, (TargetSpec{.name = "big", .backend = "local", .capacity = 6}));
+  EXPECT_EQ(std::tuple(job.where.hosts, job.where.slices, job.where.processes, job.where.mpi),
+            std::tuple(2, 3, 4, true));
+  EXPECT_EQ(job.where.resources.cpu, 0.5);
+  EXPECT_EQ(job.where.resources.memory, int64_t{64} << 30);
+  EXPECT_EQ((Texts{job.work.workdir, job.work.setup, job.work.run, job.owner}),
+            (Texts{"/opt/x", "prepare", "train m", "perf"}));
+  EXPECT_EQ(job.work.env, (EnvMap{{"DEBUG", "no"}, {"GONE", std::nullopt}, {"EMPTY", ""}}));
+  EXPECT_THAT(job.work.secrets, ElementsAre("HF_TOKEN"));
+  EXPECT_THAT(job.checks.collect.include, ElementsAre("*.json"));
+  EXPECT_THAT(job.checks.collect.exclude, ElementsAre("ckpt/*"));
+  EXPECT_EQ(job.checks.steps, 15);
+  EXPECT_EQ(std::tuple(job.checks.warmup, job.checks.retries), std::tuple(2, 0));
+  EXPECT_TRUE(job.checks.timeout == 1h && job.checks.stall == 10min && job.where.queue_timeout == 90s);
+  const MetricRule& metric = job.checks.metrics.at("goodput");
+  EXPECT_EQ(metric, (MetricRule{"g=([0-9.]+)", Better::higher, Aggregate::mean}));
+  EXPECT_EQ(job.checks.expect.at("loss").min, 0.0);
+  EXPECT_EQ(job.checks.expect.at("loss").max, 9.5);
+  ASSERT_TRUE(job.checks.quarantine);
+  EXPECT_EQ(job.checks.quarantine->reason, "flaky");
+  EXPECT_EQ(format_date(job.checks.quarantine->until), "2027-02-01");
   EXPECT_THAT(job.tags, ElementsAre("nightly"));
-  EXPECT_EQ(job.signatures, R"([{"cause":"network","pattern":"^x: \"y\"$","weight":2}])");
-  EXPECT_EQ(job.formats, R"([{"name":"mine"}])");
+  EXPECT_EQ(job.checks.signatures, R"([{"cause":"network","pattern":"^x: \"y\"$","weight":2}])");
+  EXPECT_EQ(job.checks.formats, R"([{"name":"mine"}])");
 }
 
 TEST_F(Plans, ReadsEveryKey) {
   const Plan plan = load(kEveryKey);
   expect_every_key(spec(plan));
-  EXPECT_EQ(spec(plan).source, fs::canonical(folder_.path()));
+  EXPECT_EQ(spec(plan).work.source, fs::canonical(folder_.path()));
   EXPECT_THAT(plan.warnings(), IsEmpty());
   ASSERT_EQ(plan.additions("signatures").size(), 1);
   EXPECT_EQ(plan.additions("signatures")[0].items()[0].at("cause").place().line, 3);
@@ -98,15 +100,15 @@ TEST_F(Plans, ReadsCrlfAndAByteOrderMarkAlike) {
 
 TEST_F(Plans, DefaultsToOneLocalHostOnTheSystemStack) {
   const JobSpec job = spec(load("tests: {t: {run: x}}"));
-  EXPECT_EQ(job.stack, StackSpec());
-  EXPECT_EQ(job.target, TargetSpec());
-  EXPECT_EQ(std::tuple(job.total_hosts(), job.retries), std::tuple(1, 2));
+  EXPECT_EQ(job.work.stack, StackSpec());
+  EXPECT_EQ(job.where.target, TargetSpec());
+  EXPECT_EQ(std::tuple(job.where.total_hosts(), job.checks.retries), std::tuple(1, 2));
 }
 
 TEST_F(Plans, SharesKeysThroughAnchors) {
   const JobSpec job = spec(load("x-base: &base {run: x, steps: 1, hosts: 3}\ntests: {t: {<<: *base, steps: 2}}"));
-  EXPECT_EQ(job.steps, 2);
-  EXPECT_EQ(job.hosts, 3);
+  EXPECT_EQ(job.checks.steps, 2);
+  EXPECT_EQ(job.where.hosts, 3);
 }
 
 TEST_F(Plans, LayersEnvFromStackToOverride) {
@@ -120,8 +122,9 @@ tests:
     env: {C: test, D: test}
     overrides: [{when: {m: 2}, env: {D: override, E: null}}]
 )");
-  EXPECT_EQ(spec(plan, 0).env, (EnvMap{{"A", "stack"}, {"B", "target"}, {"C", "test"}, {"D", "test"}, {"E", "stack"}}));
-  EXPECT_EQ(spec(plan, 1).env,
+  EXPECT_EQ(spec(plan, 0).work.env,
+            (EnvMap{{"A", "stack"}, {"B", "target"}, {"C", "test"}, {"D", "test"}, {"E", "stack"}}));
+  EXPECT_EQ(spec(plan, 1).work.env,
             (EnvMap{{"A", "stack"}, {"B", "target"}, {"C", "test"}, {"D", "override"}, {"E", std::nullopt}}));
 }
 
@@ -138,15 +141,15 @@ tests:
       - {when: {m: [b, c]}, tags: [two], expect: {speed: {min: 3}, gone: null}, run: y}
       - {when: {m: c}, steps: null, run: z}
 )");
-  EXPECT_EQ(spec(plan, 0).expect.size(), 3);
+  EXPECT_EQ(spec(plan, 0).checks.expect.size(), 3);
   const JobSpec b = spec(plan, 1);
-  EXPECT_EQ(b.expect.size(), 2);
-  EXPECT_EQ(b.expect.at("speed").min, 3.0);
-  EXPECT_EQ(b.expect.at("speed").max, 9.0);
+  EXPECT_EQ(b.checks.expect.size(), 2);
+  EXPECT_EQ(b.checks.expect.at("speed").min, 3.0);
+  EXPECT_EQ(b.checks.expect.at("speed").max, 9.0);
   EXPECT_THAT(b.tags, ElementsAre("two"));
-  EXPECT_EQ(b.steps, 5);
-  EXPECT_EQ(spec(plan, 2).steps, std::nullopt);
-  EXPECT_EQ((Texts{spec(plan, 0).run, b.run, spec(plan, 2).run}), (Texts{"x", "y", "z"}));
+  EXPECT_EQ(b.checks.steps, 5);
+  EXPECT_EQ(spec(plan, 2).checks.steps, std::nullopt);
+  EXPECT_EQ((Texts{spec(plan, 0).work.run, b.work.run, spec(plan, 2).work.run}), (Texts{"x", "y", "z"}));
 }
 
 TEST_F(Plans, FillsInValuesOfEveryType) {
@@ -166,11 +169,11 @@ tests:
 )",
                          {.vars = {{"steps", "7"}, {"note", "${{ run.date }} $(x)"}}});
   const JobSpec job = spec(plan, 1);
-  EXPECT_EQ(job.hosts, 2);
-  EXPECT_EQ(job.steps, 7);
-  EXPECT_EQ(job.env.at("NOTE"), "${{ run.date }} $(x)");
-  EXPECT_EQ(job.run, "go --v2 2027-01-15 ${{ x }} ${HOME}");
-  EXPECT_EQ(spec(plan, 0).run, "go  2027-01-15 ${{ x }} ${HOME}");
+  EXPECT_EQ(job.where.hosts, 2);
+  EXPECT_EQ(job.checks.steps, 7);
+  EXPECT_EQ(job.work.env.at("NOTE"), "${{ run.date }} $(x)");
+  EXPECT_EQ(job.work.run, "go --v2 2027-01-15 ${{ x }} ${HOME}");
+  EXPECT_EQ(spec(plan, 0).work.run, "go  2027-01-15 ${{ x }} ${HOME}");
   Texts packages;
   for (const StackSpec& stack : plan.stacks()) packages.push_back(stack.pip.at(0));
   EXPECT_THAT(packages, ElementsAre("jax==1", "jax==2", "nightly-2027-01-15"));
@@ -193,7 +196,7 @@ TEST_F(Plans, PutsEachJobAfterThoseThatAgreeOnTheAxesBothHave) {
                                        "train[model=l,v=a]", "train[model=l,v=b]", "report"));
   EXPECT_THAT(plan.jobs()[5].needs, ElementsAre(1));
   EXPECT_THAT(plan.jobs()[6].needs, ElementsAre(2, 3, 4, 5));
-  EXPECT_EQ(spec(plan, 5).run, "read /shared/data[v=b]");
+  EXPECT_EQ(spec(plan, 5).work.run, "read /shared/data[v=b]");
 }
 
 TEST_F(Plans, MatchesNeedsOnAnOwnJobsKeysButNotOnAddedOnes) {
@@ -211,7 +214,7 @@ TEST_F(Plans, SelectsByTagAndPullsInWhatIsNeeded) {
   EXPECT_THAT(names(plan), ElementsAre("data[v=b]", "train[model=l,v=b]"));
   EXPECT_TRUE(plan.jobs()[0].pulled_in);
   EXPECT_FALSE(plan.jobs()[1].pulled_in);
-  EXPECT_EQ(spec(plan, 1).run, "read /shared/data[v=b]");
+  EXPECT_EQ(spec(plan, 1).work.run, "read /shared/data[v=b]");
   EXPECT_EQ(load(kNeeds, {.select = "report"}).jobs().size(), 7);
   EXPECT_THAT(load(kNeeds, {.select = "nothing"}).jobs(), IsEmpty());
 }
@@ -236,8 +239,8 @@ TEST_F(Plans, IncludesEachFileOnceRelativeToTheOneThatNamesIt) {
   write("parts/common.yaml", "stacks: {s: {pip: [jax]}}");
   const Plan plan = load("vars: {v: b}\ninclude: [parts/a.yaml, 'parts/${{ vars.v }}.yaml']\ntests: {c: {run: x}}");
   EXPECT_THAT(names(plan), ElementsAre("a", "b", "c"));
-  EXPECT_EQ(spec(plan).source, fs::canonical(folder_.path()));
-  EXPECT_EQ(spec(plan).signatures, R"([{"n":1},{"n":2}])");
+  EXPECT_EQ(spec(plan).work.source, fs::canonical(folder_.path()));
+  EXPECT_EQ(spec(plan).checks.signatures, R"([{"n":1},{"n":2}])");
 }
 
 TEST_F(Plans, WarnsOfTwinStacksEndedQuarantinesAndWarmUpsThatLeaveNothing) {

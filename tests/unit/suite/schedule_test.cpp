@@ -111,8 +111,8 @@ TEST_F(ScheduleKey, APlanIsMadeAgainForAnotherDayWithoutItsFile) {
   write(kSuiteFile, "[");
   const Plan again = plan.again({.names = {"b"}, .now = *parse_date("2027-02-02")});
   EXPECT_THAT(names(again), ElementsAre("a", "b"));
-  EXPECT_EQ(spec(again, 1).run, "echo 2027-02-02");
-  EXPECT_EQ(spec(plan, 1).run, "echo 2027-01-15");
+  EXPECT_EQ(spec(again, 1).work.run, "echo 2027-02-02");
+  EXPECT_EQ(spec(plan, 1).work.run, "echo 2027-01-15");
 }
 
 }  // namespace

@@ -75,7 +75,7 @@ std::string equivalence_reason(const ModuleComparison& comparison) {
 void compare_graphs(const Module& before, const Module& after, ModuleComparison& result) {
   const ModulePair modules(before, after);
   const auto is_settled = [&](const Isomorphism& isomorphism) {
-    if (isomorphism.outcome != Isomorphism::Outcome::gave_up) return true;
+    if (isomorphism.outcome != Isomorphism::Result::gave_up) return true;
     result.reason = "the graphs are too symmetric to match in reasonable time";
     return false;
   };

@@ -7,7 +7,7 @@
 
 #include "judge/diff/hlo/difference.h"
 #include "judge/diff/hlo/totals.h"
-#include "judge/diff/sameness.h"
+#include "model/verdict.h"
 
 namespace shakedown::judge::hlo {
 

@@ -102,12 +102,12 @@ class Matcher {
       for (Half& half : halves_) half.index_users();
       for (Id cell = 0; cell < cells_.size(); ++cell) enqueue(cell);
       if (!refine()) return {};
-      if (!search()) return {budget_ < 0 ? Isomorphism::Outcome::gave_up : Isomorphism::Outcome::none};
+      if (!search()) return {budget_ < 0 ? Isomorphism::Result::gave_up : Isomorphism::Result::none};
     }
     std::vector<Id> mapping(halves_[0].order.size());
     for (size_t i = 0; i < mapping.size(); ++i) mapping[halves_[0].order[i]] = halves_[1].order[i];
     if (!keeps_structure(*halves_[0].graph, *halves_[1].graph, mapping)) return {};
-    return {Isomorphism::Outcome::found, std::move(mapping)};
+    return {Isomorphism::Result::found, std::move(mapping)};
   }
 
  private:

@@ -8,12 +8,12 @@
 namespace shakedown::judge::hlo {
 
 struct Isomorphism {
-  enum class Outcome { found, none, gave_up };
+  enum class Result { found, none, gave_up };
 
-  Outcome outcome = Outcome::none;
+  Result outcome = Result::none;
   std::vector<Id> mapping;  // from the nodes of `before`; checked edge by edge
 
-  explicit operator bool() const { return outcome == Outcome::found; }
+  explicit operator bool() const { return outcome == Result::found; }
 };
 
 // Takes O((nodes + edges) log nodes) unless a guess between look-alike nodes proves wrong; it gives up rather than

@@ -7,12 +7,10 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/yaml.h"
-#include "runner/pod/frames.h"
+#include "protocol/frames.h"
 
 namespace shakedown::backend::kubernetes {
 namespace {
-
-using judge::Cause;
 
 std::optional<Cause> cause_of_pod(std::string_view status, bool deleted = false, const Why* node = nullptr) {
   Json object = {{"status", Json::parse(status)}};
@@ -122,9 +120,9 @@ TEST(KubernetesFrames, ArriveWhereverTheStreamIsCut) {
   std::string stream;
   for (std::string& data : sent) {
     for (size_t left = random() % 50; left > 0; --left) data += "\n 01b\0"[random() % 6];
-    stream += runner::frame(runner::Say::bytes, "a\nname", data);
+    stream += protocol::frame(protocol::Say::bytes, "a\nname", data);
   }
-  runner::FrameReader reader;
+  protocol::FrameReader reader;
   std::vector<std::string> received;
   for (size_t at = 0, size = 0; at < stream.size(); at += size) {
     reader.feed(std::string_view(stream).substr(at, size = random() % 40));

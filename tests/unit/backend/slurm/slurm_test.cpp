@@ -7,12 +7,12 @@
 namespace shakedown::backend::slurm {
 namespace {
 
-using judge::Cause;
 using namespace std::chrono_literals;
 
 TEST(SlurmBatch, AsksForWhatTheTargetAndTheJobName) {
-  suite::JobSpec job{.hosts = 2, .slices = 2, .resources = {.cpu = 1.5, .memory = 1 << 30}, .timeout = 90s};
-  job.target.slurm = {
+  JobSpec job{.where = {.hosts = 2, .slices = 2, .resources = {.cpu = 1.5, .memory = 1 << 30}},
+              .checks = {.timeout = 90s}};
+  job.where.target.slurm = {
       .partition = "p", .account = "a b", .reservation = "r", .gpus = "h100:8", .options = {"--switches=1"}};
   EXPECT_THAT(request_options(job),
               ::testing::ElementsAre("--nodes=4", "--ntasks=4", "--ntasks-per-node=1", "--cpus-per-task=2",
@@ -21,8 +21,8 @@ TEST(SlurmBatch, AsksForWhatTheTargetAndTheJobName) {
 }
 
 TEST(SlurmBatch, AnImageRunsThroughPyxisByItsDigest) {
-  Launch launch{.job = {.source = "/src"}, .image = "example.org:5000/team/jax:nightly@sha256:ab"};
-  launch.job.target.slurm = {.mounts = {"/data:/data"}};
+  Launch launch{.job = {.work = {.source = "/src"}}, .image = "example.org:5000/team/jax:nightly@sha256:ab"};
+  launch.job.where.target.slurm = {.mounts = {"/data:/data"}};
   EXPECT_THAT(batch_script(launch, {.home = "/home"}),
               ::testing::HasSubstr("'--container-image=example.org:5000#team/jax:sha256:ab' "
                                    "--container-mounts=/src:/src,/home:/home,/data:/data"));

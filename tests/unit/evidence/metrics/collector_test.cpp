@@ -83,7 +83,10 @@ TEST(NonFiniteLoss, IsSeenOnAnUnfinishedLineAndInMegatronsCount) {
 TEST(Values, LeaveOutTheWarmUpByStep) {
   const std::string log = step_line(0, 3, 30) + step_line(1, 2, 0.001) + step_line(2, 1, 2) + step_line(3, 1, 4);
   const auto value = [&](const char* how) {
-    return metric_in(measured({log}, {.warmup = 2, .rules = {{"step_time", {.aggregate = how}}}}), "step_time").value;
+    return metric_in(measured({log}, {.warmup = 2,
+                                      .rules = {{"step_time", {.aggregate = enum_named<Aggregate>(how).value()}}}}),
+                     "step_time")
+        .value;
   };
   EXPECT_THAT((std::vector{value(""), value("mean"), value("min"), value("max"), value("last")}),
               ElementsAre(3, 3, 2, 4, 4));
@@ -113,7 +116,7 @@ TEST(Hosts, ASlowOneIsMeasuredAgainstTheMedianOfTheOthers) {
 TEST(Hosts, TheWorseValueCountsWhicheverHostGaveIt) {
   const std::string good = step_lines(0, 1, 5, 1) + "goodput=0.9\n";
   const std::string bad = step_lines(0, 1, 50, 2) + "goodput=0.6\n";
-  const MetricOptions options{.rules = {{"goodput", {.pattern = "goodput=(.+)", .has_minimum = true}}}};
+  const MetricOptions options{.rules = {{"goodput", {.pattern = "goodput=(.+)"}}}, .bounded_below = {"goodput"}};
   for (const Measurements& result : {measured({good, bad, good}, options), measured({bad, good}, options)}) {
     EXPECT_EQ(points_in(result, "loss"), "0=50 1=50");
     EXPECT_EQ(metric_in(result, "step_time").value, 2);
@@ -217,7 +220,7 @@ class OutputFolder : public ::testing::Test {
     return collector.finish();
   }
 
-  Measurements with_log(const std::string& log, const FileFilter& filter = {}, const MetricOptions& options = {}) {
+  Measurements with_log(const std::string& log, const FileSelection& filter = {}, const MetricOptions& options = {}) {
     MetricCollector collector(options);
     collector.feed(0, "host-0.log", log);
     collector.read_folder(folder_.path(), "shared", std::nullopt, filter);

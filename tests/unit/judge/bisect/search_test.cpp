@@ -10,8 +10,8 @@ using ::testing::FieldsAre;
 using testing::SimulatedSearch;
 using ::testing::UnorderedElementsAre;
 
-Trial fails_if(bool bad) { return {.outcome = bad ? Outcome::same_failure : Outcome::passed}; }
-const Trial kUnusable{.outcome = Outcome::unusable};
+Trial fails_if(bool bad) { return {.outcome = bad ? TrialResult::same_failure : TrialResult::passed}; }
+const Trial kUnusable{.outcome = TrialResult::unusable};
 
 std::vector<size_t> blamed(const Step& step) {
   std::vector<size_t> differences;
@@ -163,7 +163,7 @@ TEST(Search, StopsAtItsBudgetWithARangeAndGoesOnWithALargerOne) {
 
 TEST(Search, GivesUpWhenTheInfrastructureStaysDown) {
   SimulatedSearch search(3);
-  EXPECT_EQ(search.finish([](const Mix&) { return Trial{.outcome = Outcome::infra}; }).ending, Ending::infra);
+  EXPECT_EQ(search.finish([](const Mix&) { return Trial{.outcome = TrialResult::infra}; }).ending, Ending::infra);
   EXPECT_EQ(counted_trials(search.trials), 0);
 }
 
@@ -175,7 +175,7 @@ TEST(Search, EndsWhateverTheTrialsSay) {
     if (i % 2 == 0) search.problem.shift = Shift{1, 2};
     search.finish([&](const Mix& mix) {
       if (mix == Mix(4, mix[0])) return Trial{{}, fails_if(mix[0] != 0 && i % 2 == 1).outcome, mix[0] != 0 ? 2.0 : 1.0};
-      return Trial{{}, static_cast<Outcome>(dice.below(4)), dice.uniform(0.5, 2.5)};
+      return Trial{{}, static_cast<TrialResult>(dice.below(4)), dice.uniform(0.5, 2.5)};
     });
     EXPECT_LT(search.trials.size(), 600);
   }

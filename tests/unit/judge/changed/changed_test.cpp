@@ -18,9 +18,7 @@ std::vector<std::string> names_in(const std::vector<Change>& changes) {
   return names;
 }
 
-Provenance with_packages(stack::Packages packages) {
-  return {.packages = std::make_shared<stack::Packages>(std::move(packages))};
-}
+Provenance with_packages(Packages packages) { return {.packages = std::make_shared<Packages>(std::move(packages))}; }
 
 TEST(Changed, ListsADroppedVariable) {
   EXPECT_THAT(changes_between({.env = {{"OFI_NCCL_PROTOCOL", "SENDRECV"}, {"A", "1"}}}, {.env = {{"A", "1"}}}),

@@ -9,7 +9,7 @@ namespace shakedown::judge {
 namespace {
 
 RunMetrics losses(const std::vector<double>& values, int64_t first_step = 0, int64_t stride = 1) {
-  evidence::Metric metric{.name = "loss"};
+  Metric metric{.name = "loss"};
   for (const double value : values) metric.points.push_back({first_step + stride * std::ssize(metric.points), value});
   return {metric};
 }

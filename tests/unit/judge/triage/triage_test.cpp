@@ -12,7 +12,7 @@ namespace shakedown::judge {
 namespace {
 
 using Logs = std::vector<std::string>;
-using Result = runner::HostResult;
+using Result = protocol::HostResult;
 
 std::string step(int index, std::string_view loss = "3.1") {
   return fmt::format("completed step: {}, seconds: 1.2, loss: {}\n", index, loss);
@@ -38,7 +38,7 @@ Diagnosis diagnose_logs(const Logs& logs, const Circumstances& circumstances = {
   evidence::ClueCollector collector("");
   for (int host = 0; host < std::ssize(logs); ++host) {
     for (std::string_view rest = logs[host]; !rest.empty(); rest.remove_prefix(std::min(piece, rest.size()))) {
-      collector.feed(host, runner::log_name(host), rest.substr(0, piece));
+      collector.feed(host, protocol::log_name(host), rest.substr(0, piece));
     }
   }
   return diagnose(*collector.finish(), circumstances);
@@ -53,7 +53,9 @@ std::string answer(const Logs& logs, const Circumstances& circumstances = {}) {
 }
 
 Result killed_result() { return {.status = 137, .signal = 9}; }
-Result stopped_result(std::string by = "stop") { return {.status = 143, .signal = 15, .stopped_by = std::move(by)}; }
+Result stopped_result(protocol::StoppedBy by = protocol::StoppedBy::engine) {
+  return {.status = 143, .signal = 15, .stopped_by = by};
+}
 
 TEST(TriageCases, EachGivesItsAnswer) {
   const fs::path folder = testing::project_folder() / "tests/cases/failures";
@@ -74,7 +76,7 @@ TEST(TriageCases, EachGivesItsAnswer) {
 TEST(TriageCases, EveryCauseHasAHint) {
   const auto catalogue = evidence::Catalogue::load();
   for (int cause = 1; cause <= static_cast<int>(Cause::unknown); ++cause) {
-    EXPECT_NE(catalogue->hint_for(name_of(static_cast<Cause>(cause))), "") << cause;
+    EXPECT_NE(catalogue->hint_for(static_cast<Cause>(cause)), "") << cause;
   }
 }
 
@@ -315,7 +317,7 @@ TEST(TriageOfAJob, NamesTheHostThatWasKilledAndNotThoseThatNoticed) {
              {.hosts = {Result{.status = 1, .ended_ms = 20}, Result{.status = 137, .signal = 9, .ended_ms = 10}}}),
       "node-lost 1");
   EXPECT_EQ(answer({}, {.hosts = {stopped_result(), Result{.status = 137, .out_of_memory = true}}}), "host-oom 1");
-  EXPECT_EQ(answer({}, {.hosts = {stopped_result(), stopped_result("signal")}}), "preempted 1");
+  EXPECT_EQ(answer({}, {.hosts = {stopped_result(), stopped_result(protocol::StoppedBy::signal)}}), "preempted 1");
   EXPECT_EQ(answer({heartbeats_of(1), step(1)}, {.hosts = {Result{.status = 134}, stopped_result()}}), "node-lost 1");
 }
 
@@ -323,14 +325,14 @@ TEST(TriageOfAJob, WhatAHostPrintsWhenTheEngineStopsItIsNoCause) {
   const std::string going = "Training stopped: Job received termination signal (SIGTERM).\n" + traceback("KeyError: 1");
   EXPECT_EQ(answer({going, ""}, {.hosts = {stopped_result(), Result{.status = 3}}}), "unknown 1");
   EXPECT_EQ(answer({going}, {.hosts = {stopped_result()}, .reported = {{.cause = Cause::hang}}}), "hang 0");
-  EXPECT_EQ(answer({going}, {.hosts = {stopped_result("timeout")}}), "timeout 0");
+  EXPECT_EQ(answer({going}, {.hosts = {stopped_result(protocol::StoppedBy::timeout)}}), "timeout 0");
 }
 
 TEST(TriageOfAJob, TheStacksOfAHungHostAreNoCrash) {
   const std::string stacks =
       "Fatal Python error: Aborted\n  File \"/jax/_src/compiler.py\", line 340 in backend_compile\n";
   EXPECT_EQ(answer({stacks}, {.hosts = {stopped_result()}}), "hang 0");
-  EXPECT_EQ(answer({stacks}, {.hosts = {stopped_result("timeout")}}), "timeout 0");
+  EXPECT_EQ(answer({stacks}, {.hosts = {stopped_result(protocol::StoppedBy::timeout)}}), "timeout 0");
   EXPECT_EQ(answer({stacks}, {.hosts = {Result{.status = 134}}}), "compiler-crash 0");
 }
 
@@ -374,8 +376,9 @@ TEST(TriageProperties, NoLogMakesAHostThatFailedPass) {
   testing::check_property(
       [] {
         const Logs logs = {*any_triage_log(), *any_triage_log()};
-        const auto failed = *rc::gen::element<std::optional<Result>>(std::nullopt, Result{.status = 1}, killed_result(),
-                                                                     stopped_result(), stopped_result("signal"));
+        const auto failed =
+            *rc::gen::element<std::optional<Result>>(std::nullopt, Result{.status = 1}, killed_result(),
+                                                     stopped_result(), stopped_result(protocol::StoppedBy::signal));
         RC_ASSERT(diagnose_logs(logs, {.hosts = {Result(), failed}}).failure.cause != Cause::none);
       },
       100);

@@ -9,7 +9,7 @@ TEST(ChangeText, ShowsWhereTwoLongValuesPart) {
   std::string flags;
   for (int i = 0; i < 40; ++i) flags += "--flag_" + std::to_string(i) + "=true ";
   const auto text = [](const std::string& before, const std::string& after) {
-    return change_text({.kind = judge::ChangeKind::env, .name = "F", .before = before, .after = after});
+    return change_text({.kind = ChangeKind::env, .name = "F", .before = before, .after = after});
   };
   EXPECT_EQ(text(flags + "--last=1", flags + "--last=2"),
             "env F: …--flag_38=true --flag_39=true --last=1 → …--flag_38=true --flag_39=true --last=2");

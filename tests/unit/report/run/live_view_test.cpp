@@ -39,17 +39,17 @@ class PlainLiveView : public ::testing::Test {
   TempFolder folder;
   Fd file = open_file(folder.path() / "out", O_WRONLY | O_CREAT);
   HandWoundLoop loop;
-  store::RunRecord run = shakedown::testing::empty_run(folder.path());
-  std::unique_ptr<store::RunListener> view = make_live_view(loop, 2, file.get());
-  store::JobProgress running{.phase = store::JobProgress::Phase::running, .attempt = 1, .steps = 3, .loss = 2.5};
+  RunRecord run = shakedown::testing::empty_run(folder.path());
+  std::unique_ptr<RunListener> view = make_live_view(loop, 2, file.get());
+  JobProgress running{.phase = JobProgress::Phase::running, .attempt = 1, .steps = 3, .loss = 2.5};
 };
 
 TEST_F(PlainLiveView, PrintsALineAnEvent) {
-  store::JobRecord& job = shakedown::testing::add_job(run, "train");
+  JobRecord& job = shakedown::testing::add_job(run, "train");
   view->on_note("Building \x1b[2Jstack a");
   view->on_progress(job, running);
   view->on_progress(job, running);
-  view->on_retry(shakedown::testing::fail_job(job, judge::Cause::preempted));
+  view->on_retry(shakedown::testing::fail_job(job, Cause::preempted));
   view->on_finished(job);
   view.reset();
   EXPECT_EQ(output(),
@@ -60,8 +60,8 @@ TEST_F(PlainLiveView, PrintsALineAnEvent) {
 }
 
 TEST_F(PlainLiveView, ShowsThatAQuietRunIsAlive) {
-  store::JobRecord& job = shakedown::testing::add_job(run, "train");
-  job.spec.steps = 10;
+  JobRecord& job = shakedown::testing::add_job(run, "train");
+  job.spec.checks.steps = 10;
   view->on_progress(job, running);
   loop.run();
   EXPECT_EQ(output(), "[0/2] started train (job 1)\n");

@@ -14,8 +14,6 @@
 namespace shakedown::report {
 namespace {
 
-using judge::Cause;
-using judge::Verdict;
 using shakedown::testing::add_job;
 using shakedown::testing::fail_job;
 using shakedown::testing::write_host_log;
@@ -39,11 +37,11 @@ class RunReports : public ::testing::Test {
   std::string junit() const { return written(write_run_junit); }
   std::string page() const { return written(write_run_html); }
   Json json() const {
-    return Json::parse(written([](const store::RunRecord& each, const Sink& sink) { write_run_json(each, sink); }));
+    return Json::parse(written([](const RunRecord& each, const Sink& sink) { write_run_json(each, sink); }));
   }
 
   TempFolder folder;
-  store::RunRecord run = shakedown::testing::empty_run(folder.path());
+  RunRecord run = shakedown::testing::empty_run(folder.path());
 };
 
 TEST_F(RunReports, LaysTestsOutAgainstTheirAxes) {
@@ -89,7 +87,7 @@ TEST_F(RunReports, SaysWhatTheBrokenJobsHaveInCommon) {
   for (const char* test : {"a", "b"}) {
     add_job(run, test, {{"stack", "stable"}});
     fail_job(add_job(run, test, {{"stack", "nightly"}}), Cause::exception).changed = {
-        {judge::ChangeKind::package, "jax", "1", "2"}};
+        {ChangeKind::package, "jax", "1", "2"}};
   }
   for (const std::string& text : {summary(), run_markdown(run), page()}) {
     EXPECT_THAT(text,
@@ -107,7 +105,7 @@ TEST_F(RunReports, SeesNoPatternInTestsThatBrokeEverywhere) {
 
 TEST_F(RunReports, ShowsTheSkippedJobsOfATestOnce) {
   for (const char* n : {"1", "2"}) {
-    store::JobRecord& job = add_job(run, "later", {{"n", n}});
+    JobRecord& job = add_job(run, "later", {{"n", n}});
     job.verdict = Verdict::skipped;
     job.reason = fmt::format("needs first[n={}]", n);
   }
@@ -121,20 +119,21 @@ TEST_F(RunReports, EvidenceWithNoLineLeadsToTheEndOfItsLog) {
 }
 
 TEST_F(RunReports, EveryViewSaysWhatThereIsToKnow) {
-  store::JobRecord& job = fail_job(add_job(run, "unit"), Cause::assertion, "shapes differ");
-  job.test_cases = {{"older", evidence::TestOutcome::failed, 1, "was broken"},
-                    {"newer", evidence::TestOutcome::error, 1, "just broke", true},
-                    {"wobbly", evidence::TestOutcome::passed, 1, "", false, true}};
+  JobRecord& job = fail_job(add_job(run, "unit"), Cause::assertion, "shapes differ");
+  job.test_cases = {{"older", TestOutcome::failed, 1, "was broken"},
+                    {"newer", TestOutcome::error, 1, "just broke", true},
+                    {"wobbly", TestOutcome::passed, 1, "", false, true}};
   job.warnings = {"a record is damaged"};
-  job.provenance.changed_during_job = {{judge::ChangeKind::package, "numpy", "2.1", "1.26"}};
+  job.provenance.changed_during_job = {{ChangeKind::package, "numpy", "2.1", "1.26"}};
   job.spec.owner = "perf-team";
-  store::JobRecord& slow = add_job(run, "train");
+  JobRecord& slow = add_job(run, "train");
   slow.verdict = Verdict::regressed;
   slow.metrics = {{{.name = "step_time", .value = 1.5, .count = 9}, 1.2}};
-  slow.changed = {{judge::ChangeKind::env, "PROTOCOL", "SENDRECV", std::nullopt}};
-  slow.diff = R"({"verdict": "different", "hlo": {"verdict": "same"}, "profile": null})";
+  slow.changed = {{ChangeKind::env, "PROTOCOL", "SENDRECV", std::nullopt}};
+  slow.diff =
+      comparison_record(Json::parse(R"({"verdict": "different", "hlo": {"verdict": "same"}, "profile": null})"));
   slow.quarantined = true;
-  slow.spec.quarantine = {"bad link", *parse_date("2027-02-01")};
+  slow.spec.checks.quarantine = {"bad link", *parse_date("2027-02-01")};
   const std::string details = job_detail(run, run.jobs[0], {}) + job_detail(run, run.jobs[1], {});
   for (const std::string& text : {summary(), run_markdown(run), page(), details}) {
     for (const char* part :
@@ -149,7 +148,7 @@ TEST_F(RunReports, EveryViewSaysWhatThereIsToKnow) {
 }
 
 TEST_F(RunReports, TheRerunCommandNamesOnlyWhatIsNotTheDefault) {
-  const store::JobRecord& job = add_job(run, "t", {{"a", "1"}});
+  const JobRecord& job = add_job(run, "t", {{"a", "1"}});
   run.suite = fs::current_path() / "shakedown.yaml";
   run.home = fs::current_path() / ".shakedown";
   EXPECT_EQ(RerunCommand(run).of(job), "shakedown run --job 't[a=1]'");
@@ -167,9 +166,9 @@ TEST_F(RunReports, AShellReadsTheRerunCommandBackExactly) {
 }
 
 TEST_F(RunReports, JsonHasTheDocumentedShape) {
-  store::JobRecord& job = fail_job(add_job(run, "train", {{"hosts", "2", true}}), Cause::non_finite_loss, "loss: \xff");
+  JobRecord& job = fail_job(add_job(run, "train", {{"hosts", "2", true}}), Cause::non_finite_loss, "loss: \xff");
   job.metrics = {{{.name = "loss", .value = NAN, .count = 15}, 2.5}};
-  job.provenance.packages = std::make_shared<stack::Packages>(stack::Packages{{"jax", "0.7.2"}});
+  job.provenance.packages = std::make_shared<Packages>(Packages{{"jax", "0.7.2"}});
   add_job(run, "later").verdict.reset();
   const Json all = json();
   EXPECT_EQ(all["run"], 7);
@@ -202,7 +201,7 @@ TEST_F(RunReports, JunitTellsFailuresFromInfrastructureAndQuarantine) {
 TEST_F(RunReports, JunitIsNeverGreenForAnUndecidedRun) {
   fail_job(add_job(run, "excused"), Cause::assertion).quarantined = true;
   EXPECT_THAT(junit(), HasSubstr(R"(tests="1" failures="0" errors="1" skipped="0")"));
-  add_job(run, "compared").diff = R"({"verdict": "unknown"})";
+  add_job(run, "compared").diff = comparison_record(Json::parse(R"({"verdict": "unknown"})"));
   EXPECT_THAT(junit(), HasSubstr(R"(tests="2" failures="0" errors="1" skipped="1")"));
 }
 
@@ -247,9 +246,9 @@ TEST_F(RunReports, ThePageHasABudgetForAllItsLogs) {
 
 TEST_F(RunReports, ThePageSaysWhenTwoStacksAreTheSame) {
   const auto install = [&](const char* name, const char* version) {
-    store::JobRecord& job = add_job(run, "t", {{"stack", name}});
-    job.spec.stack.name = name;
-    job.provenance.packages = std::make_shared<stack::Packages>(stack::Packages{{"jax", version}, {"numpy", "2"}});
+    JobRecord& job = add_job(run, "t", {{"stack", name}});
+    job.spec.work.stack.name = name;
+    job.provenance.packages = std::make_shared<Packages>(Packages{{"jax", version}, {"numpy", "2"}});
   };
   install("stable", "0.7.2");
   install("nightly", "0.7.2");
@@ -264,26 +263,19 @@ TEST_F(RunReports, TextFromOutsideStaysText) {
   run.vars = {{text, text}};
   run.git = {"abc", text};
   for (const char* value : {"1", "2"}) {
-    store::JobRecord& job = fail_job(add_job(run, text, {{text, text + value}}), Cause::exception, text);
+    JobRecord& job = fail_job(add_job(run, text, {{text, text + value}}), Cause::exception, text);
     write_host_log(job, text);
-    job.failure->hint = job.reason = job.spec.owner = job.spec.stack.name = text;
+    job.failure->hint = job.reason = job.spec.owner = job.spec.work.stack.name = text;
     job.failure->evidence.push_back({text, 1, text});
     job.warnings = job.spec.tags = {text};
-    job.changed = {{judge::ChangeKind::env, text, text, text}};
-    job.test_cases = {{text, evidence::TestOutcome::failed, 1, text, true, true}};
+    job.changed = {{ChangeKind::env, text, text, text}};
+    job.test_cases = {{text, TestOutcome::failed, 1, text, true, true}};
     job.metrics = {{{.name = text}}, {{.name = "loss", .points = {{0, 1}, {1, 2}}}}};
-    job.spec.metrics[text] = {};
-    job.provenance = {text,
-                      text,
-                      {{text, text}},
-                      text,
-                      std::make_shared<stack::Packages>(stack::Packages{{text, text + value}}),
-                      job.changed,
-                      text,
-                      text,
-                      run.git,
-                      {text},
-                      text};
+    job.spec.checks.metrics[text] = {};
+    job.provenance = {
+        text,        text, {{text, text}}, text,    std::make_shared<Packages>(Packages{{text, text + value}}),
+        job.changed, text, text,           run.git, {text},
+        text};
   }
   for (const std::string& view :
        {summary(), job_detail(run, run.jobs[0], {}, true), run_markdown(run), junit(), page()}) {

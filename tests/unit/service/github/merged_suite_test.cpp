@@ -32,7 +32,7 @@ class Merging : public ::testing::Test {
     return merge_suites({load("base", base), load("pull", proposed), fork_, allowed_, changed_, variables_, passed_});
   }
 
-  static suite::JobSpec job(const MergedSuite& merged, size_t index = 0) {
+  static JobSpec job(const MergedSuite& merged, size_t index = 0) {
     return merged.plan.spec(index, [&](size_t need) { return "/shared/" + merged.plan.jobs().at(need).name; });
   }
 
@@ -55,9 +55,9 @@ TEST_F(Merging, AnUnchangedSuiteIsToldNothing) {
   const MergedSuite merged = merge(text, text);
   EXPECT_THAT(merged.overruled, IsEmpty());
   EXPECT_THAT(merged.held_back, IsEmpty());
-  EXPECT_THAT(job(merged).secrets, ElementsAre("A"));
-  EXPECT_THAT(job(merged).source, ::testing::EndsWith("/pull"));
-  EXPECT_THAT(job(merged).target.ssh.value().config, ::testing::EndsWith("/base/ssh_config"));
+  EXPECT_THAT(job(merged).work.secrets, ElementsAre("A"));
+  EXPECT_THAT(job(merged).work.source, ::testing::EndsWith("/pull"));
+  EXPECT_THAT(job(merged).where.target.ssh.value().config, ::testing::EndsWith("/base/ssh_config"));
 }
 
 TEST_F(Merging, NoWayOfLoweringTheBarHasAnEffectAndEachIsTold) {
@@ -96,11 +96,12 @@ TEST_F(Merging, ARaisedBarAndANewCommandHold) {
       "tests: {t: {run: x, steps: 2, expect: {loss: {max: 3}}, quarantine: {reason: r, until: 2027-02-01}}}",
       "tests: {t: {run: y, steps: 4, expect: {loss: {max: 2}, rate: {min: 1}}, metrics: {rate: {pattern: (.)}}}}");
   EXPECT_THAT(merged.overruled, IsEmpty());
-  const suite::JobSpec held = job(merged);
-  EXPECT_EQ(std::tuple(held.run, held.steps, held.expect.at("loss").max, held.expect.at("rate").min),
+  const JobSpec held = job(merged);
+  EXPECT_EQ(std::tuple(held.work.run, held.checks.steps, held.checks.expect.at("loss").max,
+                       held.checks.expect.at("rate").min),
             std::tuple("y", 4, 2, 1));
-  EXPECT_EQ(held.metrics.at("rate").pattern, "(.)");
-  EXPECT_FALSE(held.quarantine);
+  EXPECT_EQ(held.checks.metrics.at("rate").pattern, "(.)");
+  EXPECT_FALSE(held.checks.quarantine);
 }
 
 TEST_F(Merging, AJobThatIsRemovedOrTaggedAwayStillRunsOnThePullRequestsCode) {
@@ -109,8 +110,8 @@ TEST_F(Merging, AJobThatIsRemovedOrTaggedAwayStillRunsOnThePullRequestsCode) {
       "tests: {big: {run: x, tags: slow}, a: {run: x}, b: {run: 'x ${{ needs.a.shared }}', needs: a}}",
       "github: {select: new}\ntests: {big: {run: x, tags: slow}, new: {run: x}, a: {run: x, tags: slow}}");
   EXPECT_THAT(names(merged), ElementsAre("new", "a", "b"));
-  EXPECT_EQ(job(merged, 2).run, "x /shared/a");
-  EXPECT_THAT(job(merged, 2).source, ::testing::EndsWith("/pull"));
+  EXPECT_EQ(job(merged, 2).work.run, "x /shared/a");
+  EXPECT_THAT(job(merged, 2).work.source, ::testing::EndsWith("/pull"));
   EXPECT_THAT(merged.overruled, ElementsAre(::testing::Pair(HasSubstr("removes a job"), ElementsAre("b"))));
 }
 
@@ -121,8 +122,8 @@ TEST_F(Merging, TargetsAreTheBasesForOldAndNewJobs) {
             "tests: {t: {run: x, target: lab}, u: {run: x, target: lab}, v: {run: x, target: other}, "
             "w: {run: x, needs: v}}");
   EXPECT_THAT(names(merged), ElementsAre("t", "u"));
-  EXPECT_EQ(job(merged, 0).target.name, "local");
-  EXPECT_THAT(job(merged, 1).target.ssh.value().machines, ElementsAre("a", "b"));
+  EXPECT_EQ(job(merged, 0).where.target.name, "local");
+  EXPECT_THAT(job(merged, 1).where.target.ssh.value().machines, ElementsAre("a", "b"));
   EXPECT_THAT(merged.held_back, ElementsAre(Key(HasSubstr("that it needs")), Key(HasSubstr("no target other"))));
 }
 
@@ -152,11 +153,11 @@ TEST_F(Merging, NeitherSideOfAForksJobHasASecretOrTheServersVariables) {
   allowed_ = {.builds = true, .local = true};
   variables_ = {"PATH", "XLA_FLAGS", "AWS_PROFILE", "SLURM_JWT"};
   const MergedSuite merged = merge(text, text);
-  suite::JobSpec old_side = load("base", text).spec(0, nullptr);
+  JobSpec old_side = load("base", text).spec(0, nullptr);
   ASSERT_TRUE(merged.admit_old_side(old_side));
-  for (const suite::JobSpec& side : {job(merged), old_side}) {
-    EXPECT_THAT(side.secrets, IsEmpty());
-    EXPECT_EQ(Json(side.env).dump(), R"({"AWS_PROFILE":null,"HF_TOKEN":null,"SLURM_JWT":null})");
+  for (const JobSpec& side : {job(merged), old_side}) {
+    EXPECT_THAT(side.work.secrets, IsEmpty());
+    EXPECT_EQ(Json(side.work.env).dump(), R"({"AWS_PROFILE":null,"HF_TOKEN":null,"SLURM_JWT":null})");
   }
 }
 
@@ -168,15 +169,15 @@ TEST_F(Merging, NeitherSideOfAForksJobHasTheSecretsOfItsCluster) {
         "a}}]}}}, "
         "secrets: " +
         secrets + "}}";
-    suite::JobSpec old_side = load("base", text).spec(0, nullptr);
+    JobSpec old_side = load("base", text).spec(0, nullptr);
     fork_ = false;
-    EXPECT_EQ(job(merge(text, text)).target, old_side.target);
+    EXPECT_EQ(job(merge(text, text)).where.target, old_side.where.target);
     fork_ = true;
     const MergedSuite merged = merge(text, text);
     EXPECT_THAT(merged.overruled, ElementsAre(Key(HasSubstr("without its secrets"))));
     ASSERT_TRUE(merged.admit_old_side(old_side));
-    for (const suite::JobSpec& side : {job(merged), old_side}) {
-      const suite::KubernetesSettings cluster = side.target.kubernetes.value();
+    for (const JobSpec& side : {job(merged), old_side}) {
+      const KubernetesSettings cluster = side.where.target.kubernetes.value();
       EXPECT_THAT(cluster.secrets, IsEmpty());
       EXPECT_THAT(cluster.secret_variables, IsEmpty());
       EXPECT_THAT(cluster.volumes, ElementsAre(Key("/data")));

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "base/json.h"
 #include "service/github/announcements.h"
 #include "service/github/comment.h"
 #include "service/github/shared_status.h"
@@ -8,8 +9,6 @@
 namespace shakedown::service::github {
 namespace {
 
-using judge::Cause;
-using judge::Verdict;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
@@ -17,20 +16,20 @@ using ::testing::Not;
 using Change = ProblemChange::Kind;
 
 // Each job passes (none) or fails with this cause.
-store::RunRecord run_of(const std::map<std::string, Cause>& jobs, const std::string& line = "boom") {
-  store::RunRecord run = testing::empty_run("/suite");
+RunRecord run_of(const std::map<std::string, Cause>& jobs, const std::string& line = "boom") {
+  RunRecord run = testing::empty_run("/suite");
   for (const auto& [name, cause] : jobs) {
-    store::JobRecord& job = testing::add_job(run, name);
+    JobRecord& job = testing::add_job(run, name);
     if (cause != Cause::none) testing::fail_job(job, cause, line);
   }
   return run;
 }
 
-Notice notice_for(const store::RunRecord& run, Remarks held_back = {}) {
+Notice notice_for(const RunRecord& run, Remarks held_back = {}) {
   return notice_of({.round = {.stage = Round::Stage::done, .runs = {7}, .held_back = std::move(held_back)}}, {run});
 }
 
-std::vector<Change> night(Problems& problems, const store::RunRecord& run) {
+std::vector<Change> night(Problems& problems, const RunRecord& run) {
   std::vector<Change> kinds;
   for (const ProblemChange& change : record_run(problems, run, false, "")) kinds.push_back(change.kind);
   std::ranges::sort(kinds);
@@ -38,10 +37,10 @@ std::vector<Change> night(Problems& problems, const store::RunRecord& run) {
 }
 
 TEST(Status, IsGreenOnlyIfEveryJobRanAndPassed) {
-  store::RunRecord run = run_of({{"a", Cause::none}, {"b", Cause::none}});
+  RunRecord run = run_of({{"a", Cause::none}, {"b", Cause::none}});
   EXPECT_EQ(notice_for(run).state, "success");
   EXPECT_EQ(notice_for(run, {{"Not allowed", {"c"}}}).state, "error");
-  run.jobs[1].diff = R"({"verdict": "unknown", "hlo": null})";
+  run.jobs[1].diff = comparison_record(Json::parse(R"({"verdict": "unknown", "hlo": null})"));
   EXPECT_EQ(notice_for(run).state, "error");
   run.jobs[1].verdict = Verdict::cancelled;
   EXPECT_EQ(notice_for(run).state, "error");
@@ -56,7 +55,7 @@ TEST(Status, DoesNotBlameTheAuthorForTheInfrastructure) {
 }
 
 TEST(Status, ARetestReplacesOnlyWhatItRan) {
-  const store::RunRecord first = run_of({{"a", Cause::none}, {"b", Cause::preempted}, {"c", Cause::assertion}});
+  const RunRecord first = run_of({{"a", Cause::none}, {"b", Cause::preempted}, {"c", Cause::assertion}});
   EXPECT_EQ(notice_for(overlay({first, run_of({{"b", Cause::none}})})).description, "1 failed, 2 passed");
   EXPECT_EQ(notice_for(overlay({first, run_of({{"b", Cause::none}, {"c", Cause::none}})})).state, "success");
 }
@@ -80,12 +79,12 @@ TEST(Status, OfASharedCommitIsTheWorstVerdictOfItsOpenPullRequests) {
 }
 
 TEST(Comment, FitsGitHubsLimitWhateverTheRun) {
-  store::RunRecord run = run_of({});
+  RunRecord run = run_of({});
   Remarks remarks;
   for (int i = 0; i < 300; ++i) {
     const std::string name = std::string(200, '@') + std::to_string(i);
-    store::JobRecord& job = testing::fail_job(testing::add_job(run, name), Cause::expectation, name + name);
-    job.diff = R"({"verdict": "different"})";
+    JobRecord& job = testing::fail_job(testing::add_job(run, name), Cause::expectation, name + name);
+    job.diff = comparison_record(Json::parse(R"({"verdict": "different"})"));
     remarks[name] = {name, name, name, name};
   }
   const Round round{.stage = Round::Stage::done, .runs = {7}, .overruled = remarks, .held_back = remarks};
@@ -117,11 +116,11 @@ TEST(Problems, NothingButAPassIsARecovery) {
   Problems problems;
   night(problems, run_of({{"a", Cause::assertion}}));
   for (const Verdict verdict : {Verdict::skipped, Verdict::cancelled}) {
-    store::RunRecord run = run_of({{"a", Cause::none}});
+    RunRecord run = run_of({{"a", Cause::none}});
     run.jobs[0].verdict = verdict;
     EXPECT_THAT(night(problems, run), IsEmpty());
   }
-  store::RunRecord older = run_of({{"a", Cause::none}});
+  RunRecord older = run_of({{"a", Cause::none}});
   older.git.commit = "last week's";
   EXPECT_THAT(record_run(problems, older, true, "today's"), IsEmpty());
   older.id = 1;
@@ -134,15 +133,15 @@ TEST(Problems, NothingButAPassIsARecovery) {
 
 TEST(Problems, AJobInQuarantineOpensNone) {
   Problems problems;
-  store::RunRecord run = run_of({{"a", Cause::assertion}});
+  RunRecord run = run_of({{"a", Cause::assertion}});
   run.jobs[0].quarantined = true;
   EXPECT_THAT(night(problems, run), IsEmpty());
 }
 
 TEST(Problems, AJobInQuarantineOpensOneIfAJobOutsideIsSkippedForIt) {
   Problems problems;
-  store::RunRecord run = run_of({{"a", Cause::assertion}, {"b", Cause::none}, {"c", Cause::none}});
-  for (store::JobRecord& job : run.jobs) job.quarantined = true;
+  RunRecord run = run_of({{"a", Cause::assertion}, {"b", Cause::none}, {"c", Cause::none}});
+  for (JobRecord& job : run.jobs) job.quarantined = true;
   for (const size_t index : {1U, 2U}) {
     run.jobs[index].verdict = Verdict::skipped;
     run.jobs[index].needs = {run.jobs[index - 1].id};
@@ -156,21 +155,21 @@ TEST(Problems, AJobInQuarantineOpensOneIfAJobOutsideIsSkippedForIt) {
 
 TEST(Problems, AScheduleThatGetsNoRunHasOneUntilALaterRunOfItEnds) {
   Problems problems;
-  store::RunRecord run = run_of({{"a", Cause::none}});
-  run.options["schedule"] = "nightly";
-  const Firing overlap{.schedule = "nightly", .outcome = Firing::Outcome::overlap, .detail = "still going"};
+  RunRecord run = run_of({{"a", Cause::none}});
+  run.options.kind = ScheduledRun{"nightly"};
+  const Firing overlap{.schedule = "nightly", .outcome = Firing::Kind::overlap, .detail = "still going"};
   EXPECT_EQ(record_no_run(problems, overlap, run.id).at(0).kind, Change::opened);
   const auto again =
-      record_no_run(problems, {.schedule = "nightly", .outcome = Firing::Outcome::missed, .times = 3}, run.id);
+      record_no_run(problems, {.schedule = "nightly", .outcome = Firing::Kind::missed, .times = 3}, run.id);
   EXPECT_EQ(again.at(0).kind, Change::continued);
   EXPECT_THAT(issue_for(again.at(0), {}, "", 0).body, HasSubstr("without 4 runs"));
   EXPECT_THAT(keep_only(problems, {series_of_schedule("nightly")}), IsEmpty());
   EXPECT_THAT(night(problems, run), IsEmpty());
   ++run.id;
   EXPECT_THAT(record_run(problems, run, true, ""), IsEmpty());
-  run.options["schedule"] = "weekly";
+  run.options.kind = ScheduledRun{"weekly"};
   EXPECT_THAT(night(problems, run), IsEmpty());
-  run.options["schedule"] = "nightly";
+  run.options.kind = ScheduledRun{"nightly"};
   EXPECT_THAT(night(problems, run), ElementsAre(Change::recovered));
 
   record_no_run(problems, overlap, run.id);
@@ -179,8 +178,7 @@ TEST(Problems, AScheduleThatGetsNoRunHasOneUntilALaterRunOfItEnds) {
 
 TEST(Announcements, GoToTheOwnersAndKeepALogsTextAsText) {
   Problems problems;
-  store::RunRecord run =
-      run_of({{"a", Cause::exception}, {"b", Cause::exception}}, "Error: @team <!channel> <http://x|y>");
+  RunRecord run = run_of({{"a", Cause::exception}, {"b", Cause::exception}}, "Error: @team <!channel> <http://x|y>");
   run.jobs[0].spec.owner = "perf-team";
   run.jobs[1].spec.owner = "@writer";
   const auto changes = record_run(problems, run, false, "");

@@ -60,7 +60,7 @@ class Scheduling : public ::testing::Test {
 
   void start(const std::string& schedule, std::optional<Firing> firing, const Runs::OnStarted& done) {
     if (!error_.empty()) return loop_.post([this, done] { done({.error = error_}); });
-    store::RunRecord run{.options = {{kScheduleOption, schedule}}, .started = loop_.now()};
+    RunRecord run{.options = {ScheduledRun{schedule}}, .started = loop_.now()};
     store_.add_run(run);
     store_.database().execute("INSERT INTO served_runs (run, origin) VALUES (?, 'schedule')", run.id);
     firing->run = run.id;
@@ -69,7 +69,7 @@ class Scheduling : public ::testing::Test {
     end_after(run_takes_, run.id);
   }
 
-  void end_after(Duration time, store::RunId run) {
+  void end_after(Duration time, RunId run) {
     loop_.events.emplace(loop_.time + time, [this, run] { store_.end_run(run, loop_.now()); });
   }
 

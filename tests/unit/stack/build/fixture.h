@@ -18,14 +18,15 @@ class Prepare : public ::testing::Test {
     const std::string first = (testing::project_folder() / "build/tools/bin").native() + ":/usr/bin:";
     if (!path.starts_with(first)) setenv("PATH", (first + path).c_str(), 1);
     setenv("UV_CACHE_DIR", (folder.path() / "uv").c_str(), 1);
-    job.source = folder.path() / "my suite";
-    job.stack = {.name = "s", .pip = {"--no-index", "-f wheels", "lib"}};
+    job.work.source = folder.path() / "my suite";
+    job.work.stack = {.name = "s", .pip = {"--no-index", "-f wheels", "lib"}};
     write_wheel("1.0", "one");
   }
 
   void write_wheel(const std::string& version, const std::string& word, const std::string& tag = "py3-none-any") const {
-    const auto made = run_program({{"python3", "-S", testing::project_folder() / "tests/e2e/wheels.py",
-                                    job.source + "/wheels", "lib", version, "def main(): print('" + word + "')", tag}});
+    const auto made =
+        run_program({{"python3", "-S", testing::project_folder() / "tests/e2e/wheels.py", job.work.source + "/wheels",
+                      "lib", version, "def main(): print('" + word + "')", tag}});
     ASSERT_TRUE(made.ok()) << made.err;
   }
 
@@ -46,7 +47,7 @@ class Prepare : public ::testing::Test {
 
   TempFolder folder;
   PrepareOptions options{folder.path() / "home", folder.path() / "cache"};
-  suite::JobSpec job;
+  JobSpec job;
 };
 
 }  // namespace shakedown::stack

@@ -47,10 +47,9 @@ TEST_F(Prepare, PipInACopyChangesThatCopyAlone) {
 }
 
 TEST_F(Prepare, AWheelRebuiltUnderItsOldNameChangesTheLock) {
-  for (const suite::StackSpec& spec :
-       {job.stack, suite::StackSpec{.name = "file", .pip = {"wheels/lib-1.0-py3-none-any.whl"}},
-        suite::StackSpec{.name = "index", .pip = {"lib"}, .indexes = {"wheels"}}}) {
-    job.stack = spec;
+  for (const StackSpec& spec : {job.work.stack, StackSpec{.name = "file", .pip = {"wheels/lib-1.0-py3-none-any.whl"}},
+                                StackSpec{.name = "index", .pip = {"lib"}, .indexes = {"wheels"}}}) {
+    job.work.stack = spec;
     write_wheel("1.0", "one");
     const PreparedStack before = prepared();
     EXPECT_EQ(before.packages, (Packages{{"lib", "1.0"}}));
@@ -70,10 +69,10 @@ TEST_F(Prepare, BuildsOnceWhenAskedFromManyThreads) {
 }
 
 TEST_F(Prepare, GivesTheResolversReasonAndItsPlaceInTheLog) {
-  job.stack.pip.emplace_back("lib>=2");
+  job.work.stack.pip.emplace_back("lib>=2");
   const auto failure = prepare(job, options).failure;
   ASSERT_TRUE(failure);
-  EXPECT_EQ(failure->cause, "version-conflict");
+  EXPECT_EQ(failure->cause, Cause::version_conflict);
   EXPECT_THAT(failure->text, HasSubstr("lib>=2"));
   const std::string log = read_file(failure->file);
   EXPECT_THAT(split_lines(log).at(failure->line - 1), HasSubstr("No solution found"));
@@ -94,7 +93,7 @@ TEST_F(Prepare, SweepsOldStacksButNotOneInUse) {
   EXPECT_EQ(sweep_cache(options.cache, tomorrow, false).stacks, 1);
   EXPECT_FALSE(fs::exists(stack.folder));
 
-  job.stack.lock = stack.lock;
+  job.work.stack.lock = stack.lock;
   EXPECT_EQ(said_by(prepared().folder), "one\n");
 }
 
@@ -114,7 +113,7 @@ TEST_F(Prepare, SweepsEveryCopyThatNoJobHoldsHoweverNew) {
 
 TEST_F(Prepare, SweepsDownloadsOnlyOnceNoBuildUsesThem) {
   const Time tomorrow = current_time() + std::chrono::days(1);
-  std::optional<Builder> builder(std::in_place, "s", job.source, options);
+  std::optional<Builder> builder(std::in_place, "s", job.work.source, options);
   const fs::path downloads = builder->shared_downloads("mamba");
   sweep_cache(options.cache, tomorrow, false);
   builder.reset();

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "suite/credentials.h"
+#include "model/credentials.h"
 #include "suite/plan.h"
 #include "support/support.h"
 
@@ -16,14 +16,14 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 
 // The last stack of the suite.
-suite::StackSpec stack_in(const std::string& yaml) {
+StackSpec stack_in(const std::string& yaml) {
   const TempFolder folder;
   write_file(folder.path() / "shakedown.yaml", yaml);
   return suite::load_plan(folder.path(), {}).stacks().back();
 }
 
 TEST(StackKeys, ExtendsJoinsListsAndReplacesEntriesForOnePackage) {
-  const suite::StackSpec spec = stack_in(R"(
+  const StackSpec spec = stack_in(R"(
     registry: example.org/team/
     stacks:
       a: {image: x, pip: ["Flax_X==1", "jax[tpu]==1", optax], indexes: one, setup: first, refresh: 1h, verify: {a: "==1"}}
@@ -36,7 +36,7 @@ TEST(StackKeys, ExtendsJoinsListsAndReplacesEntriesForOnePackage) {
   EXPECT_EQ(spec.registry, "example.org/team");
   EXPECT_EQ(spec.verify.size(), 2);
   EXPECT_FALSE(spec.refresh);
-  EXPECT_EQ(Json(spec).get<suite::StackSpec>(), spec);
+  EXPECT_EQ(Json(spec).get<StackSpec>(), spec);
 }
 
 TEST(StackKeys, RefusesWhatCouldNotWorkWithItsPlace) {
@@ -65,7 +65,6 @@ TEST(StackKeys, RefusesWhatCouldNotWorkWithItsPlace) {
 }
 
 TEST(Credentials, LeaveUrlsButLoginsThatAreNoSecretStay) {
-  using suite::without_credentials;
   EXPECT_EQ(without_credentials("a @ git+https://token@example.org/a@main"), "a @ git+https://example.org/a@main");
   EXPECT_EQ(without_credentials("https://example.org/a.whl?x=1&token=abc#sha256=1"),
             "https://example.org/a.whl?x=1&token=#sha256=1");
@@ -80,39 +79,44 @@ TEST(Credentials, NeverReachTheStoredFormOfAStack) {
     const auto password =
         "Zq" + *rc::gen::container<std::string>(rc::gen::elementOf(std::string("aZ09@:%!$&'()*+,;=~?#")));
     const std::string url = "https://me:" + password + "@example.org/simple";
-    const suite::StackSpec spec{.pip = {"--index-url " + url}, .indexes = {url}, .git = {{url}}};
+    const StackSpec spec{.pip = {"--index-url " + url}, .indexes = {url}, .git = {{url}}};
     RC_ASSERT(!contains(dump_json(spec), "Zq"));
-    RC_ASSERT(Json(spec).get<suite::StackSpec>().indexes[0] == "https://example.org/simple");
+    RC_ASSERT(Json(spec).get<StackSpec>().indexes[0] == "https://example.org/simple");
   });
 }
 
 TEST(Recipe, SetsSourcesApartFromRequirements) {
   const TempFolder folder;
   Builder builder("s", folder.path(), {folder.path(), folder.path()});
-  const suite::JobSpec job{
-      .stack = {.pip = {"jax[tpu]>=0.7; os_name == 'posix'", "-e .[test]", "a @ file:///some%20where",
-                        "b[x] @ git+ssh://git@example.org/b.git@team/fix#subdirectory=py",
-                        "c @ https://example.org/c-1-py3-none-any.whl --hash=sha256:1", "--pre"}}};
-  const Recipe recipe = read_recipe(builder, job);
-  EXPECT_THAT(recipe.requirements, ElementsAre(job.stack.pip[0], "c @ https://example.org/c-1-py3-none-any.whl"));
-  ASSERT_EQ(recipe.sources.size(), 3);
-  EXPECT_EQ(recipe.sources[0].origin.path + recipe.sources[0].extras, ".[test]");
-  EXPECT_EQ(recipe.sources[1].origin.path, "/some where");
-  EXPECT_EQ(recipe.sources[2].origin,
-            (Origin{.git = "ssh://git@example.org/b.git", .ref = "team/fix", .subdirectory = "py"}));
-  EXPECT_TRUE(recipe.pre);
+  const JobSpec job {
+    .stack = {
+      .pip = {"jax[tpu]>=0.7; os_name == 'posix'", "-e .[test]", "a @ file:///some%20where",
+              "b[x] @ git+ssh://git@example.org/b.git@team/fix#subdirectory=py",
+              "c @ https://example.org/c-1-py3-none-any.whl --hash=sha256:1", "--pre"}
+    }
+  }
+};
+const Recipe recipe = read_recipe(builder, job);
+EXPECT_THAT(recipe.requirements, ElementsAre(job.work.stack.pip[0], "c @ https://example.org/c-1-py3-none-any.whl"));
+ASSERT_EQ(recipe.sources.size(), 3);
+EXPECT_EQ(recipe.sources[0].origin.path + recipe.sources[0].extras, ".[test]");
+EXPECT_EQ(recipe.sources[1].origin.path, "/some where");
+EXPECT_EQ(recipe.sources[2].origin,
+          (Origin{.git = "ssh://git@example.org/b.git", .ref = "team/fix", .subdirectory = "py"}));
+EXPECT_TRUE(recipe.pre);
 }
 
 TEST(Recipe, TakesExtrasAndPlatformFromTheAccelerator) {
   const auto needs = [](const char* accelerator) {
-    const TargetNeeds found = target_needs({.target = {.backend = "kubernetes"}, .accelerator = accelerator});
+    const TargetNeeds found =
+        target_needs({.where = {.target = {.backend = "kubernetes"}, .accelerator = accelerator}});
     return join(found.extras, ",") + " " + found.platform;
   };
   for (const char* tpu : {"v4-8", "v5p-8", "v5litepod-16", "v6e-32", "tpu7x-8"})
     EXPECT_EQ(needs(tpu), "tpu linux/amd64");
   for (const char* gpu : {"h100-mega-80gb-8", "l4-1", "v100-8"}) EXPECT_EQ(needs(gpu), "cuda12 linux/amd64");
   EXPECT_EQ(needs("gb200-4"), "cuda12 linux/arm64");
-  EXPECT_THAT(target_needs({.target = {.extras = {{"cuda13"}}}, .accelerator = "h100-80gb-8"}).extras,
+  EXPECT_THAT(target_needs({.where = {.target = {.extras = {{"cuda13"}}}, .accelerator = "h100-80gb-8"}}).extras,
               ElementsAre("cuda13"));
 }
 

@@ -1,0 +1,22 @@
+// A copy of the files of one commit, made without writing to the repository that it comes from.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/process.h"
+
+namespace shakedown {
+
+struct Revision {
+  fs::path repository;  // its top folder
+  std::string commit;
+};
+
+// What git prints. Rejects a command that fails.
+std::string git_output(const fs::path& folder, const std::vector<std::string>& arguments, const EnvChanges& env = {},
+                       std::string input = "");
+// Submodules too. `target` becomes a repository of its own that borrows the other's objects.
+void check_out(const Revision& revision, const fs::path& target);
+
+}  // namespace shakedown

@@ -1,0 +1,32 @@
+// What one accelerator of the catalogue is. A job carries its own copy.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.h"
+
+namespace shakedown {
+
+struct Accelerator {
+  std::string name;  // for a TPU, the type as Google Cloud spells it: "v5litepod-16"
+  bool tpu = false;
+  int chips = 1;         // of each host
+  int hosts = 0;         // in a slice; 0: as many as the test asks for
+  std::string topology;  // of a TPU slice: "4x4"
+
+  std::string machine_type;     // of a GPU VM on Google Cloud; empty if there is none
+  std::string runtime_version;  // a TPU VM's default
+
+  std::string resource;  // what a pod asks for, such as "nvidia.com/gpu"
+  std::string gke_label;
+  bool placement_policy = false;
+  std::vector<std::string> networks;
+  int efa = 0;
+  std::string pod;  // JSON, merged into the pod template; may be empty
+};
+
+void to_json(Json& json, const Accelerator& value);
+void from_json(const Json& json, Accelerator& value);
+
+}  // namespace shakedown

@@ -1,0 +1,41 @@
+#include "model/failure.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/escape.h"
+#include "base/json.h"
+
+namespace shakedown {
+
+Blame blame_of(Cause cause) {
+  if (cause == Cause::none) return Blame::none;
+  if (cause <= Cause::device_busy) return Blame::infra;
+  if (cause <= Cause::compiler_crash) return Blame::stack;
+  return cause <= Cause::incomplete ? Blame::workload : Blame::unknown;
+}
+
+void to_json(Json& json, const Failure& failure) {
+  Json evidence = Json::array();
+  for (const auto& cited : failure.evidence) {
+    evidence.push_back({{"file", cited.file}, {"line", cited.line}, {"text", printable(cited.text)}});
+  }
+  json = {{"blame", name_of(failure.blame())},
+          {"cause", name_of(failure.cause)},
+          {"host", failure.host},
+          {"rank", failure.rank},
+          {"hint", failure.hint},
+          {"evidence", std::move(evidence)}};
+}
+
+void from_json(const Json& json, Failure& failure) {
+  failure = {.cause = enum_named<Cause>(json.at("cause").get<std::string>()).value_or(Cause::unknown)};
+  json.at("host").get_to(failure.host);
+  json.at("rank").get_to(failure.rank);
+  json.at("hint").get_to(failure.hint);
+  for (const Json& cited : json.at("evidence")) {
+    failure.evidence.push_back({cited.at("file"), cited.at("line"), cited.at("text")});
+  }
+}
+
+}  // namespace shakedown

@@ -1,0 +1,23 @@
+// The one answer to "is it green?". Whatever shows, counts or acts on a pass asks here.
+#pragma once
+
+#include "model/records.h"
+
+namespace shakedown {
+
+// It passed, and no comparison of it is left undecided.
+bool is_green(std::optional<Verdict> verdict, std::optional<Sameness> comparison);
+bool is_green(const JobRecord& job);
+// It showed a fault of the code or the stack, as a lost node or a cancellation does not.
+inline bool is_broken(std::optional<Verdict> verdict) {
+  return verdict == Verdict::failed || verdict == Verdict::regressed;
+}
+// Its workload ran to its end and held its checks, so its metrics and its output are whole. That is not yet green.
+inline bool ran_well(std::optional<Verdict> verdict) {
+  return verdict == Verdict::passed || verdict == Verdict::regressed;
+}
+
+// Passed if all jobs outside quarantine are green, and at least one job passed.
+RunVerdict verdict_of(const RunRecord& run);
+
+}  // namespace shakedown

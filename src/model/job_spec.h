@@ -1,0 +1,118 @@
+// All that is needed to run and judge one job, with no further look at the suite. It is stored with the job.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.h"
+#include "base/time.h"
+#include "model/accelerator.h"
+#include "model/file_selection.h"
+#include "model/measurements.h"
+#include "model/stack_spec.h"
+#include "model/target_spec.h"
+
+namespace shakedown {
+
+struct AxisValue {
+  std::string axis;
+  std::string value;
+  bool literal = false;  // written as a number or true/false, and so in JSON
+  bool in_name = true;   // false for a key that `include` merely added
+
+  bool operator==(const AxisValue&) const = default;
+};
+using Matrix = std::vector<AxisValue>;  // in the file's order
+
+struct Expectation {
+  std::optional<double> min;
+  std::optional<double> max;
+};
+
+struct Quarantine {
+  std::string reason;
+  Time until;  // midnight UTC at the start of the last day
+
+  bool holds_at(Time time) const { return time < until + std::chrono::days(1); }
+};
+
+struct Resources {
+  std::optional<double> cpu;
+  std::optional<int64_t> memory;  // bytes
+};
+
+// A resilience test: this host of the first attempt is killed once training has got this far.
+struct Interrupt {
+  int host = 0;
+  int64_t at_step = 1;
+};
+
+// What to run.
+struct Workload {
+  StackSpec stack;
+  std::string source;  // the suite's folder, absolute
+  std::string workdir;
+  std::string setup;
+  std::string run;
+  std::map<std::string, std::optional<std::string>> env;  // no value unsets
+  std::vector<std::string> secrets;
+  // With --against, the new code also goes on from the old side's shared folder, to this many steps in all.
+  std::optional<int64_t> resume_steps;
+  std::string resume_run;  // empty: `run`
+  std::optional<Interrupt> interrupt;
+};
+
+// Where to run it.
+struct Placement {
+  TargetSpec target;
+  std::string accelerator;
+  std::optional<Accelerator> hardware;  // what the catalogue says of it
+  int hosts = 1;                        // in each slice
+  int slices = 1;
+  int processes = 1;
+  bool mpi = false;
+  Resources resources;
+  std::optional<Duration> queue_timeout;
+
+  int total_hosts() const { return hosts * slices; }
+};
+
+// How to judge it.
+struct Checks {
+  FileSelection collect;
+  std::optional<int64_t> steps;
+  int warmup = 0;
+  std::optional<Duration> timeout;
+  std::optional<Duration> stall;
+  int retries = 2;
+  int confirm = 1;  // runs that must agree before a suspected regression counts
+  std::map<std::string, MetricRule> metrics;
+  std::map<std::string, Expectation> expect;
+  std::optional<Quarantine> quarantine;
+  // What the suite adds to data/signatures and data/formats, as JSON (which is YAML); empty if nothing.
+  std::string signatures;
+  std::string formats;
+};
+
+struct JobSpec {
+  std::string name;
+  std::string test;
+  Matrix matrix;
+  Workload work;
+  Placement where;
+  Checks checks;
+  std::string owner;
+  std::vector<std::string> tags;
+};
+
+// As the commands print it: {"stack": "nightly", "hosts": 2}.
+Json matrix_json(const Matrix& matrix);
+// As they are stored.
+void to_json(Json& json, const AxisValue& value);
+void from_json(const Json& json, AxisValue& value);
+void to_json(Json& json, const JobSpec& value);
+void from_json(const Json& json, JobSpec& value);
+
+}  // namespace shakedown

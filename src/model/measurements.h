@@ -1,0 +1,92 @@
+// What a job's logs and files say about how it trained and tested.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/enums.h"
+#include "model/citation.h"
+
+namespace shakedown {
+
+struct Point {
+  int64_t step = 0;
+  double value = 0;
+};
+
+enum class Better { unknown, higher, lower };
+constexpr auto words_of(Better) { return enum_words("", "higher", "lower"); }
+
+// How a metric's points become one value. A suite may ask for those from `last` to `p90`; `summary` is the log's own.
+enum class Aggregate { unknown, last, mean, median, min, max, p90, summary, count };
+constexpr auto words_of(Aggregate) {
+  return enum_words("", "last", "mean", "median", "min", "max", "p90", "summary", "count");
+}
+
+// A suite's entry under `metrics`.
+struct MetricRule {
+  std::string pattern;  // empty: only adjusts a metric that is read anyway
+  Better better = Better::unknown;
+  Aggregate aggregate = Aggregate::unknown;
+
+  bool operator==(const MetricRule&) const = default;
+};
+
+struct Metric {
+  std::string name;  // a second training's are named "loss#2"
+  double value = 0;
+  int64_t count = 0;  // above the size of `points` only where a huge log's points were thinned
+  Better better = Better::unknown;
+  std::vector<Point> points;
+  Citation source;  // of the last point
+  Aggregate aggregate = Aggregate::unknown;
+};
+
+struct Training {
+  int64_t steps = 0;  // how far it got, counted from the format's first step
+  Citation last_step;
+};
+
+struct HostCitation {
+  std::optional<int> host;
+  Citation citation;
+};
+
+enum class TestOutcome { passed, failed, error, skipped };
+constexpr auto words_of(TestOutcome) { return enum_words("passed", "failed", "error", "skipped"); }
+
+struct TestCase {
+  std::string name;
+  TestOutcome outcome = TestOutcome::passed;
+  double seconds = 0;
+  std::string message;
+  bool flaky = false;  // failed and then passed within one report
+  HostCitation place;
+};
+
+struct TestReport {
+  HostCitation place;
+  bool damaged = false;  // looks like a JUnit report, but could not be read whole
+  std::vector<TestCase> cases;
+};
+
+struct SlowHost {
+  std::optional<int> host;
+  std::string name;  // "host 3", or else a pod or a file
+  double ratio = 0;  // of its median step time to its peers'
+  Citation citation;
+};
+
+struct Measurements {
+  std::vector<Metric> metrics;
+  std::vector<Training> trainings;
+  std::optional<HostCitation> first_step;       // the first line of a host's log that shows a finished step
+  std::optional<HostCitation> non_finite_loss;  // the first, even where a restart replaced that point
+  std::vector<TestReport> test_reports;
+  std::vector<SlowHost> slow_hosts;  // each has a warning too
+  std::vector<std::string> warnings;
+};
+
+}  // namespace shakedown

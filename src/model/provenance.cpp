@@ -1,0 +1,12 @@
+#include "model/provenance.h"
+
+#include "base/json.h"
+
+namespace shakedown {
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+SHAKEDOWN_JSON(GitState, commit, branch, dirty)
+SHAKEDOWN_JSON(Provenance, setup, run, env, python, changed_during_job, lock, image, git, machines, hardware)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+}  // namespace shakedown

@@ -1,0 +1,64 @@
+// What kind of run one is, and what else a resumed run must keep.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "base/json_fwd.h"
+
+namespace shakedown {
+
+using RunId = int64_t;
+using JobId = int64_t;
+
+struct CommandRun {};
+
+struct ScheduledRun {
+  std::string schedule;
+};
+
+struct Rerun {
+  RunId of = 0;
+  std::string schedule;  // that of the first run, while the rerun stands for it in the history
+};
+
+struct PullRequestRun {
+  int64_t number = 0;
+  std::string head;
+  std::string base;
+};
+
+// Its trials are side jobs, and it has no job of its own.
+struct BisectionRun {
+  JobId good = 0;
+  JobId bad = 0;
+  std::string metric;
+  bool once = false;  // one trial, with no search
+
+  bool operator==(const BisectionRun&) const = default;
+};
+
+struct RunOptions {
+  std::variant<CommandRun, ScheduledRun, Rerun, PullRequestRun, BisectionRun> kind;
+  std::optional<int> most_jobs;  // at once
+  bool promote = false;
+  std::string against;  // if it compares: the folder of the home in which its old side was made ready
+
+  // Null for another kind.
+  template <typename Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&kind);
+  }
+  // Empty if it stands for none.
+  std::string schedule() const;
+  // The kind in a word, as it is stored and as the API gives it; empty for a command's run.
+  std::string_view origin() const;
+};
+
+void to_json(Json& json, const RunOptions& options);
+void from_json(const Json& json, RunOptions& options);
+
+}  // namespace shakedown

@@ -1,0 +1,33 @@
+// The keys of a Slurm target.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json_fwd.h"
+#include "model/capabilities.h"
+
+namespace shakedown {
+
+inline constexpr Capabilities kSlurmCapabilities{
+    .isolation = Isolation::same_account, .sees_the_home = true, .inherits_variables = true};
+
+struct SlurmSettings {
+  std::string partition;
+  std::string account;
+  std::string qos;
+  std::string reservation;
+  std::string constraint;
+  std::string gpus;  // of each host: "8" or "h100:8"
+  bool exclusive = false;
+  std::vector<std::string> options;  // for sbatch
+  std::vector<std::string> srun_options;
+  std::vector<std::string> mounts;  // for Pyxis
+
+  bool operator==(const SlurmSettings&) const = default;
+};
+
+void to_json(Json& json, const SlurmSettings& value);
+void from_json(const Json& json, SlurmSettings& value);
+
+}  // namespace shakedown

@@ -1,0 +1,108 @@
+// What a back end tells the host runner, and what the runner leaves behind. Both travel as JSON.
+#pragma once
+
+#include <csignal>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace shakedown::protocol {
+
+using Variables = std::map<std::string, std::string>;
+
+// The Python that a host's PATH leads to.
+struct ObservedStack {
+  std::string python;                // its version; empty if there is none
+  std::vector<std::string> folders;  // where it finds packages
+  std::string stamp;                 // changes when a package is added to or removed from those folders
+  Variables packages;                // normalised name to version
+};
+
+// One for all hosts of an attempt. Paths are as the hosts see them.
+struct AttemptSpec {
+  std::string run;
+  std::string setup;
+  Variables env;
+  std::vector<std::string> unset;
+  std::vector<std::string> secrets;  // names; their values are in the runner's own environment
+  std::string source;
+  std::string workdir;       // relative to source, or absolute
+  std::string shared;        // empty: none
+  std::string stack_folder;  // a virtual environment to put first on PATH; empty: none
+  std::string coordinator;   // address:port
+  bool one_machine = false;  // all hosts are this machine, so listen on loopback only
+  int hosts = 1;             // over all slices
+  int slices = 1;
+  int processes = 1;
+  bool mpi = false;
+  std::string token;       // by which the hosts of an MPI job know each other
+  int64_t timeout_ms = 0;  // 0: none
+  // Where the launcher has observed the stack already (its packages left out), the runner only looks for changes.
+  ObservedStack known_stack;
+};
+
+// The log had `lines` whole lines just before this moment, which counts from the start of `run`.
+struct LineTime {
+  int64_t lines = 0;
+  int64_t ms = 0;
+};
+
+// Why the runner ended the workload.
+enum class StoppedBy {
+  signal,  // someone else sent it SIGTERM, as on preemption, or the host was interrupted
+  engine,
+  timeout,
+  nobody,  // it ended by itself
+};
+
+// Written last, atomically. Without it a host has not passed.
+struct HostResult {
+  int status = 0;  // as a shell gives it: 128 + N after signal N
+  int signal = 0;
+  bool in_setup = false;
+  StoppedBy stopped_by = StoppedBy::nobody;
+  std::string error;           // the runner's own trouble, such as a log that could not be written
+  bool out_of_memory = false;  // the kernel killed a process for lack of memory while this host ran
+  int64_t started_ms = 0;      // since 1970
+  int64_t ended_ms = 0;
+  int64_t setup_ms = 0;
+  int64_t peak_memory = 0;  // bytes
+  std::string machine;      // host name
+  std::string hardware;
+  Variables env;                // as the workload saw them, secrets masked
+  bool stack_observed = false;  // then `stack` is what the host started with; otherwise that was the known one
+  ObservedStack stack;
+  bool stack_changed = false;  // then `stack_after` is what the workload ended with
+  ObservedStack stack_after;
+  std::vector<LineTime> line_times;
+
+  bool ended_well() const { return status == 0 && stopped_by == StoppedBy::nobody && error.empty(); }
+};
+
+// The files of host K in an attempt's folder.
+std::string log_name(int host);             // host-K.log
+std::string result_name(int host);          // host-K.result.json
+int host_of_result(std::string_view name);  // -1 for any other file
+std::string output_name(int host);          // host-K, which is SHAKEDOWN_OUTPUT
+std::string pid_name(int host);             // host-K.pid, a link to the runner's process id until the result is there
+inline constexpr const char* kSpecName = "attempt.json";
+
+// Signals to the runner: stop the workload; first make its Python processes print their stacks; or kill it outright.
+inline constexpr int kStopSignal = SIGUSR2;
+inline constexpr int kDumpSignal = SIGUSR1;
+inline constexpr int kInterruptSignal = SIGALRM;
+// Where it cannot be signalled alone, the runner finds these requests within half a second in the attempt's folder: a
+// file with lines that read "stop", "dump" or "interrupt HOST".
+inline constexpr const char* kRequestsName = "requests";
+
+std::string encode(const AttemptSpec& spec);
+std::string encode(const HostResult& result);
+// Each returns false if the text is not what encode() writes.
+bool decode(std::string_view text, AttemptSpec& spec);
+bool decode(std::string_view text, HostResult& result);
+// Whether this is the result of a host whose workload ended by itself with status 0.
+bool ended_well(std::string_view result_text);
+
+}  // namespace shakedown::protocol

@@ -1,0 +1,36 @@
+// The workload's processes, as /proc shows them.
+#pragma once
+
+#include <sys/types.h>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "protocol/attempt.h"
+
+namespace shakedown::protocol {
+
+struct ProcessMemory {
+  int64_t resident = 0;  // bytes
+  int64_t shared = 0;    // the part that files and shared memory back
+};
+
+// All that descend from this process. As a subreaper it adopts daemons, so these include them.
+std::vector<pid_t> descendants();
+void signal_descendants(int signal);
+// Python prints every thread's stack on SIGABRT, since PYTHONFAULTHANDLER is set. Returns the processes asked.
+std::vector<pid_t> ask_for_python_stacks();
+bool is_alive(pid_t pid);
+
+ProcessMemory memory_of(pid_t pid);
+std::string command_name_of(pid_t pid);
+Variables environment_of(pid_t pid);
+// How many processes the kernel has killed for lack of memory since it started.
+int64_t out_of_memory_kills();
+
+// For when a runner was killed outright: ends every process whose SHAKEDOWN_OUTPUT is `output`, and their children.
+// Returns once they are gone.
+void kill_orphans(const std::string& output);
+
+}  // namespace shakedown::protocol

@@ -1,0 +1,125 @@
+// The keys of a Kubernetes target.
+#include <algorithm>
+#include <filesystem>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "suite/keys/backend_keys.h"
+
+namespace shakedown::suite {
+namespace {
+
+KubernetesSettings& cluster_of(JobSpec& job) {
+  return job.where.target.kubernetes ? *job.where.target.kubernetes : job.where.target.kubernetes.emplace();
+}
+
+std::string object_name(const yaml::Node& at, std::string_view name) {
+  constexpr size_t kLongest = 253;
+  const auto is_end = [](char letter) { return letter != '-' && letter != '.'; };
+  if (name.empty() || name.size() > kLongest || !is_end(name.front()) || !is_end(name.back()) ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") != std::string_view::npos) {
+    at.reject(in_quotes(name) + " cannot name anything in Kubernetes; use small letters, digits, \"-\" and \".\"");
+  }
+  return std::string(name);
+}
+
+std::string object_name(const Field& field) { return object_name(field.node, field.text()); }
+
+std::vector<std::string> object_names(const Field& field) {
+  for (const yaml::Node& item : items_of(field.node, field.what)) object_name(item, item.text("a name"));
+  return field.texts();
+}
+
+const std::string& path_in_pod(const yaml::Node& path) {
+  if (!path.text("a path").starts_with('/')) path.reject(in_quotes(path.text()) + " must be an absolute path");
+  return path.text();
+}
+
+void read_cluster_secrets(const Field& field, JobSpec& job) {
+  if (!field.node.is_map()) {
+    cluster_of(job).secrets = object_names(field);
+    return;
+  }
+  for (const yaml::Entry& entry : field.node.entries()) {
+    check_variable_name(entry.key);
+    const Field source(entry);
+    const auto parts = split(source.text(), '/');
+    if (parts.size() != 2 || parts[1].empty())
+      source.must_be("a secret and one of its keys, such as hugging-face/token");
+    object_name(entry.value, parts[0]);
+    cluster_of(job).secret_variables[entry.name()] = source.text();
+  }
+}
+
+void read_volumes(const Field& field, JobSpec& job) {
+  for (const yaml::Entry& entry : field.node.entries(field.what)) {
+    const Field source(entry);
+    const Json volume = entry.value.is_scalar() ? Json{{"persistentVolumeClaim", {{"claimName", object_name(source)}}}}
+                                                : json_of(entry.value);
+    if (!volume.is_object() || volume.size() - volume.count("readOnly") - volume.count("subPath") != 1) {
+      entry.key.reject("a volume is the name of a claim, or one source such as {hostPath: {path: /data}}");
+    }
+    cluster_of(job).volumes[path_in_pod(entry.key)] = dump_json(volume);
+  }
+}
+
+std::string read_patch(const Field& field) {
+  if (field.node.is_scalar()) field.must_be("a map to merge, or a list of JSON Patch operations");
+  return field.node.is_null() ? "" : dump_json(json_of(field.node));
+}
+
+void read_kubeconfig(const Field& field, JobSpec& job) {
+  cluster_of(job).kubeconfig = (std::filesystem::path(job.work.source) / field.text()).lexically_normal();
+}
+
+constexpr Key<JobSpec> kKubernetesKeys[] = {
+    {"kubeconfig", read_kubeconfig},
+    {"context", [](const Field& field, JobSpec& job) { cluster_of(job).context = field.text(); }},
+    {"namespace", [](const Field& field, JobSpec& job) { cluster_of(job).name_space = object_name(field); }},
+    {"jobset", [](const Field& field, JobSpec& job) { cluster_of(job).jobset = field.boolean(); }},
+    {"queue", [](const Field& field, JobSpec& job) { cluster_of(job).queue = object_name(field); }},
+    {"priority", [](const Field& field, JobSpec& job) { cluster_of(job).priority = object_name(field); }},
+    {"queue_priority", [](const Field& field, JobSpec& job) { cluster_of(job).queue_priority = object_name(field); }},
+    {"image", [](const Field& field, JobSpec& job) { cluster_of(job).image = field.text(); }},
+    {"service_account", [](const Field& field, JobSpec& job) { cluster_of(job).service_account = object_name(field); }},
+    {"pull_secrets", [](const Field& field, JobSpec& job) { cluster_of(job).pull_secrets = object_names(field); }},
+    {"secrets", read_cluster_secrets},
+    {"volumes", read_volumes},
+    {"node_selector", [](const Field& field, JobSpec& job) { cluster_of(job).node_selector = field.text_map(); }},
+    {"networks", [](const Field& field, JobSpec& job) { cluster_of(job).networks = object_names(field); }},
+    {"cache", [](const Field& field, JobSpec& job) { cluster_of(job).cache = path_in_pod(field.node); }},
+    {"keep", [](const Field& field, JobSpec& job) { cluster_of(job).keep = field.duration(); }},
+    {"pod_patch", [](const Field& field, JobSpec& job) { cluster_of(job).pod_patch = read_patch(field); }},
+    {"patch", [](const Field& field, JobSpec& job) { cluster_of(job).patch = read_patch(field); }},
+};
+
+bool is_on_a_volume(const std::string& path, const KubernetesSettings& cluster) {
+  const bool patched = !cluster.patch.empty() || !cluster.pod_patch.empty();
+  return patched || std::ranges::any_of(cluster.volumes, [&](const auto& volume) {
+           return (path + "/").starts_with(volume.first + (volume.first.ends_with('/') ? "" : "/"));
+         });
+}
+
+void finish_kubernetes(const yaml::Entry& target, JobSpec& job) {
+  const KubernetesSettings& cluster = cluster_of(job);
+  if (!cluster.queue_priority.empty() && cluster.queue.empty()) {
+    target.value.at("queue_priority").reject("\"queue_priority\" is Kueue's, so it needs a \"queue\"; add one");
+  }
+  std::string& shared = job.where.target.shared;
+  if (shared.empty() || shared.starts_with("gs://") || shared.starts_with("s3://")) return;
+  const yaml::Node& written = target.value.at("shared");
+  if (shared.starts_with('/')) {
+    if (!is_on_a_volume(shared, cluster)) {
+      written.reject("each pod would have a folder of its own there; mount it under \"volumes\", or name a claim");
+    }
+    return;
+  }
+  const size_t start = shared.starts_with(kClaimScheme) ? kClaimScheme.size() : 0;
+  shared = std::string(kClaimScheme) + object_name(written, shared.substr(start));
+}
+
+}  // namespace
+
+BackendKeys kubernetes_keys() { return {"kubernetes", kKubernetesKeys, finish_kubernetes}; }
+
+}  // namespace shakedown::suite
