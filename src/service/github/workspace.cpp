@@ -95,7 +95,7 @@ Checkout Workspace::check_out(const std::string& name, const std::string& commit
     make_folders(folder_);
     const TempFolder draft(folder_);
     try {
-      check_out({clone_, commit}, draft.path() / "tree");
+      shakedown::check_out({clone_, commit}, draft.path() / "tree");
     } catch (const InputError& error) {
       throw SystemError(error.what());
     }

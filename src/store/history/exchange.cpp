@@ -1,6 +1,7 @@
 #include "store/history/exchange.h"
 
 #include "evidence/metrics/formats.h"
+#include "judge/history/regression.h"
 
 namespace shakedown::store {
 namespace {
