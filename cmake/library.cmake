@@ -6,12 +6,25 @@ if(SHAKEDOWN_WERROR)
   add_compile_options(-Werror)
 endif()
 
-# Applies the sanitizers, and groups the target's sources by folder for unity builds.
-function(shakedown_configure target)
+function(shakedown_sanitize target)
   if(SHAKEDOWN_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${SHAKEDOWN_SANITIZE} -fno-sanitize-recover=all)
+    # Counters are cheap, and are all that libFuzzer needs, so the fuzz targets link the unit tests' objects.
+    target_compile_options(${target} PRIVATE
+                           "$<$<CXX_COMPILER_ID:Clang>:-fsanitize-coverage=inline-8bit-counters,pc-table>")
     target_link_options(${target} PRIVATE -fsanitize=${SHAKEDOWN_SANITIZE})
   endif()
+endfunction()
+
+# shakedown_configure(TARGET [PRECOMPILED name])
+# Applies the sanitizers and a precompiled header, and groups the target's sources by folder for unity builds.
+function(shakedown_configure target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PRECOMPILED "")
+  if(NOT arg_PRECOMPILED)
+    set(arg_PRECOMPILED common)
+  endif()
+  shakedown_sanitize(${target})
+  shakedown_use_precompiled(${target} ${arg_PRECOMPILED})
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${SHAKEDOWN_UNITY} UNITY_BUILD_MODE GROUP)
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
