@@ -5,13 +5,13 @@ WEB := $(TOOLS)/web/node_modules/.bin
 export PATH := $(TOOLS)/bin:$(PATH)
 JOBS ?= $(shell nproc)
 T ?= shakedown
-SOURCES = $(shell find src tests bench -name '*.cpp' -o -name '*.h')
+SOURCES = $(shell find src tests bench cmake -name '*.cpp' -o -name '*.h')
 # Each is a program of its own, and their modules' names repeat.
 PYTHON_FOLDERS = $(sort $(dir $(shell find src data bench examples -name '*.py' -not -path '*/.shakedown/*')))
 SHELL_SCRIPTS = .ci/run $(shell find data scripts tests examples -name '*.sh' 2>/dev/null)
 
 .PHONY: build demo test unit-test e2e-test test-workloads bench lint lint-format lint-web lint-scripts tidy format clean
-.PHONY: wheel deb build-tools test-tools release dev sanitize fuzz
+.PHONY: wheel deb build-tools test-tools cluster-tools fuzz-test release dev sanitize fuzz
 
 build: build-tools
 	@$(MAKE) release T=shakedown
@@ -28,15 +28,18 @@ deb: build
 	cpack --config build/release/CPackConfig.cmake -B build/dist
 
 test: test-tools build
-	@$(MAKE) unit-test e2e-test
+	@$(MAKE) unit-test fuzz-test e2e-test
 
 unit-test:
 	@$(MAKE) sanitize T=unit_tests
 	ctest --test-dir build/sanitize --output-on-failure -j $(JOBS)
 
+fuzz-test:
+	@$(MAKE) sanitize T=fuzz_programs
+	scripts/fuzz.sh build/sanitize 3
+
 # More workers than cores, since the tests mostly wait.
-e2e-test:
-	@[ "$$(id -u)" != 0 ] || ! command -v micromamba >/dev/null || tests/testbeds/kubernetes-install.sh $(TOOLS)/kubernetes
+e2e-test: cluster-tools
 	$(TOOLS)/python/bin/pytest tests/e2e -n $$(($(JOBS) + 2)) --dist loadgroup
 
 test-workloads: test-tools build
@@ -64,9 +67,9 @@ lint-scripts: lint-web
 	for folder in $(PYTHON_FOLDERS); do $(TOOLS)/python/bin/mypy $$folder*.py || exit; done
 	shellcheck -x -P SCRIPTDIR $(SHELL_SCRIPTS)
 
-# `make tidy ONLY='base|cli/commands'` checks those folders alone.
+# `make tidy ONLY='base|cli/commands'` checks those folders alone. With no precompiled header, it sees a missing include.
 tidy:
-	@cmake --preset sanitize -B build/tidy --log-level=WARNING >/dev/null
+	@cmake --preset sanitize -B build/tidy -DSHAKEDOWN_PCH=OFF --log-level=WARNING >/dev/null
 	@scripts/tidy.sh '$(ONLY)'
 
 format:
@@ -79,6 +82,9 @@ build-tools:
 
 test-tools:
 	@scripts/install-tools.sh test
+
+cluster-tools:
+	@[ "$$(id -u)" != 0 ] || ! command -v micromamba >/dev/null || tests/testbeds/kubernetes-install.sh $(TOOLS)/kubernetes
 
 # `make dev T=test_base` builds the target T with that preset.
 release dev sanitize fuzz: %: build/%/build.ninja

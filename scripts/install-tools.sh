@@ -13,7 +13,7 @@ packages=(
 # For the host runner of the other architecture.
 if [[ $(uname -m) == x86_64 ]]; then packages+=(libstdc++-12-dev-arm64-cross); else packages+=(libstdc++-12-dev-amd64-cross); fi
 if [[ $1 == test ]]; then
-  packages+=(chromium clang-format-19 clang-tidy-19 fish fonts-dejavu-core jq libclang-rt-19-dev libopenmpi-dev openmpi-bin)
+  packages+=(chromium clang-format-19 clang-tidy-22 fish fonts-dejavu-core jq libclang-rt-19-dev libopenmpi-dev openmpi-bin)
   packages+=(procps qemu-user shellcheck time zsh)
   command -v npm >/dev/null || packages+=(npm)
 fi
