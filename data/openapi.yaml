@@ -306,9 +306,10 @@ components:
     Point: {description: A step and a value, type: array, items: {$ref: "#/components/schemas/Number"}, minItems: 2, maxItems: 2}
     State:
       description: >-
-        The verdict, or `quarantined` for a job that did not pass in quarantine, `accepted` for a regression that became
-        the new level, and `missed` for a turn of a schedule that did not run
-      enum: [failed, regressed, infra, cancelled, skipped, unfinished, quarantined, accepted, passed, missed]
+        The verdict, or `undecided` for a job that passed while its comparison is `unknown`, `quarantined` for a job that
+        is not green in quarantine, `accepted` for a regression that became the new level, and `missed` for a turn of a
+        schedule that did not run
+      enum: [failed, regressed, infra, undecided, cancelled, skipped, unfinished, quarantined, accepted, passed, missed]
     Purpose: {enum: [main, pull-request, comparison, confirmation, trial, null]}
     RunState: {description: A run is cut off when its process is gone, enum: [running, finished, cut-off]}
     Sameness: {enum: [same, equivalent, different, unknown]}

@@ -7,7 +7,11 @@ namespace shakedown {
 
 // It passed, and no comparison of it is left undecided.
 bool is_green(std::optional<Verdict> verdict, std::optional<Sameness> comparison);
-bool is_green(const JobRecord& job);
+// The verdict of its comparison, if it has one.
+inline std::optional<Sameness> sameness_of(const JobRecord& job) {
+  return job.diff ? std::optional(job.diff->verdict) : std::nullopt;
+}
+inline bool is_green(const JobRecord& job) { return is_green(job.verdict, sameness_of(job)); }
 // It showed a fault of the code or the stack, as a lost node or a cancellation does not.
 inline bool is_broken(std::optional<Verdict> verdict) {
   return verdict == Verdict::failed || verdict == Verdict::regressed;
@@ -17,7 +21,7 @@ inline bool ran_well(std::optional<Verdict> verdict) {
   return verdict == Verdict::passed || verdict == Verdict::regressed;
 }
 
-// Passed if all jobs outside quarantine are green, and at least one job passed.
+// Passed if all jobs outside quarantine are green, and at least one job is.
 RunVerdict verdict_of(const RunRecord& run);
 
 }  // namespace shakedown

@@ -5,7 +5,9 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "model/green.h"
 #include "report/run/reports.h"
+#include "report/run/state.h"
 
 namespace shakedown::report {
 
@@ -29,11 +31,8 @@ namespace {
 
 std::string painted_state(const JobRecord& job, const Terminal& terminal) {
   if (!job.verdict) return job_state(job);
-  const bool bad = job.verdict == Verdict::failed || job.verdict == Verdict::regressed;
-  return terminal.paint(job.verdict == Verdict::passed ? Ink::green
-                        : bad                          ? Ink::red
-                                                       : Ink::yellow,
-                        name_of(*job.verdict));
+  const Ink ink = is_green(job) ? Ink::green : is_broken(job.verdict) ? Ink::red : Ink::yellow;
+  return terminal.paint(ink, name_of(own_state_of(job)));
 }
 
 std::string time_taken(const JobRecord& job, Time now) {

@@ -8,6 +8,7 @@ const STATES = {
   failed: { sign: "✗", tone: "bad" },
   regressed: { sign: "▼", tone: "bad" },
   infra: { sign: "!", tone: "warning striped" },
+  undecided: { sign: "?", tone: "warning" },
   missed: { sign: "○", tone: "warning" },
   cancelled: { sign: "⊘", tone: "neutral" },
   skipped: { sign: "–", tone: "neutral" },
@@ -23,7 +24,6 @@ const STATES = {
  * @type {Record<string, string>}
  */
 const LOOK_ALIKES = {
-  undecided: "infra",
   "cut-off": "missed",
   error: "failed",
   same: "passed",

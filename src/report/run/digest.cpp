@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "judge/changed/groups.h"
 #include "judge/triage/triage.h"
+#include "model/green.h"
 #include "report/run/remarks.h"
 #include "report/run/wording.h"
 
@@ -37,7 +38,7 @@ std::string failure_key(const JobRecord& job) {
 
 // An axis says nothing of the cause unless some job that has it passed.
 judge::JobTraits traits_of(const JobRecord& job, const std::set<std::string_view>& telling_axes) {
-  judge::JobTraits traits{.broke = job.verdict != Verdict::passed, .changed = job.changed};
+  judge::JobTraits traits{.broke = !is_green(job), .changed = job.changed};
   traits.axes = {{"test", job.spec.test}, {"stack", job.spec.work.stack.name}, {"target", job.spec.where.target.name}};
   for (const AxisValue& each : job.spec.matrix) {
     if (each.in_name && telling_axes.contains(each.axis)) traits.axes[each.axis] = each.value;
@@ -67,7 +68,7 @@ std::vector<std::pair<std::string, std::string>> notices_of(const JobRecord& job
   for (size_t i = 0; i + 1 < job.attempts.size(); ++i) {
     if (job.attempts[i].failure) notices.emplace_back("retried", failure_text(*job.attempts[i].failure));
   }
-  if (job.verdict != Verdict::passed) return notices;
+  if (!is_green(job)) return notices;
   // For the other jobs, these stand with the failure.
   for (const std::string& note : job.history_notes) notices.emplace_back("history", note);
   if (!job.changed.empty()) notices.emplace_back("changed", changes_in_brief(job.changed));
@@ -85,7 +86,7 @@ std::vector<JobList> group_failures(const RunRecord& run) {
   std::vector<JobList> groups;
   std::unordered_map<std::string, size_t> places;
   for (const JobRecord& job : run.jobs) {
-    if (!job.verdict || job.verdict == Verdict::passed) continue;
+    if (!job.verdict || is_green(job)) continue;
     const auto [place, added] = places.try_emplace(failure_key(job), groups.size());
     if (added) groups.emplace_back();
     groups[place->second].push_back(&job);
@@ -117,7 +118,7 @@ std::vector<std::string> failure_patterns(const RunRecord& run) {
   std::set<std::string_view> telling_axes;
   std::set<std::string_view> tests_with_a_pass;
   for (const JobRecord& job : run.jobs) {
-    if (job.verdict != Verdict::passed) continue;
+    if (!is_green(job)) continue;
     tests_with_a_pass.insert(job.spec.test);
     for (const AxisValue& each : job.spec.matrix) telling_axes.insert(each.axis);
   }

@@ -8,7 +8,7 @@
 
 namespace shakedown::report {
 
-// The finished jobs that did not pass, in groups that ended alike; the most pressing first.
+// The finished jobs that are not green, in groups that ended alike; the most pressing first.
 std::vector<JobList> group_failures(const RunRecord& run);
 // "12 failed (timeout), 3 skipped", of the groups from `first` on.
 std::string remaining_failures(const std::vector<JobList>& groups, size_t first);

@@ -104,6 +104,8 @@ class LiveView final : public RunListener {
     if (!job.attempts.empty()) line += " in " + format_duration(job.ran);
     if (job.failure || !job.reason.empty()) {
       line += ": " + (job.failure ? failure_text(*job.failure) : printable_line(job.reason));
+    } else if (state == JobState::undecided && !job.diff->reason.empty()) {
+      line += ": " + printable_line(job.diff->reason);
     }
     add_line(line);
   }

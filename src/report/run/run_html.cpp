@@ -34,7 +34,7 @@ std::string page_card(const std::string& body_html) {
 std::string page_aside(std::string_view text) { return html::element("p", text, "muted"); }
 
 std::string page_header(const RunRecord& run) {
-  const RunHeadline outcome = headline_of(run);
+  const RunHeadline headline = headline_of(run);
   std::vector<std::string> about = {html::element("code", short_path(run.suite)),
                                     replace_all(replace_all(format_time(run.started), "T", " "), "Z", " UTC")};
   if (run.ended) about.push_back("took " + format_duration(*run.ended - run.started));
@@ -49,7 +49,7 @@ std::string page_header(const RunRecord& run) {
     badges += html::badge(tone_of(state), fmt::format("{} {}", tally.count(state), name_of(state))) + " ";
   }
   return fmt::format("<header><h1>Run {} {}</h1>{}{}{}</header>\n", run.id,
-                     html::badge(tone_of(outcome.look), outcome.word), html::wrap("div", join(about, " · "), "muted"),
+                     html::badge(tone_of(headline.look), headline.word), html::wrap("div", join(about, " · "), "muted"),
                      html::wrap("div", bar, "tally"), badges);
 }
 

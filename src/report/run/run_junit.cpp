@@ -4,7 +4,6 @@
 #include <algorithm>
 
 #include "base/escape.h"
-#include "model/green.h"
 #include "report/run/remarks.h"
 #include "report/run/reports.h"
 #include "report/run/wording.h"
@@ -17,7 +16,7 @@ constexpr size_t kJunitLines = 50;
 // The element that marks a case; none for a pass. Jobs in the state `too_quiet` are errors rather than skips.
 std::string_view junit_mark(const JobRecord& job, std::optional<JobState> too_quiet) {
   const JobState state = state_of(job);
-  if (state == JobState::passed) return job.quarantined || is_green(job) ? "" : "error";
+  if (state == JobState::passed) return "";
   if (state == JobState::failed || state == JobState::regressed) return "failure";
   return (state == JobState::skipped || state == JobState::quarantined) && state != too_quiet ? "skipped" : "error";
 }
@@ -49,12 +48,9 @@ std::string junit_case(const JobRecord& job, std::string_view mark, const RerunC
   if (mark.empty()) return start + "/>\n";
   Remarks remarks = verdict_remarks(job, kJunitLines);
   remarks.push_back({"rerun", {rerun.of(job)}});
-  const bool undecided = job.verdict == Verdict::passed;
-  const std::string_view state = undecided ? "undecided" : name_of(state_of(job));
-  const std::string_view type = job.failure ? name_of(job.failure->cause) : state;
-  const std::string message = undecided ? "passed, but its comparison is undecided" : job_headline(job);
+  const std::string_view type = job.failure ? name_of(job.failure->cause) : name_of(state_of(job));
   return fmt::format("{0}>\n      <{1} message=\"{2}\"{3}>{4}</{1}>\n    </testcase>\n", start, mark,
-                     escape_markup(message), mark == "skipped" ? "" : fmt::format(R"( type="{}")", type),
+                     escape_markup(job_headline(job)), mark == "skipped" ? "" : fmt::format(R"( type="{}")", type),
                      escape_markup(remarks_text(remarks)));
 }
 

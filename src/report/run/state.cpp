@@ -21,6 +21,7 @@ const StateStyle& style_of(JobState state) {
   static constexpr auto kStyles = std::to_array<StateStyle>({{"failed", html::Tone::bad, Ink::red},
                                                              {"regressed", html::Tone::bad, Ink::magenta},
                                                              {"infra", html::Tone::warning, Ink::yellow},
+                                                             {"undecided", html::Tone::warning, Ink::yellow},
                                                              {"cancelled", html::Tone::neutral, Ink::dim},
                                                              {"skipped", html::Tone::neutral, Ink::dim},
                                                              {"unfinished", html::Tone::neutral, Ink::blue},
@@ -31,27 +32,30 @@ const StateStyle& style_of(JobState state) {
 
 }  // namespace
 
-JobState state_of(const JobRecord& job) { return state_of(job.verdict, job.quarantined); }
-
-JobState state_of(std::optional<Verdict> verdict, bool quarantined) {
+JobState state_of(std::optional<Verdict> verdict, bool quarantined, std::optional<Sameness> comparison) {
   if (!verdict) return JobState::unfinished;
-  const auto unless_quarantined = [&](JobState state) { return quarantined ? JobState::quarantined : state; };
+  if (is_green(verdict, comparison)) return JobState::passed;
+  if (quarantined) return JobState::quarantined;
   switch (*verdict) {
-    case Verdict::passed:
-      return JobState::passed;
     case Verdict::failed:
-      return unless_quarantined(JobState::failed);
+      return JobState::failed;
     case Verdict::regressed:
-      return unless_quarantined(JobState::regressed);
+      return JobState::regressed;
     case Verdict::infra:
-      return unless_quarantined(JobState::infra);
+      return JobState::infra;
     case Verdict::skipped:
-      return unless_quarantined(JobState::skipped);
+      return JobState::skipped;
     case Verdict::cancelled:
-      return unless_quarantined(JobState::cancelled);
+      return JobState::cancelled;
+    case Verdict::passed:
+      break;
   }
-  return JobState::unfinished;
+  return JobState::undecided;
 }
+
+JobState state_of(const JobRecord& job) { return state_of(job.verdict, job.quarantined, sameness_of(job)); }
+
+JobState own_state_of(const JobRecord& job) { return state_of(job.verdict, false, sameness_of(job)); }
 
 std::string_view name_of(JobState state) { return style_of(state).name; }
 
@@ -111,7 +115,7 @@ RunHeadline headline_of(const RunRecord& run) {
   if (verdict == RunVerdict::passed) return {"passed", JobState::passed};
   if (verdict == RunVerdict::failed) return {"failed", JobState::failed};
   if (tally_of(run).count(JobState::unfinished) > 0) return {"unfinished", JobState::unfinished};
-  return {"undecided", JobState::infra};
+  return {"undecided", JobState::undecided};
 }
 
 }  // namespace shakedown::report

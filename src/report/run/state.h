@@ -12,11 +12,14 @@
 
 namespace shakedown::report {
 
-// The verdicts, and two more; the most pressing first. A quarantined job that passed is `passed`.
-enum class JobState { failed, regressed, infra, cancelled, skipped, unfinished, quarantined, passed };
+// The verdicts, and three more; the most pressing first. Only a green job is `passed`, in quarantine or not. One that
+// passed without being green, since its comparison could not be made, is `undecided`.
+enum class JobState { failed, regressed, infra, undecided, cancelled, skipped, unfinished, quarantined, passed };
 
-JobState state_of(std::optional<Verdict> verdict, bool quarantined);
+JobState state_of(std::optional<Verdict> verdict, bool quarantined, std::optional<Sameness> comparison = std::nullopt);
 JobState state_of(const JobRecord& job);
+// Its state if it were not in quarantine.
+JobState own_state_of(const JobRecord& job);
 std::string_view name_of(JobState state);
 html::Tone tone_of(JobState state);
 // The sign of the state, and the text: "✗ failed".

@@ -176,10 +176,10 @@ std::string detail_provenance(const JobRecord& job, const Terminal& terminal, bo
 std::string run_summary(const RunRecord& run, const Terminal& terminal) {
   std::string text = terminal_matrix(run, terminal) + terminal_metrics(run, terminal) +
                      terminal_failures(run, terminal) + terminal_notices(run, terminal);
-  const RunHeadline outcome = headline_of(run);
-  const std::string headline = with_sign(outcome.look, fmt::format("Run {} {}:", run.id, outcome.word));
+  const RunHeadline headline = headline_of(run);
+  const std::string title = with_sign(headline.look, fmt::format("Run {} {}:", run.id, headline.word));
   text +=
-      fmt::format("\n{} {}{}\n", terminal.paint(Ink::bold, paint_state(terminal, outcome.look, headline)),
+      fmt::format("\n{} {}{}\n", terminal.paint(Ink::bold, paint_state(terminal, headline.look, title)),
                   tally_of(run).text(terminal), run.ended ? " in " + format_duration(*run.ended - run.started) : "");
   const fs::path report = run.folder / "report.html";
   if (std::error_code error; fs::exists(report, error)) {

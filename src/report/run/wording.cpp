@@ -73,12 +73,13 @@ std::string job_headline(const JobRecord& job) {
   if (!job.verdict) return "unfinished";
   std::string text(name_of(*job.verdict));
   if (job.quarantined) text += " in quarantine";
+  if (own_state_of(job) == JobState::undecided) return text + ", but its comparison is undecided";
   return job.failure ? text + ": " + failure_text(*job.failure) : text;
 }
 
 std::string job_brief(const JobRecord& job) {
   if (job.failure) return std::string(name_of(job.failure->cause));
-  if (state_of(job) == JobState::quarantined) return std::string(name_of(*job.verdict));
+  if (state_of(job) == JobState::quarantined) return std::string(name_of(own_state_of(job)));
   return job.verdict && !job.attempts.empty() ? format_duration(job.ran) : "";
 }
 

@@ -59,6 +59,14 @@ TEST_F(PlainLiveView, PrintsALineAnEvent) {
             "[1/2] infra train in 12s: preempted on host 0, blame: infra\n");
 }
 
+TEST_F(PlainLiveView, DoesNotCallAJobPassedWhileItsComparisonIsUnknown) {
+  JobRecord& job = shakedown::testing::add_job(run, "train");
+  job.diff = ComparisonRecord{.verdict = Sameness::unknown, .reason = "no loss"};
+  view->on_finished(job);
+  view.reset();
+  EXPECT_EQ(output(), "[1/2] undecided train in 12s: no loss\n");
+}
+
 TEST_F(PlainLiveView, ShowsThatAQuietRunIsAlive) {
   JobRecord& job = shakedown::testing::add_job(run, "train");
   job.spec.checks.steps = 10;

@@ -8,7 +8,9 @@
 #include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "model/green.h"
 #include "report/run/wording.h"
+#include "report/status.h"
 #include "support/runs.h"
 
 namespace shakedown::report {
@@ -203,6 +205,40 @@ TEST_F(RunReports, JunitIsNeverGreenForAnUndecidedRun) {
   EXPECT_THAT(junit(), HasSubstr(R"(tests="1" failures="0" errors="1" skipped="0")"));
   add_job(run, "compared").diff = comparison_record(Json::parse(R"({"verdict": "unknown"})"));
   EXPECT_THAT(junit(), HasSubstr(R"(tests="2" failures="0" errors="1" skipped="1")"));
+}
+
+TEST_F(RunReports, NoViewShowsAJobAsGreenWhileItsComparisonIsUnknown) {
+  add_job(run, "compared").diff = comparison_record(Json::parse(R"({"verdict": "unknown", "reason": "no loss"})"));
+  const Terminal coloured{.colour = true};
+  for (const std::string& text : {run_summary(run, coloured), job_detail(run, run.jobs[0], coloured),
+                                  status_table(run, false, run.started, coloured), run_markdown(run), page()}) {
+    EXPECT_THAT(text, AllOf(HasSubstr("undecided"), Not(HasSubstr("✓")), Not(HasSubstr("\x1b[32m"))));
+  }
+  EXPECT_THAT(summary(), AllOf(HasSubstr("! compared passed, but its comparison is undecided"), HasSubstr("no loss"),
+                               HasSubstr("--job compared"), HasSubstr("Run 7 undecided: 1 undecided in")));
+  EXPECT_THAT(junit(), HasSubstr(R"(<error message="passed, but its comparison is undecided" type="undecided">)"));
+  EXPECT_EQ(json()["jobs"][0]["verdict"], "passed");
+}
+
+TEST_F(RunReports, QuarantineDoesNotMakeAnUndecidedJobGreen) {
+  add_job(run, "compared").diff = comparison_record(Json::parse(R"({"verdict": "unknown"})"));
+  run.jobs[0].quarantined = true;
+  EXPECT_THAT(summary(), AllOf(HasSubstr("! quarantined undecided"), HasSubstr("Run 7 undecided: 1 quarantined")));
+  add_job(run, "good");
+  EXPECT_THAT(summary(), HasSubstr("Run 7 passed: 1 quarantined, 1 passed"));
+  EXPECT_THAT(junit(), HasSubstr(R"(tests="2" failures="0" errors="0" skipped="1")"));
+}
+
+TEST(JobStates, OnlyAGreenJobIsPassed) {
+  using enum Sameness;
+  for (const std::string_view word : words_of(Verdict())) {
+    const std::optional<Verdict> verdict = enum_named<Verdict>(word);
+    EXPECT_EQ(name_of(state_of(verdict, false, std::nullopt)), word);
+    for (const Sameness comparison : {same, equivalent, unknown, different}) {
+      for (const bool quarantined : {false, true})
+        EXPECT_EQ(state_of(verdict, quarantined, comparison) == JobState::passed, is_green(verdict, comparison));
+    }
+  }
 }
 
 TEST_F(RunReports, ARunThatHasNotPassedNeverSaysSo) {
