@@ -1,4 +1,4 @@
-"""How often change points, the nightly gate and bisection are right; docs/statistics.md gives the method.
+"""How often change points, the regression check and bisection are right; docs/statistics.md gives the method.
 
 SHAKEDOWN_SERIES may name a folder that holds checkouts of alan-turing-institute/TCPD and apache/otava.
 """
@@ -133,12 +133,16 @@ def tigerbeetle(folder: Path, scratch: Path) -> Iterator[Figure]:
     yield Figure("TigerBeetle, F1 against Otava's default answer", f1(theirs, ours), detail=f"{ours[0]}, {theirs[0]}")
 
 
-def gate() -> Iterator[Figure]:
-    for kind, caught, false, apart, noisy in simulate("gate"):
-        yield Figure(f"gate, 3% slowdowns caught, {kind}", float(caught), at_least=0.95 if kind == "plain" else None)
-        yield Figure(f"gate, false alarms a job, {kind}", float(false), at_most=0.005)
-        yield Figure(f"gate, the same with each metric struck on its own, {kind}", float(apart), at_most=0.005)
-        yield Figure(f"gate, the same with 2% noise, {kind}", float(noisy))
+def regression_check() -> Iterator[Figure]:
+    for kind, caught, false, apart, noisy in simulate("regression"):
+        yield Figure(
+            f"regression check, 3% slowdowns caught, {kind}", float(caught), at_least=0.95 if kind == "plain" else None
+        )
+        yield Figure(f"regression check, false alarms a job, {kind}", float(false), at_most=0.005)
+        yield Figure(
+            f"regression check, the same with each metric struck on its own, {kind}", float(apart), at_most=0.005
+        )
+        yield Figure(f"regression check, the same with 2% noise, {kind}", float(noisy))
 
 
 def bisection() -> Iterator[Figure]:
@@ -149,7 +153,7 @@ def bisection() -> Iterator[Figure]:
 
 
 def run(scratch: Path) -> Iterator[Figure]:
-    yield from gate()
+    yield from regression_check()
     yield from bisection()
     if folder := os.environ.get("SHAKEDOWN_SERIES"):
         yield from tcpd(Path(folder, "TCPD"), scratch)

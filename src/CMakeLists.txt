@@ -8,11 +8,11 @@ shakedown_library(stack SEES base model suite USES PkgConfig::elf PkgConfig::re2
 shakedown_library(evidence SEES base protocol model
                   USES Boost::headers PkgConfig::isal PkgConfig::re2 PkgConfig::vectorscan PkgConfig::xxhash
                        PkgConfig::zstd pugixml::pugixml)
-shakedown_library(judge SEES base protocol model evidence stack USES Boost::headers PkgConfig::re2 PkgConfig::xxhash)
+shakedown_library(judge SEES base protocol model evidence USES Boost::headers PkgConfig::re2 PkgConfig::xxhash)
 shakedown_library(backend SEES base protocol model stack USES Boost::headers)
 shakedown_library(store SEES base model evidence judge USES SQLite::SQLite3)
 shakedown_library(engine SEES base protocol model suite stack evidence judge backend store)
-shakedown_library(report SEES base protocol model suite stack evidence judge store)
+shakedown_library(report SEES base protocol model)
 shakedown_library(service SEES base protocol model suite stack evidence judge backend store engine report
                   USES Boost::headers OpenSSL::Crypto)
 shakedown_library(cli SEES base protocol model suite stack evidence judge backend store engine report service

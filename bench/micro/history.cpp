@@ -28,7 +28,7 @@ void print_all_series() {
 }
 
 // The name, the share of slowdowns caught, and three shares of false alarms.
-void print_gate(const std::string& name, NoiseKind kind, SimulatedNight::Known known) {
+void print_regression_check(const std::string& name, NoiseKind kind, SimulatedNight::Known known) {
   constexpr size_t kNights = 40000;
   std::printf("%s\t%f\t%f\t%f\t%f\n", name.c_str(),
               share_called_regressed({.kind = kind, .slowdown = 0.03, .known = known}, kNights / 4),
@@ -37,11 +37,11 @@ void print_gate(const std::string& name, NoiseKind kind, SimulatedNight::Known k
               share_called_regressed({.kind = kind, .metrics = 5, .sigma = 0.02, .known = known}, kNights / 4));
 }
 
-void print_gates() {
+void print_regression_checks() {
   using enum SimulatedNight::Known;
-  for (const NoiseKind kind : kNoiseKinds) print_gate(name_of(kind), kind, hardware);
-  print_gate("two machines, known by name", NoiseKind::two_machines, names);
-  print_gate("two machines, not known", NoiseKind::two_machines, nothing);
+  for (const NoiseKind kind : kNoiseKinds) print_regression_check(name_of(kind), kind, hardware);
+  print_regression_check("two machines, known by name", NoiseKind::two_machines, names);
+  print_regression_check("two machines, not known", NoiseKind::two_machines, nothing);
 }
 
 // The kind, what is searched, how many of them, and the score.
@@ -64,6 +64,6 @@ int main(int count, char** arguments) {
   const std::string part = count > 1 ? arguments[1] : "";
   if (part == "series" || part.empty()) shakedown::testing::print_all_series();
   if (part == "fresh") shakedown::testing::print_series(shakedown::testing::NoiseKind::plain, 2027, 1000);
-  if (part == "gate" || part.empty()) shakedown::testing::print_gates();
+  if (part == "regression" || part.empty()) shakedown::testing::print_regression_checks();
   if (part == "bisection" || part.empty()) shakedown::testing::print_bisection();
 }

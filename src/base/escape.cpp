@@ -44,6 +44,15 @@ size_t control_sequence_length(std::string_view bytes) {
   return end < bytes.size() && bytes[end] >= 0x40 && bytes[end] <= 0x7E ? end + 1 : 0;
 }
 
+// Would a spreadsheet compute it, or turn it into a number and lose digits, as with the commit 1234e56?
+bool needs_guard(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of('\'')));
+  if (text.empty()) return false;
+  const std::string_view start = trim(text).substr(0, 1);
+  return contains("\t\r\n", text.substr(0, 1)) || (!start.empty() && contains("=+-@", start)) ||
+         text.find_first_not_of("0123456789eE") == std::string_view::npos;
+}
+
 }  // namespace
 
 std::string printable(std::string_view bytes) {
@@ -145,6 +154,16 @@ std::string shell_join(std::span<const std::string> words) {
   std::string line;
   for (const std::string& word : words) line.append(line.empty() ? "" : " ").append(shell_quote(word));
   return line;
+}
+
+std::string csv_text_cell(std::string_view text) {
+  std::string cell = (needs_guard(text) ? "'" : "") + std::string(text);
+  if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
+  return '"' + replace_all(cell, "\"", "\"\"") + '"';
+}
+
+std::string unguarded_text(std::string_view cell) {
+  return std::string(cell.starts_with('\'') && needs_guard(cell) ? cell.substr(1) : cell);
 }
 
 }  // namespace shakedown

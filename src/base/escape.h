@@ -21,6 +21,11 @@ std::string escape_markdown(std::string_view bytes);
 // A fenced block that its content cannot close.
 std::string markdown_code_block(std::string_view bytes);
 
+// A cell that a spreadsheet shows as this text, and never takes for a formula or a number.
+std::string csv_text_cell(std::string_view text);
+// Undoes the guard that csv_text_cell puts before such text.
+std::string unguarded_text(std::string_view cell);
+
 std::string shell_quote(std::string_view word);
 std::string shell_join(std::span<const std::string> words);
 

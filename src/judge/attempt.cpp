@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "stack/python/version.h"
+#include "model/stack/version.h"
 
 namespace shakedown::judge {
 namespace {
@@ -26,12 +26,12 @@ Finding check_loss(const Measurements& measured) {
 // What the host has instead of what `verify` asks for, if it does not satisfy that.
 std::optional<std::string> mismatch(const protocol::ObservedStack& observed, const std::string& name,
                                     const std::string& wanted) {
-  const auto package = observed.packages.find(stack::normalize_name(name));
+  const auto package = observed.packages.find(normalize_name(name));
   const std::string found = name == "python"                     ? observed.python
                             : package != observed.packages.end() ? package->second
                                                                  : "";
   if (found.empty()) return fmt::format("{} is not installed", name);
-  const auto specifiers = stack::SpecifierSet::parse(wanted);
+  const auto specifiers = SpecifierSet::parse(wanted);
   if (specifiers && specifiers->contains(found)) return std::nullopt;
   return fmt::format("{} is {}", name, found);
 }

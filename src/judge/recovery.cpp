@@ -6,19 +6,13 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "judge/diff/training.h"
 
 namespace shakedown::judge {
 namespace {
 
-using Losses = std::vector<Point>;
-
-Losses first_training_loss(const Measurements& measured) {
-  const auto found = std::ranges::find(measured.metrics, "loss", &Metric::name);
-  return found == measured.metrics.end() ? Losses() : found->points;
-}
-
 // The largest change from one logged step to the next, over the few before `end`.
-double recent_change(const Losses& losses, size_t end) {
+double recent_change(const Curve& losses, size_t end) {
   constexpr size_t kRecentSteps = 8;
   double largest = 0;
   for (size_t i = std::max(end, kRecentSteps + 1) - kRecentSteps; i < end; ++i) {
@@ -27,7 +21,7 @@ double recent_change(const Losses& losses, size_t end) {
   return largest;
 }
 
-std::string fault_in(const Losses& before, const Losses& after) {
+std::string fault_in(const Curve& before, const Curve& after) {
   constexpr double kRounding = 1e-3;
   constexpr double kMostChanges = 2;
   if (before.empty() || after.empty()) return "Both attempts must log a loss, so that it can be seen to carry on.";
@@ -53,7 +47,7 @@ std::string fault_in(const Losses& before, const Losses& after) {
 }  // namespace
 
 std::optional<Failure> judge_recovery(const Measurements& interrupted, const Measurements& later) {
-  const std::string fault = fault_in(first_training_loss(interrupted), first_training_loss(later));
+  const std::string fault = fault_in(curve_named(interrupted.metrics, "loss"), curve_named(later.metrics, "loss"));
   if (fault.empty()) return std::nullopt;
   return Failure{.cause = Cause::expectation,
                  .hint = "The job did not recover from its `interrupt`. " + fault,

@@ -1,8 +1,10 @@
 // One difference between what two jobs ran on.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/enums.h"
 #include "base/json_fwd.h"
@@ -22,6 +24,10 @@ struct Change {
 
   bool operator==(const Change&) const = default;
 };
+
+// By name.
+std::vector<Change> changes_in(ChangeKind kind, const std::map<std::string, std::string>& before,
+                               const std::map<std::string, std::string>& after);
 
 void to_json(Json& json, const Change& change);
 void from_json(const Json& json, Change& change);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 
 #include "base/escape.h"
 #include "base/json.h"
@@ -36,6 +37,23 @@ void from_json(const Json& json, Failure& failure) {
   for (const Json& cited : json.at("evidence")) {
     failure.evidence.push_back({cited.at("file"), cited.at("line"), cited.at("text")});
   }
+}
+
+std::string without_particulars(std::string_view text) {
+  const auto is_word_letter = [](char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0; };
+  std::string shape;
+  while (!text.empty()) {
+    const size_t length = std::max<size_t>(1, std::ranges::find_if_not(text, is_word_letter) - text.begin());
+    const std::string_view word = text.substr(0, length);
+    shape += word.find_first_of("0123456789") == std::string_view::npos ? word : "#";
+    text.remove_prefix(length);
+  }
+  return shape;
+}
+
+std::string fingerprint(const Failure& failure) {
+  return std::string(name_of(failure.cause)) + " " +
+         (failure.evidence.empty() ? "" : without_particulars(failure.evidence.front().text));
 }
 
 }  // namespace shakedown

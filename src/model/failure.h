@@ -70,6 +70,11 @@ struct Failure {
   Blame blame() const { return blame_of(cause); }
 };
 
+// With "#" for each word that has a digit: numbers, addresses and ids differ between the copies of one failure.
+std::string without_particulars(std::string_view text);
+// The same for failures that differ only in their hosts, numbers and ids, so that they can be shown once.
+std::string fingerprint(const Failure& failure);
+
 void to_json(Json& json, const Failure& failure);
 void from_json(const Json& json, Failure& failure);
 

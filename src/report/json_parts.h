@@ -1,18 +1,9 @@
-// Small parts of the JSON that the commands and the API give.
+// FORWARD (reports): the whole file
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "base/json_fwd.h"
-#include "base/time.h"
+#include "base/json_parts.h"
 
 namespace shakedown::report {
-
-// Null for empty text, and for no time.
-Json or_null(const std::string& text);
-Json or_null(const std::optional<Time>& time);
-// An ordered object copies all its members each time it grows, which shows in a list of thousands.
-Json roomy_object(size_t members);
-
+using shakedown::or_null;
+using shakedown::roomy_object;
 }  // namespace shakedown::report

@@ -12,8 +12,7 @@
 
 namespace shakedown::report {
 
-LogPrinter::LogPrinter(const JobRecord& job, std::optional<int> only_host, LogStyle style,
-                       std::function<void(std::string_view)> sink)
+LogPrinter::LogPrinter(const JobRecord& job, std::optional<int> only_host, LogStyle style, Sink sink)
     : job_(job), style_(style), sink_(std::move(sink)) {
   for (int host = 0; host < job.spec.where.total_hosts(); ++host) {
     if (only_host.value_or(host) == host) cursors_.push_back({host});

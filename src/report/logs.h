@@ -1,12 +1,12 @@
 // Prints a job's logs as they grow, in bounded memory.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "model/records.h"
+#include "report/terminal.h"
 
 namespace shakedown::report {
 
@@ -15,8 +15,7 @@ enum class LogStyle { text, raw, json };
 
 class LogPrinter {
  public:
-  LogPrinter(const JobRecord& job, std::optional<int> only_host, LogStyle style,
-             std::function<void(std::string_view)> sink);
+  LogPrinter(const JobRecord& job, std::optional<int> only_host, LogStyle style, Sink sink);
 
   // What the logs of this attempt have gained. A line with no end is kept back until `last`.
   void print_more(int attempt, bool last);
@@ -35,7 +34,7 @@ class LogPrinter {
 
   const JobRecord& job_;
   LogStyle style_;
-  std::function<void(std::string_view)> sink_;
+  Sink sink_;
   std::vector<Cursor> cursors_;
   int attempt_ = 0;
   bool any_line_ = false;

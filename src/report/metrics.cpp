@@ -9,17 +9,12 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "evidence/table/csv.h"
 #include "report/run/wording.h"
 
 namespace shakedown::report {
 namespace {
 
 constexpr size_t kMetricsMostListedTests = 20;
-
-std::string metrics_place(const Citation& citation) {
-  return printable_line(citation.line > 0 ? fmt::format("{}:{}", citation.file, citation.line) : citation.file);
-}
 
 // A first step that includes compiling would flatten the rest, so bars stop at the fences of a box plot.
 std::string metrics_chart(const Metric& metric) {
@@ -48,7 +43,7 @@ std::string metrics_notable_tests(const Measurements& measured, const Terminal& 
     for (const TestCase& test : report.cases) {
       const bool bad = test.outcome == TestOutcome::failed || test.outcome == TestOutcome::error;
       if ((!bad && !test.flaky) || ++count > kMetricsMostListedTests) continue;
-      table.add({terminal.paint(bad ? Ink::red : Ink::yellow, bad ? test_outcome_name(test.outcome) : "flaky"),
+      table.add({terminal.paint(bad ? Ink::red : Ink::yellow, bad ? name_of(test.outcome) : "flaky"),
                  printable_line(test.name, 100), printable_line(test.message.substr(0, test.message.find('\n')), 80)});
     }
   }
@@ -87,7 +82,7 @@ Json metrics_tests_json(const Measurements& measured) {
   for (const TestReport& report : measured.test_reports) {
     for (const TestCase& test : report.cases) {
       tests.push_back({{"name", test.name},
-                       {"outcome", test_outcome_name(test.outcome)},
+                       {"outcome", name_of(test.outcome)},
                        {"flaky", test.flaky},
                        {"seconds", test.seconds},
                        {"message", test.message},
@@ -122,7 +117,7 @@ std::string metrics_table(const Measurements& measured, bool points, const Termi
   if (measured.non_finite_loss) {
     const Citation& citation = measured.non_finite_loss->citation;
     text += fmt::format("\n{} {}\n  {}\n", terminal.paint(Ink::red, "The loss is first not finite at"),
-                        metrics_place(citation), citation.text);
+                        printable_line(place_text(citation.file, citation.line)), citation.text);
   }
   return text + metrics_notable_tests(measured, terminal) + (points ? metrics_point_list(measured, terminal) : "");
 }
@@ -152,7 +147,7 @@ std::string metrics_json(const Measurements& measured, bool points) {
 std::string metrics_csv(const Measurements& measured, bool points) {
   std::string text = points ? "metric,step,value\n" : "metric,value,count,aggregate\n";
   for (const Metric& metric : measured.metrics) {
-    const std::string name = evidence::csv_text_cell(printable_line(metric.name, 1000));
+    const std::string name = csv_text_cell(printable_line(metric.name, 1000));
     if (!points) {
       text += fmt::format("{},{},{},{}\n", name, metric.value, metric.count, name_of(metric.aggregate));
       continue;

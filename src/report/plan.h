@@ -1,21 +1,28 @@
 // A plan, as `plan` prints it.
 #pragma once
 
-#include <functional>
-#include <string_view>
+#include <string>
+#include <vector>
 
+#include "model/planned_job.h"
 #include "report/terminal.h"
-#include "suite/plan.h"
 
 namespace shakedown::report {
 
-// Both hand over their text piece by piece, since a plan may have a great many jobs.
-using PlanSink = std::function<void(std::string_view)>;
-
 // One name a line; a terminal also shows what each job waits for.
-void write_plan(const suite::Plan& plan, const Terminal& terminal, const PlanSink& sink);
-void write_plan_json(const suite::Plan& plan, const PlanSink& sink);
+void write_plan(const std::vector<PlannedJob>& jobs, const Terminal& terminal, const Sink& sink);
+void write_plan_json(const std::vector<PlannedJob>& jobs, const Sink& sink);
 // "12 jobs of 3 tests".
-std::string plan_summary(const suite::Plan& plan);
+std::string plan_summary(const std::vector<PlannedJob>& jobs);
+
+// FORWARD (reports) {
+template <typename Plan>
+concept HasJobs = requires(const Plan& plan) { plan.jobs(); };
+void write_plan(const HasJobs auto& plan, const Terminal& terminal, const Sink& sink) {
+  write_plan(plan.jobs(), terminal, sink);
+}
+void write_plan_json(const HasJobs auto& plan, const Sink& sink) { write_plan_json(plan.jobs(), sink); }
+std::string plan_summary(const HasJobs auto& plan) { return plan_summary(plan.jobs()); }
+// }
 
 }  // namespace shakedown::report

@@ -7,15 +7,15 @@
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/json_parts.h"
 #include "base/text.h"
-#include "report/json_parts.h"
 
 namespace shakedown::report {
 namespace {
 
 constexpr size_t kLongestStackSentence = 700;
 
-std::string stack_finding_text(const stack::Finding& finding, const std::string& heading, const Terminal& terminal) {
+std::string stack_finding_text(const StackFinding& finding, const std::string& heading, const Terminal& terminal) {
   std::string text = fmt::format("{} {}\n", heading, terminal.paint(Ink::bold, printable_line(finding.name())));
   text += "  " + printable_line(finding.summary, kLongestStackSentence) + "\n";
   for (const std::string& detail : finding.details) text += "  " + printable_line(detail, kLongestStackSentence) + "\n";
@@ -26,17 +26,17 @@ std::string stack_finding_text(const stack::Finding& finding, const std::string&
   return text;
 }
 
-std::string stack_findings_text(const std::vector<stack::Finding>& findings, const std::string& heading, bool all,
+std::string stack_findings_text(const std::vector<StackFinding>& findings, const std::string& heading, bool all,
                                 const Terminal& terminal) {
   std::string text;
   std::set<std::string> explained;
-  for (const stack::Finding& finding : findings) {
+  for (const StackFinding& finding : findings) {
     // A mismatch often breaks dozens of a package's libraries for one reason.
     const bool of_library = contains(fs::path(finding.file).filename().string(), ".so");
     const bool fold = !all && of_library;
     if (fold && !explained.insert(finding.name()).second) continue;
     text += stack_finding_text(finding, heading, terminal);
-    const size_t alike = std::ranges::count(findings, finding.name(), &stack::Finding::name);
+    const size_t alike = std::ranges::count(findings, finding.name(), &StackFinding::name);
     if (fold && alike > 1) text += fmt::format("  {} more of this kind; --all shows them.\n", alike - 1);
     text += "\n";
   }
@@ -45,7 +45,7 @@ std::string stack_findings_text(const std::vector<stack::Finding>& findings, con
 
 }  // namespace
 
-std::string stack_check_text(const stack::CheckResult& result, bool all, const Terminal& terminal) {
+std::string stack_check_text(const StackCheckResult& result, bool all, const Terminal& terminal) {
   std::string text = stack_findings_text(result.problems, terminal.paint(Ink::red, "problem"), all, terminal) +
                      stack_findings_text(result.warnings, terminal.paint(Ink::yellow, "warning"), all, terminal);
   if (all) text += stack_findings_text(result.waived, terminal.paint(Ink::dim, "waived"), all, terminal);
@@ -60,7 +60,7 @@ std::string stack_check_text(const stack::CheckResult& result, bool all, const T
                             result.python.empty() ? "" : " (Python " + result.python + ")");
 }
 
-std::string stack_listing_text(const stack::Listing& listing, const Terminal& terminal) {
+std::string stack_listing_text(const StackListing& listing, const Terminal& terminal) {
   Table facts;
   for (const auto& [label, value] : {std::pair("python", listing.python), std::pair("platform", listing.platform),
                                      std::pair("image", listing.image)}) {
@@ -76,7 +76,7 @@ std::string stack_listing_text(const stack::Listing& listing, const Terminal& te
                      count_of(listing.packages.size(), "package"), facts.render(), packages.render());
 }
 
-Json stack_listing_json(const stack::Listing& listing) {
+Json stack_listing_json(const StackListing& listing) {
   Json versions = Json::object();
   Json sources = Json::object();
   for (const auto& [name, package] : listing.packages) {
@@ -92,18 +92,15 @@ Json stack_listing_json(const stack::Listing& listing) {
           {"warnings", listing.warnings}};
 }
 
-std::string stack_diff_text(const stack::ListingDiff& diff, const Terminal& terminal) {
+std::string stack_diff_text(const ListingDiff& diff, const Terminal& terminal) {
   // In the order of ListingChange::Direction.
-  static constexpr std::array<std::pair<const char*, Ink>, 5> kDirections{{{"added", Ink::green},
-                                                                           {"removed", Ink::red},
-                                                                           {"upgraded", Ink::blue},
-                                                                           {"downgraded", Ink::yellow},
-                                                                           {"changed", Ink::magenta}}};
+  constexpr std::array kInks = {Ink::green, Ink::red, Ink::blue, Ink::yellow, Ink::magenta};
   Table table;
-  for (const stack::ListingChange& change : diff.changes) {
-    const auto& [word, ink] = kDirections.at(static_cast<size_t>(change.direction));
+  for (const ListingChange& change : diff.changes) {
+    const Ink ink = kInks.at(static_cast<size_t>(change.direction));
     const std::string arrow = change.before && change.after ? " -> " : "";
-    table.add({terminal.paint(ink, word), printable_line(change.name) + (change.kind == "commit" ? " (commit)" : ""),
+    table.add({terminal.paint(ink, name_of(change.direction)),
+               printable_line(change.name) + (change.kind == "commit" ? " (commit)" : ""),
                printable_line(change.before.value_or("")) + arrow + printable_line(change.after.value_or(""))});
   }
   std::string text =
@@ -115,9 +112,9 @@ std::string stack_diff_text(const stack::ListingDiff& diff, const Terminal& term
                             printable_line(join(diff.not_compared, ", "), 100));
 }
 
-Json stack_diff_json(const stack::ListingDiff& diff) {
+Json stack_diff_json(const ListingDiff& diff) {
   Json changed = Json::array();
-  for (const stack::ListingChange& change : diff.changes) {
+  for (const ListingChange& change : diff.changes) {
     changed.push_back(
         {{"kind", change.kind}, {"name", change.name}, {"before", change.before}, {"after", change.after}});
   }

@@ -4,29 +4,22 @@
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/json_parts.h"
 #include "base/text.h"
 #include "model/change.h"
-#include "model/failure.h"
-#include "report/json_parts.h"
+#include "report/run/wording.h"
 
 namespace shakedown::report {
 namespace {
 
 std::vector<Change> moved_packages(const BuiltStack& built) {
   if (!built.before || built.prepared.failure) return {};
-  std::map<std::string, Change> all;
-  for (const auto& [name, version] : *built.before) all[name].before = version;
-  for (const auto& [name, version] : built.prepared.packages) all[name].after = version;
-  std::vector<Change> moved;
-  for (const auto& [name, change] : all) {
-    if (change.before != change.after) moved.push_back({ChangeKind::package, name, change.before, change.after});
-  }
-  return moved;
+  return changes_in(ChangeKind::package, *built.before, built.prepared.packages);
 }
 
 std::string built_stack_text(const BuiltStack& built, const Terminal& terminal) {
   constexpr size_t kLongest = 4000;
-  const stack::PreparedStack& prepared = built.prepared;
+  const PreparedStack& prepared = built.prepared;
   std::string target = built.platform;
   for (const std::string& extra : built.extras) target += ", " + extra;
   std::string text = fmt::format(
@@ -37,8 +30,7 @@ std::string built_stack_text(const BuiltStack& built, const Terminal& terminal) 
     text += fmt::format(": {}\n", name_of(failure->cause));
     add_line(failure->text);
     add_line(failure->hint);
-    if (!failure->file.empty())
-      add_line(failure->file.native() + (failure->line > 0 ? fmt::format(":{}", failure->line) : ""));
+    if (!failure->file.empty()) add_line(place_text(failure->file, failure->line));
     return text;
   }
   text += fmt::format(": {}, lock {} in {}\n", count_of(prepared.packages.size(), "package"), prepared.lock,
@@ -61,7 +53,7 @@ std::string built_stacks_text(const std::vector<BuiltStack>& stacks, const Termi
 Json built_stacks_json(const std::vector<BuiltStack>& stacks) {
   Json list = Json::array();
   for (const BuiltStack& built : stacks) {
-    const stack::PreparedStack& prepared = built.prepared;
+    const PreparedStack& prepared = built.prepared;
     list.push_back({{"name", built.name},
                     {"platform", built.platform},
                     {"extras", built.extras},

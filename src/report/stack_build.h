@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "base/json_fwd.h"
+#include "model/stack/prepared.h"
 #include "report/terminal.h"
-#include "stack/build/prepare.h"
 
 namespace shakedown::report {
 
@@ -14,7 +14,7 @@ struct BuiltStack {
   std::string name;
   std::string platform;
   std::vector<std::string> extras;
-  stack::PreparedStack prepared;
+  PreparedStack prepared;
   fs::path lock_file;              // empty if the build failed
   std::optional<Packages> before;  // as the lock that it had until now, if any
 };

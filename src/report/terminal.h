@@ -1,12 +1,16 @@
 // The parts of terminal output: colour, tables and small charts.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace shakedown::report {
+
+// Takes a report piece by piece, so that a large one is never in memory whole.
+using Sink = std::function<void(std::string_view)>;
 
 enum class Ink { bold, dim, red, green, yellow, blue, magenta };
 

@@ -3,22 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "report/run/wording.h"
 
 namespace shakedown::report {
 namespace {
 
 constexpr size_t kMostTriageGroupsShown = 8;
 constexpr size_t kMostTriageRangesShown = 12;
-
-std::string_view triage_part_name(judge::HostGroup::Part part) {
-  constexpr std::array kNames = {"cause", "follow-on", "silent", "ended well"};
-  return kNames[static_cast<size_t>(part)];
-}
 
 // "0-3, 7".
 std::string triage_host_ranges(const std::vector<int>& hosts) {
@@ -32,7 +27,7 @@ std::string triage_host_ranges(const std::vector<int>& hosts) {
   return join(ranges, ", ");
 }
 
-std::string triage_headline(const judge::Diagnosis& diagnosis, const Terminal& terminal) {
+std::string triage_headline(const Diagnosis& diagnosis, const Terminal& terminal) {
   const Failure& failure = diagnosis.failure;
   if (failure.cause == Cause::none) return terminal.paint(Ink::green, "none") + ": the job ended well";
   if (diagnosis.too_little_evidence) return terminal.paint(Ink::yellow, "unknown") + ": too little evidence";
@@ -46,19 +41,19 @@ std::string triage_headline(const judge::Diagnosis& diagnosis, const Terminal& t
 std::string triage_evidence(const Failure& failure, const Terminal& terminal) {
   std::string text;
   for (const Citation& cited : failure.evidence) {
-    const std::string place = printable_line(cited.file) + (cited.line > 0 ? fmt::format(":{}", cited.line) : "");
+    const std::string place = place_text(printable_line(cited.file), cited.line);
     text += fmt::format("  {}\n    {}\n", terminal.paint(Ink::dim, place), printable_line(cited.text));
   }
   return text;
 }
 
-std::string triage_hosts(const std::vector<judge::HostGroup>& groups, const Terminal& terminal) {
+std::string triage_hosts(const std::vector<HostGroup>& groups, const Terminal& terminal) {
   if (groups.empty() || (groups.size() == 1 && groups.front().hosts.size() == 1)) return "";
   const size_t room = std::max<size_t>(terminal.columns, 80) - 36;
   Table table;
-  for (const judge::HostGroup& group : std::span(groups).first(std::min(groups.size(), kMostTriageGroupsShown))) {
+  for (const HostGroup& group : std::span(groups).first(std::min(groups.size(), kMostTriageGroupsShown))) {
     table.add({(group.hosts.size() == 1 ? "host " : "hosts ") + triage_host_ranges(group.hosts),
-               std::string(triage_part_name(group.part)),
+               std::string(name_of(group.part)),
                terminal.paint(Ink::dim, group.line ? printable_line(group.line->text, room) : "")});
   }
   const size_t left_out = groups.size() - std::min(groups.size(), kMostTriageGroupsShown);
@@ -67,7 +62,7 @@ std::string triage_hosts(const std::vector<judge::HostGroup>& groups, const Term
 
 }  // namespace
 
-std::string triage_text(const judge::Diagnosis& diagnosis, const Terminal& terminal) {
+std::string triage_text(const Diagnosis& diagnosis, const Terminal& terminal) {
   const Failure& failure = diagnosis.failure;
   std::string text = triage_headline(diagnosis, terminal) + "\n" + triage_evidence(failure, terminal);
   if (failure.cause != Cause::none) text += triage_hosts(diagnosis.groups, terminal);
@@ -85,12 +80,12 @@ std::string triage_text(std::span<const TriageGroup> groups, const Terminal& ter
   return join(parts, "\n");
 }
 
-Json triage_json(const judge::Diagnosis& diagnosis) {
+Json triage_json(const Diagnosis& diagnosis) {
   Json json = diagnosis.failure;
   Json& groups = json["groups"] = Json::array();
-  for (const judge::HostGroup& group : diagnosis.groups) {
+  for (const HostGroup& group : diagnosis.groups) {
     groups.push_back({{"hosts", group.hosts},
-                      {"part", triage_part_name(group.part)},
+                      {"part", name_of(group.part)},
                       {"text", group.line ? Json(printable(group.line->text)) : Json()}});
   }
   return json;

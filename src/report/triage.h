@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/json_fwd.h"
-#include "judge/triage/triage.h"
+#include "model/diagnosis.h"
 #include "report/terminal.h"
 
 namespace shakedown::report {
@@ -14,12 +14,12 @@ namespace shakedown::report {
 // Jobs that failed in the same way, with the diagnosis of the first.
 struct TriageGroup {
   std::vector<std::string> jobs;
-  judge::Diagnosis diagnosis;
+  Diagnosis diagnosis;
 };
 
-std::string triage_text(const judge::Diagnosis& diagnosis, const Terminal& terminal);
+std::string triage_text(const Diagnosis& diagnosis, const Terminal& terminal);
 std::string triage_text(std::span<const TriageGroup> groups, const Terminal& terminal);
-Json triage_json(const judge::Diagnosis& diagnosis);
+Json triage_json(const Diagnosis& diagnosis);
 Json triage_json(std::span<const TriageGroup> groups);
 
 }  // namespace shakedown::report

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "base/yaml.h"
 #include "model/job_spec.h"
+#include "model/planned_job.h"
 
 namespace shakedown::suite {
 
@@ -24,15 +25,6 @@ struct PlanOptions {
 };
 
 struct GithubSettings;
-
-struct PlannedJob {
-  std::string name;
-  std::string test;
-  Matrix matrix;
-  std::vector<size_t> needs;           // indexes into the plan's jobs
-  bool pulled_in = false;              // not selected, but needed by a job that is
-  std::vector<std::string> schedules;  // their names (suite/schedule.h)
-};
 
 class Plan {
  public:
@@ -73,5 +65,9 @@ class Plan {
 
 // `path` is a suite file, or a folder with shakedown.yaml. Any fault in the suite is an InputError with its place.
 Plan load_plan(const fs::path& path, const PlanOptions& options);
+
+// FORWARD (reports) {
+using shakedown::PlannedJob;
+// }
 
 }  // namespace shakedown::suite

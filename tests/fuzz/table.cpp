@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "evidence/table/series.h"
-#include "judge/history/drifts.h"
+#include "judge/history/change_points.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace shakedown;

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "judge/bisect/search.h"
+#include "model/bisection.h"
 #include "support/simulated_runs.h"
 
 namespace shakedown::testing {
@@ -55,7 +56,7 @@ inline BisectionScore score_bisection(NoiseKind kind, size_t count, bool commits
       search.problem.shift = bisect::Shift{noise.next(), 1.05 * noise.next()};
     } while (search.problem.shift->bad < 1.02 * search.problem.shift->good);  // or nobody would be searching
     const bisect::Step step = search.finish([&](const bisect::Mix& mix) {
-      if (dice.chance(0.1)) return bisect::Trial{.outcome = bisect::TrialResult::infra};
+      if (dice.chance(0.1)) return bisect::Trial{.outcome = TrialResult::infra};
       return bisect::Trial{.value = (mix[difference] >= first_bad ? 1.05 : 1) * noise.next()};
     });
     const auto& found = step.explanations;

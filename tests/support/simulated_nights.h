@@ -1,4 +1,4 @@
-// A job run night after night through the gate, with simulated noise.
+// A job run night after night through the regression check, with simulated noise.
 #pragma once
 
 #include "judge/history/regression.h"

@@ -79,14 +79,14 @@ function historyDatasets({ series, points, levels }, picked) {
  * @param {AbortSignal} signal
  */
 function historyChart(past, picked, signal) {
-  const { series, points, gate } = past;
+  const { series, points, gate: check } = past;
   /** @type {Rule[]} */
   const rules = past.changes.map((change) => ({ axis: "x", at: change.index - 0.5, label: changeWords(past, change) }));
-  if (typeof gate?.limit === "number" && gate.runs >= 5)
+  if (typeof check?.limit === "number" && check.runs >= 5)
     rules.push({
       axis: "y",
-      at: gate.limit,
-      label: `regression beyond ${metricText(series, gate.limit)}`,
+      at: check.limit,
+      label: `regression beyond ${metricText(series, check.limit)}`,
       colour: colourOf("bad"),
     });
   const dayAt = (/** @type {number} */ x) => (points[x]?.time ? dayText(points[x].time) : "");
@@ -167,7 +167,7 @@ const historyPage = {
   load: ({ query }) => getView("history", { job: query.get("job"), metric: query.get("metric") }),
   title: ({ job, series }) => `${series} of ${job}`,
   draw(past, { query, signal }) {
-    const { series, points, gate, metrics } = past;
+    const { series, points, gate: check, metrics } = past;
     const picked = (query.get("pick") ?? "").split(",").filter(Boolean).map(Number);
     const latest = points[points.length - 1];
     /** @param {HistoryPoint} point */
@@ -200,7 +200,7 @@ const historyPage = {
     const about = [
       countOf(points.length, "run"),
       `latest ${metricText(series, latest.value)}`,
-      gate ? `baseline ${metricText(series, gate.baseline)}, from ${countOf(gate.runs, "run")}` : "not judged",
+      check ? `baseline ${metricText(series, check.baseline)}, from ${countOf(check.runs, "run")}` : "not judged",
     ];
     const choices = metrics.map((metric) => ({ text: metric, href: samePage({ metric }), current: metric === series }));
     return [

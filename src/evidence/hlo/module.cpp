@@ -25,7 +25,7 @@ int remoteness(const Frame& frame) {
   return path.starts_with("jax/") || path.starts_with("flax/") || path.starts_with("optax/") ? 2 : 1;
 }
 
-void use_stack(const std::vector<Frame>& frames, int64_t id, Source& source) {
+void use_stack(const std::vector<Frame>& frames, int64_t id, HloSource& source) {
   if (id < 1 || std::cmp_greater(id, frames.size())) return;
   const Frame* chosen = &frames[id - 1];
   for (Id outer = chosen->parent; outer != kNone && remoteness(*chosen) > 0; outer = frames[outer].parent) {
@@ -65,8 +65,8 @@ std::string_view Instruction::name() const {
   return scanner.peek() == '#' ? text.substr(text.starts_with('%') ? 1 : 0) : word;
 }
 
-Source Module::source(const Instruction& of) const {
-  Source source;
+HloSource Module::source(const Instruction& of) const {
+  HloSource source;
   Scanner scanner(metadata_of(of));
   if (!scanner.take('{')) return source;
   try {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "evidence/hlo/digest.h"
+#include "model/comparison/hlo_source.h"
 
 namespace shakedown::evidence::hlo {
 
@@ -106,14 +107,6 @@ struct Frame {
   Id parent = kNone;
 };
 
-// Where in the JAX program an instruction comes from.
-struct Source {
-  std::string scope;
-  std::string file;
-  int64_t line = 0;
-  std::string function;
-};
-
 struct Module {
   std::shared_ptr<const void> storage;  // keeps alive the text that the views point into
   std::string name;
@@ -153,7 +146,7 @@ struct Module {
   const Attributes& attributes_of(const Instruction& of) const { return attribute_sets[of.attributes]; }
 
   // The innermost line of the workload itself, where the dump records whole stacks.
-  Source source(const Instruction& of) const;
+  HloSource source(const Instruction& of) const;
 };
 
 // The instruction's line without its metadata.

@@ -126,15 +126,6 @@ char find_separator(std::string_view text) {
   return best == ',' && is_lone_column_with_commas(text) ? '\n' : best;
 }
 
-// Would a spreadsheet compute it, or turn it into a number and lose digits, as with the commit 1234e56?
-bool needs_guard(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of('\'')));
-  if (text.empty()) return false;
-  const std::string_view start = trim(text).substr(0, 1);
-  return contains("\t\r\n", text.substr(0, 1)) || (!start.empty() && contains("=+-@", start)) ||
-         text.find_first_not_of("0123456789eE") == std::string_view::npos;
-}
-
 }  // namespace
 
 CsvText split_csv(std::string_view bytes, std::string_view file) {
@@ -146,16 +137,6 @@ CsvText split_csv(std::string_view bytes, std::string_view file) {
     reject("{}:{}: a quote opens here and is never closed; close it, or save the file again as CSV", file, line);
   }
   return csv;
-}
-
-std::string csv_text_cell(std::string_view text) {
-  std::string cell = (needs_guard(text) ? "'" : "") + std::string(text);
-  if (cell.find_first_of(",;\t\"\r\n") == std::string::npos) return cell;
-  return '"' + replace_all(cell, "\"", "\"\"") + '"';
-}
-
-std::string unguarded_text(std::string_view cell) {
-  return std::string(cell.starts_with('\'') && needs_guard(cell) ? cell.substr(1) : cell);
 }
 
 }  // namespace shakedown::evidence

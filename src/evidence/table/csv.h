@@ -22,9 +22,11 @@ struct CsvText {
 // Finds the separator by itself. Text that is not UTF-8 is read as Latin-1. Rejects a quote that is never closed.
 CsvText split_csv(std::string_view bytes, std::string_view file);
 
-// A cell that a spreadsheet shows as this text, and never takes for a formula or a number.
-std::string csv_text_cell(std::string_view text);
-// Undoes the guard that csv_text_cell puts before such text.
-std::string unguarded_text(std::string_view cell);
-
 }  // namespace shakedown::evidence
+
+// FORWARD (reports) {
+#include "base/escape.h"
+namespace shakedown::evidence {
+using shakedown::csv_text_cell;
+}
+// }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/escape.h"
 #include "base/text.h"
 #include "evidence/table/dates.h"
 #include "evidence/table/numbers.h"

@@ -159,7 +159,7 @@ void Readings::measure_against(const Mix& top) {
 Readings::EndCheck Readings::check_ends() const {
   for (const Mix* end : {&all_bad_, &all_good_}) {
     const Tally& tally = tally_of(*end);
-    if (tally.unusable > 1 + tally.readings()) return {.ending = Ending::end_unusable};
+    if (tally.unusable > 1 + tally.readings()) return {.ending = BisectionEnding::end_unusable};
     if (tally.readings() == 0) return {.run = *end};
   }
   return shift_ ? check_shift_ends() : check_failure_ends();
@@ -171,11 +171,11 @@ Readings::EndCheck Readings::check_failure_ends() const {
   // A second failure gives a first idea of how reliably it comes.
   if (bad.failures < 2) {
     if (bad.readings() < (bad.failures == 0 ? 5 : 10)) return {.run = all_bad_};
-    return {.ending = Ending::bad_is_good};
+    return {.ending = BisectionEnding::bad_is_good};
   }
   if (good.failures == 0 || good.passes >= 4 * good.failures) return {};
   if (good.failures < 3) return {.run = all_good_};
-  return {.ending = Ending::good_is_bad};
+  return {.ending = BisectionEnding::good_is_bad};
 }
 
 Readings::EndCheck Readings::check_shift_ends() const {
@@ -186,7 +186,7 @@ Readings::EndCheck Readings::check_shift_ends() const {
   const int fewest = std::min(good.readings(), bad.readings());
   const Mix& less_tried = good.readings() < bad.readings() ? all_good_ : all_bad_;
   const bool exhausted = !can_try(less_tried);
-  const Ending no_gap = good_level_ > 0.5 ? Ending::good_is_bad : Ending::bad_is_good;
+  const BisectionEnding no_gap = good_level_ > 0.5 ? BisectionEnding::good_is_bad : BisectionEnding::bad_is_good;
   if (gap < kLeastGap) {
     if (exhausted || (fewest >= 3 && gap + 2 * doubt < 0.8)) return {.ending = no_gap};
     return {.run = less_tried};

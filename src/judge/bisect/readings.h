@@ -29,7 +29,7 @@ class Readings {
   // The end to try next; or why the search cannot start; or neither, once both ends are as they should be.
   struct EndCheck {
     std::optional<Mix> run;
-    std::optional<Ending> ending;
+    std::optional<BisectionEnding> ending;
   };
   EndCheck check_ends() const;
 

@@ -90,7 +90,7 @@ class Walk {
 
   Step go() {
     const Readings::EndCheck ends = readings_.check_ends();
-    if (ends.run || ends.ending) return {.run = ends.run, .ending = ends.ending.value_or(Ending::finished)};
+    if (ends.run || ends.ending) return {.run = ends.run, .ending = ends.ending.value_or(BisectionEnding::finished)};
     for (Units left = units_of(problem_); !left.empty();) {
       Units guilty;
       step_.explanations.emplace_back();
@@ -221,11 +221,11 @@ bool is_infra(const Trial& trial) { return trial.outcome == TrialResult::infra; 
 Step next_step(const Problem& problem, std::span<const Trial> trials) {
   Step step = Walk(problem, trials).go();
   if (trials.size() >= kMostInfraInARow && std::ranges::all_of(trials.last(kMostInfraInARow), is_infra)) {
-    step.ending = Ending::infra;
+    step.ending = BisectionEnding::infra;
   } else if (step.run && is_out_of_budget(problem, trials)) {
-    step.ending = Ending::out_of_budget;
+    step.ending = BisectionEnding::out_of_budget;
   }
-  if (step.ending != Ending::finished) {
+  if (step.ending != BisectionEnding::finished) {
     step.run.reset();
     step.list_versions.reset();
   }

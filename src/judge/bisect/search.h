@@ -8,6 +8,8 @@
 #include <span>
 #include <vector>
 
+#include "model/bisection.h"
+
 namespace shakedown::judge::bisect {
 
 // Where one difference stands in a trial: as in the good job, at the Nth version after that, or as in the bad job.
@@ -38,13 +40,6 @@ struct Problem {
   std::optional<double> most_host_hours;
 };
 
-enum class TrialResult {
-  passed,
-  same_failure,
-  unusable,  // did not build, or failed in another way
-  infra,     // says nothing, and is not counted
-};
-
 struct Trial {
   Mix mix;
   TrialResult outcome = TrialResult::passed;
@@ -65,23 +60,23 @@ struct Explanation {
   Mix bad;
 };
 
-enum class Ending {
-  finished,
-  out_of_budget,
-  infra,        // trials keep failing for reasons of infrastructure
-  good_is_bad,  // these three come from checking the ends
-  bad_is_good,
-  end_unusable,
-};
-
 struct Step {
-  std::optional<Mix> run;                 // try this next,
-  std::optional<size_t> list_versions;    // or fill in this difference's moments,
-  Ending ending = Ending::finished;       // or else the search is over
-  std::vector<Explanation> explanations;  // the best so far; several if each is enough by itself
+  std::optional<Mix> run;                              // try this next,
+  std::optional<size_t> list_versions;                 // or fill in this difference's moments,
+  BisectionEnding ending = BisectionEnding::finished;  // or else the search is over
+  std::vector<Explanation> explanations;               // the best so far; several if each is enough by itself
 };
 
 Step next_step(const Problem& problem, std::span<const Trial> trials);
 int counted_trials(std::span<const Trial> trials);
+
+// FORWARD (reports) {
+using Ending = BisectionEnding;
+using Answer = BisectionAnswer;
+using shakedown::NamedCause;
+using shakedown::NamedCulprit;
+using shakedown::TrialResult;
+using shakedown::TrialSummary;
+// }
 
 }  // namespace shakedown::judge::bisect

@@ -5,6 +5,7 @@
 #include <cctype>
 #include <set>
 
+#include "base/sort.h"
 #include "base/text.h"
 #include "judge/changed/flags.h"
 
@@ -35,22 +36,6 @@ constexpr std::array kAcceleratorPackages = {
 
 bool matches_any(std::span<const char* const> patterns, const std::string& name) {
   return std::ranges::any_of(patterns, [&](const char* pattern) { return glob_matches(pattern, name); });
-}
-
-std::optional<std::string> value_in(const NamedValues& values, const std::string& name) {
-  const auto found = values.find(name);
-  return found == values.end() ? std::nullopt : std::optional(found->second);
-}
-
-void add_differences(ChangeKind kind, const NamedValues& before, const NamedValues& after,
-                     std::vector<Change>& changes) {
-  std::set<std::string> names;
-  for (const auto& [name, value] : before) names.insert(name);
-  for (const auto& [name, value] : after) names.insert(name);
-  for (const std::string& name : names) {
-    Change change{kind, name, value_in(before, name), value_in(after, name)};
-    if (change.before != change.after) changes.push_back(std::move(change));
-  }
 }
 
 NamedValues settings_in(const NamedValues& env) {
@@ -115,7 +100,7 @@ int unlikeliness(const Change& change, const std::string& failure_words) {
 }  // namespace
 
 std::vector<Change> changes_between(const Provenance& before, const Provenance& after, std::string_view failure_text) {
-  std::vector<Change> changes;
+  std::vector<Change> changes = changes_in(ChangeKind::env, settings_in(before.env), settings_in(after.env));
   const auto compare = [&](ChangeKind kind, const char* name, const std::string& old_value,
                            const std::string& new_value) {
     const auto or_none = [](const std::string& value) { return value.empty() ? std::nullopt : std::optional(value); };
@@ -125,12 +110,11 @@ std::vector<Change> changes_between(const Provenance& before, const Provenance& 
                                     const std::string& new_value) {
     if (!old_value.empty() && !new_value.empty()) compare(kind, name, old_value, new_value);
   };
-  add_differences(ChangeKind::env, settings_in(before.env), settings_in(after.env), changes);
   compare(ChangeKind::command, "setup", before.setup, after.setup);
   compare(ChangeKind::command, "run", before.run, after.run);
   compare_if_known(ChangeKind::package, "python", before.python, after.python);
   if (before.packages && after.packages)
-    add_differences(ChangeKind::package, *before.packages, *after.packages, changes);
+    std::ranges::move(changes_in(ChangeKind::package, *before.packages, *after.packages), std::back_inserter(changes));
   compare_if_known(ChangeKind::commit, "suite", described_commit(before.git), described_commit(after.git));
   compare(ChangeKind::image, "image", before.image, after.image);
   compare_if_known(ChangeKind::machine, "hardware", before.hardware, after.hardware);
@@ -142,10 +126,7 @@ std::vector<Change> changes_between(const Provenance& before, const Provenance& 
 
 void rank_changes(std::vector<Change>& changes, std::string_view failure_text) {
   const std::string words = replace_all(lower(failure_text), "-", "_");
-  std::multimap<int, Change> ranked;
-  for (const Change& change : changes) ranked.emplace(unlikeliness(change, words), change);
-  changes.clear();
-  for (auto& [rank, change] : ranked) changes.push_back(std::move(change));
+  sort_by(changes, [&](const Change& change) { return unlikeliness(change, words); });
 }
 
 }  // namespace shakedown::judge

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "judge/diff/profiles.h"
 
 namespace shakedown::judge {
 namespace {
@@ -36,27 +37,6 @@ std::string contents_of(const evidence::programs::Side& side, const std::vector<
 }
 
 }  // namespace
-
-Sameness Comparison::verdict() const {
-  Sameness whole = obstacle.empty() && (hlo || loss) ? Sameness::same : Sameness::unknown;
-  if (hlo) whole = worse(whole, hlo->verdict);
-  if (loss) whole = worse(whole, loss->verdict);
-  if (resume) whole = worse(whole, resume->verdict);
-  return verdict_on(speed) == Sameness::different ? Sameness::different : whole;
-}
-
-std::string Comparison::reason() const {
-  if (!obstacle.empty() || verdict() != Sameness::unknown) return obstacle;
-  const auto has_pair = [](const ComparedProgram& program) {
-    return !program.names[0].empty() && !program.names[1].empty();
-  };
-  if (!(hlo && std::ranges::any_of(hlo->programs, has_pair)) && !(loss && loss->steps_compared > 0)) {
-    return fmt::format("the sides have no program or loss in common: before holds {}; after holds {}", contents[0],
-                       contents[1]);
-  }
-  if (hlo && hlo->verdict == Sameness::unknown) return hlo->reason;
-  return loss && loss->verdict == Sameness::unknown ? loss->reason : resume->reason;
-}
 
 Comparison compare_sides(const ProgramSides& programs, const SideRuns& runs, const HostLosses& host_losses,
                          const ComparisonOptions& options) {

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "judge/diff/host_curves.h"
 #include "judge/diff/training.h"
+#include "model/metric_kinds.h"
 
 namespace shakedown::judge {
 namespace {
@@ -124,8 +125,7 @@ std::optional<LossComparison> compare_loss(const SideRuns& runs, double toleranc
   std::set<std::string> names;
   for (const auto& side : runs) {
     for (const Metric& metric : side[0]) {
-      if ((metric.name == "loss" || metric.name.starts_with("loss#")) && !metric.points.empty())
-        names.insert(metric.name);
+      if (metric_kind(metric.name) == "loss" && !metric.points.empty()) names.insert(metric.name);
     }
   }
   std::optional<LossComparison> worst;

@@ -13,17 +13,17 @@ namespace {
 
 using evidence::hlo::digest_of;
 
-Category category_of(std::string_view opcode) {
+TimeCategory category_of(std::string_view opcode) {
   const hlo::OpcodeTraits traits = hlo::traits_of(opcode);
-  if (traits.is_collective || opcode == "nccl" || opcode.starts_with("all-")) return Category::collectives;
+  if (traits.is_collective || opcode == "nccl" || opcode.starts_with("all-")) return TimeCategory::collectives;
   const bool moves = traits.form == hlo::Form::copy || traits.form == hlo::Form::copy_start ||
                      traits.form == hlo::Form::copy_done || traits.form == hlo::Form::transpose ||
                      traits.form == hlo::Form::reshape || traits.form == hlo::Form::bitcast;
-  return moves ? Category::copies : Category::compute;
+  return moves ? TimeCategory::copies : TimeCategory::compute;
 }
 
 // A fusion or an asynchronous call is what it holds.
-Category category_of(const hlo::Module& module, const hlo::Instruction& instruction) {
+TimeCategory category_of(const hlo::Module& module, const hlo::Instruction& instruction) {
   const hlo::Instruction* start = &instruction;
   if (module.opcode(*start) == "async-done" && start->operand_count == 1)
     start = &module.instructions[module.operands(*start)[0]];
@@ -31,19 +31,19 @@ Category category_of(const hlo::Module& module, const hlo::Instruction& instruct
     return category_of(module.opcode(*start));
   }
   const auto& inside = module.computations[module.callees(*start)[0]];
-  Category category = Category::copies;
+  TimeCategory category = TimeCategory::copies;
   for (hlo::Id id = inside.first; id < inside.end; ++id) {
     const std::string& opcode = module.opcode(module.instructions[id]);
     if (opcode == "parameter" || opcode == "tuple") continue;
-    const Category its = category_of(opcode);
-    if (its == Category::collectives) return its;
-    if (its == Category::compute) category = its;
+    const TimeCategory its = category_of(opcode);
+    if (its == TimeCategory::collectives) return its;
+    if (its == TimeCategory::compute) category = its;
   }
   return category;
 }
 
-evidence::hlo::Source source_of(const hlo::Module& module, const hlo::Instruction& instruction) {
-  evidence::hlo::Source source = module.source(instruction);
+HloSource source_of(const hlo::Module& module, const hlo::Instruction& instruction) {
+  HloSource source = module.source(instruction);
   if (!source.scope.empty() || instruction.callee_count == 0) return source;
   const auto& inside = module.computations[module.callees(instruction)[0]];
   for (hlo::Id id = inside.end; id-- > inside.first && source.scope.empty();)
@@ -128,7 +128,7 @@ size_t OperationTable::row_for(const std::array<const Operation*, 2>& operations
       row_numbers_.try_emplace(fmt::format("{}\n{}\n{}", row.module, row.names[0], row.names[1]), rows_.size());
   if (!is_new) return found->second;
   row.category = known.module ? category_of(*known.module, *known.instruction) : category_of(shown.opcode);
-  if (category_of(shown.opcode) == Category::collectives) row.category = Category::collectives;
+  if (category_of(shown.opcode) == TimeCategory::collectives) row.category = TimeCategory::collectives;
   if (known.module) row.source = source_of(*known.module, *known.instruction);
   rows_.push_back(std::move(row));
   return found->second;

@@ -18,8 +18,8 @@ constexpr double kLeastShareOfStep = 0.01;
 
 // By what factor an unchanged program's times may differ between runs, which the steps of one run do not show.
 // A collective's time is mostly waiting, and a CPU is shared with everything else.
-double rerun_factor(Device device, Category category) {
-  const bool waits = category == Category::collectives || category == Category::idle;
+double rerun_factor(Device device, TimeCategory category) {
+  const bool waits = category == TimeCategory::collectives || category == TimeCategory::idle;
   if (device == Device::cpu) return waits ? 5 : 2;
   return waits ? 1.25 : 1.05;
 }
@@ -62,7 +62,7 @@ struct Times {
   double step_count() const { return std::accumulate(steps.begin(), steps.end(), 0.0); }
 
   std::vector<double> sum_of(const std::vector<OperationChange>& rows,
-                             std::initializer_list<Category> categories) const {
+                             std::initializer_list<TimeCategory> categories) const {
     std::vector<double> sums;
     for (size_t row = 0; row < by_row.size(); ++row) {
       if (std::ranges::count(categories, rows[row].category) > 0) add_samples(sums, by_row[row]);
@@ -117,15 +117,15 @@ StepBreakdown break_down(const std::array<Times, 2>& times, const std::vector<Op
     result.steps[side] = times[side].step_count() / times[side].devices;
     result.step_seconds[side] = times[side].span_seconds / times[side].step_count();
   }
-  const auto compare = [&](Category category, auto sums) {
+  const auto compare = [&](TimeCategory category, auto sums) {
     return weigh(per_step(sums(0), times[0]), per_step(sums(1), times[1]), rerun_factor(times[1].device, category),
                  std::max(result.step_seconds[0], result.step_seconds[1]));
   };
-  for (const Category category : {Category::compute, Category::collectives, Category::copies}) {
+  for (const TimeCategory category : {TimeCategory::compute, TimeCategory::collectives, TimeCategory::copies}) {
     result.categories[static_cast<size_t>(category)] =
         compare(category, [&](size_t side) { return times[side].sum_of(rows, {category}); });
   }
-  result.categories[static_cast<size_t>(Category::idle)] = compare(Category::idle, [&](size_t side) {
+  result.categories[static_cast<size_t>(TimeCategory::idle)] = compare(TimeCategory::idle, [&](size_t side) {
     std::vector<double> spread = times[side].steps;
     for (double& steps : spread) steps *= times[side].idle_seconds / times[side].step_count();
     return spread;
@@ -152,18 +152,13 @@ void find_stragglers(std::vector<HostWork> hosts, size_t side, Device device, Pr
   const Samples& usual = hosts[(hosts.size() - 1) / 2].work;
   for (auto host = hosts.rbegin(); host != hosts.rend(); ++host) {
     const TimeChange lag =
-        weigh(usual, host->work, rerun_factor(device, Category::compute), result.overall.step_seconds[side]);
+        weigh(usual, host->work, rerun_factor(device, TimeCategory::compute), result.overall.step_seconds[side]);
     if (lag.significant && lag.delta() > 0)
       result.stragglers.push_back({side, host->name, host->work.mean, usual.mean});
   }
 }
 
 }  // namespace
-
-std::string_view name_of(Category category) {
-  constexpr std::array<std::string_view, kCategories.size()> kNames = {"compute", "collectives", "copies", "idle"};
-  return kNames[static_cast<size_t>(category)];
-}
 
 std::optional<ProfileComparison> compare_profiles(const ProgramSides& sides) {
   std::array<std::vector<const evidence::programs::Host*>, 2> profiled;
@@ -189,7 +184,7 @@ std::optional<ProfileComparison> compare_profiles(const ProgramSides& sides) {
       if (is_repeat) continue;
       work[side].push_back(
           {hosts[side]->name,
-           per_step(own[side].sum_of(table.rows(), {Category::compute, Category::copies}), own[side])});
+           per_step(own[side].sum_of(table.rows(), {TimeCategory::compute, TimeCategory::copies}), own[side])});
     }
     result.hosts.push_back({{hosts[0]->name, hosts[1]->name}, break_down(own, table.rows(), kOperationsOfAHost)});
   }

@@ -1,65 +1,12 @@
-// Where the time of a step goes, before and after. Times are seconds a step on one device.
+// Compares the profiles of two sides.
 #pragma once
 
-#include <array>
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "judge/diff/programs.h"
+#include "model/comparison/profiles.h"
 
 namespace shakedown::judge {
-
-enum class Category { compute, collectives, copies, idle };
-inline constexpr std::array kCategories = {Category::compute, Category::collectives, Category::copies, Category::idle};
-std::string_view name_of(Category category);
-
-struct TimeChange {
-  std::array<double, 2> seconds = {0, 0};
-  double noise = 0;  // how large a change could be chance
-  bool significant = false;
-
-  double delta() const { return seconds[1] - seconds[0]; }
-};
-
-struct OperationChange {
-  std::array<std::string, 2> names;  // one is empty if only the other side has it
-  std::string module;
-  Category category = Category::compute;
-  evidence::hlo::Source source;
-  TimeChange time;
-  // Over the whole profile and all devices, as a profile viewer shows them.
-  std::array<double, 2> total_seconds = {0, 0};
-  std::array<int64_t, 2> counts = {0, 0};
-};
-
-struct StepBreakdown {
-  std::array<double, 2> steps = {0, 0};
-  std::array<double, 2> step_seconds = {0, 0};
-  std::array<TimeChange, kCategories.size()> categories;
-  // Significant changes first, each group by what it adds to the step.
-  std::vector<OperationChange> operations;
-};
-
-struct HostBreakdown {
-  std::array<std::string, 2> names;
-  StepBreakdown breakdown;  // with its first few operations only
-};
-
-// A host that computes for longer than the others, which then wait for it.
-struct Straggler {
-  size_t side = 0;
-  std::string host;
-  double seconds = 0;
-  double usual_seconds = 0;
-};
-
-struct ProfileComparison {
-  StepBreakdown overall;  // the mean of the hosts
-  std::vector<HostBreakdown> hosts;
-  std::vector<Straggler> stragglers;
-  bool matched_by_graph = true;  // false if some programs had no HLO, so that their operations were matched by name
-};
 
 // Nothing unless both sides have a profile with operations in it.
 std::optional<ProfileComparison> compare_profiles(const ProgramSides& sides);

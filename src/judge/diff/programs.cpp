@@ -60,12 +60,12 @@ class HostComparer {
     // A profile holds only the programs that were in use when it was taken.
     const bool lists_are_whole =
         has_pair && is_dumped(before) && is_dumped(after) && !has_damage(before) && !has_damage(after);
-    PairResult outcome{.helpers_left_out = std::move(paired.helpers_left_out)};
+    PairResult compared{.helpers_left_out = std::move(paired.helpers_left_out)};
     for (const ProgramPair& pair : paired.pairs) {
-      outcome.programs.push_back(pair[0] && pair[1] ? &compare_pair(pair) : &without_partner(pair, lists_are_whole));
-      outcome.verdict = worse(outcome.verdict, outcome.programs.back()->comparison.verdict);
+      compared.programs.push_back(pair[0] && pair[1] ? &compare_pair(pair) : &without_partner(pair, lists_are_whole));
+      compared.verdict = worse(compared.verdict, compared.programs.back()->comparison.verdict);
     }
-    return outcome;
+    return compared;
   }
 
  private:
@@ -185,17 +185,17 @@ void compare_hosts(const std::array<Hosts, 2>& hosts, const std::vector<std::str
   std::vector<const ComparedProgram*> programs;
   std::map<const Host*, Sameness> verdicts;
   for (const auto& [before, after] : pair_hosts(hosts)) {
-    HostComparer::PairResult outcome = comparer.compare(*before, *after);
-    verdicts[before] = verdicts[after] = outcome.verdict;
-    if (programs.empty()) result.helpers_left_out = std::move(outcome.helpers_left_out);
+    HostComparer::PairResult compared = comparer.compare(*before, *after);
+    verdicts[before] = verdicts[after] = compared.verdict;
+    if (programs.empty()) result.helpers_left_out = std::move(compared.helpers_left_out);
     const std::string& host = hosts[0].size() > hosts[1].size() ? before->name : after->name;
-    for (ComparedProgram* program : outcome.programs) {
+    for (ComparedProgram* program : compared.programs) {
       if (program->hosts.empty()) programs.push_back(program);
       if (program->hosts.empty() || program->hosts.back() != host) program->hosts.push_back(host);
     }
   }
   std::ranges::sort(programs, std::greater(), [](const ComparedProgram* program) {
-    const hlo::ModuleComparison& its = program->comparison;
+    const ModuleComparison& its = program->comparison;
     return std::tuple(its.verdict, !its.differences.empty(), its.after.flops + its.before.flops, program->names[1]);
   });
   for (const ComparedProgram* program : programs) result.programs.push_back(*program);

@@ -6,28 +6,12 @@
 #include "judge/diff/interval.h"
 #include "judge/diff/training.h"
 #include "judge/history/robust.h"
+#include "model/metric_kinds.h"
 
 namespace shakedown::judge {
 namespace {
 
-struct SpeedMetric {
-  std::string_view name;
-  bool higher_is_better;
-  bool is_pace;  // of the steps themselves
-};
-
-constexpr std::array<SpeedMetric, 6> kSpeedMetrics = {{{"step_time", false, true},
-                                                       {"tflops_per_device", true, true},
-                                                       {"tokens_per_second", true, true},
-                                                       {"tokens_per_second_per_device", true, true},
-                                                       {"time_to_first_step", false, false},
-                                                       {"peak_memory", false, false}}};
 constexpr double kLeastSpeedChange = 0.02;
-
-// A later training's, such as "step_time#2", too.
-bool is_speed_named(std::string_view name, const SpeedMetric& metric) {
-  return name.substr(0, name.find('#')) == metric.name;
-}
 
 std::vector<double> logarithms_of(const std::vector<RunMetrics>& runs, std::string_view name) {
   std::vector<double> values;
@@ -59,37 +43,19 @@ std::optional<SpeedChange> speed_change(const SideRuns& runs, const std::string&
 
 }  // namespace
 
-std::string_view name_of(SpeedChange::Finding finding) {
-  constexpr std::array<std::string_view, 4> kNames = {"too few runs to say", "no clear change", "better", "worse"};
-  return kNames[static_cast<size_t>(finding)];
-}
-
 std::vector<SpeedChange> compare_speed(const SideRuns& runs) {
   std::set<std::string> names;
   for (const RunMetrics& run : runs[0]) {
     for (const Metric& metric : run) names.insert(metric.name);
   }
   std::vector<SpeedChange> changes;
-  for (const SpeedMetric& metric : kSpeedMetrics) {
+  for (const JudgedMetric& metric : kJudgedMetrics) {
     for (const std::string& name : names) {
-      if (!is_speed_named(name, metric)) continue;
+      if (metric.speed == JudgedMetric::Speed::none || metric_kind(name) != metric.kind) continue;
       if (auto change = speed_change(runs, name, metric.higher_is_better)) changes.push_back(std::move(*change));
     }
   }
   return changes;
-}
-
-Sameness verdict_on(const std::vector<SpeedChange>& speed) {
-  Sameness verdict = Sameness::unknown;
-  for (const SpeedChange& change : speed) {
-    const auto is_pace = [&](const SpeedMetric& metric) {
-      return metric.is_pace && is_speed_named(change.metric, metric);
-    };
-    if (std::ranges::none_of(kSpeedMetrics, is_pace)) continue;
-    if (change.finding == SpeedChange::Finding::worse) return Sameness::different;
-    if (change.finding != SpeedChange::Finding::too_few_runs) verdict = Sameness::same;
-  }
-  return verdict;
 }
 
 }  // namespace shakedown::judge

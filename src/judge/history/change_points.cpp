@@ -163,10 +163,6 @@ class LevelFitter {
 
 }  // namespace
 
-bool can_show_a_change(std::span<const double> values) {
-  return std::ranges::count_if(values, [](double value) { return std::isfinite(value); }) >= kLeastForChange;
-}
-
 std::vector<ChangePoint> find_change_points(std::span<const double> values) {
   std::vector<double> finite;
   std::vector<size_t> indexes;
@@ -175,7 +171,7 @@ std::vector<ChangePoint> find_change_points(std::span<const double> values) {
     finite.push_back(values[index]);
     indexes.push_back(index);
   }
-  if (!can_show_a_change(finite)) return {};
+  if (std::ssize(finite) < kLeastForChange) return {};
 
   std::vector<ChangePoint> changes;
   double before = 0;
@@ -187,4 +183,15 @@ std::vector<ChangePoint> find_change_points(std::span<const double> values) {
   return changes;
 }
 
+void find_changes(MetricSeries& series) {
+  const std::vector<double> values = series.values();
+  series.too_short = std::ranges::count_if(values, [](double value) { return std::isfinite(value); }) < kLeastForChange;
+  series.steps = find_change_points(values);
+  series.changes = join_drifts(values, series.steps);
+}
+
 }  // namespace shakedown::judge
+
+// FORWARD (reports) {
+void shakedown::MetricSeries::find_changes() { judge::find_changes(*this); }
+// }

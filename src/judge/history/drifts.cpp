@@ -1,9 +1,9 @@
-#include "judge/history/drifts.h"
-
+// Tells a drift from the staircase of levels that is found along it. docs/statistics.md gives the method.
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "judge/history/change_points.h"
 #include "judge/history/robust.h"
 
 namespace shakedown::judge {

@@ -1,4 +1,5 @@
-// A metric's history as the gate sees it: a row of levels, on a scale of relative change on which larger is worse.
+// A metric's history as the regression check sees it: a row of levels, on a scale of relative change on which larger is
+// worse.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +8,7 @@
 namespace shakedown::judge {
 
 inline constexpr double kLeastShift = 0.005;  // that counts, even for a metric that never varies
-inline constexpr double kSmallShift = 0.025;  // changes of level below this can pass the gate one at a time
+inline constexpr double kSmallShift = 0.025;  // changes of level below this can pass the check one at a time
 inline constexpr double kStraySigmas = 6;
 
 // Some consecutive runs, and their median.
@@ -19,7 +20,7 @@ struct PastLevel {
 
 class PastLevels {
  public:
-  // At least one finite value, and the same values on the gate's scale. A level starts at `accepted_from`.
+  // At least one finite value, and the same values on the check's scale. A level starts at `accepted_from`.
   PastLevels(std::vector<double> values, std::vector<double> badness, size_t accepted_from);
 
   // The runs that tonight's is compared with.

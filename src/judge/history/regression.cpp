@@ -6,6 +6,7 @@
 
 #include "judge/history/levels.h"
 #include "judge/history/robust.h"
+#include "model/metric_kinds.h"
 
 namespace shakedown::judge {
 namespace {
@@ -111,10 +112,10 @@ std::vector<double> shifts_from(double level, std::vector<double> badness) {
 }
 
 // One metric's values tonight, set against its past.
-class Gate {
+class RegressionCheck {
  public:
-  Gate(const RegressionRule& rule, const std::vector<double>& earlier, size_t accepted_from,
-       std::span<const double> values)
+  RegressionCheck(const RegressionRule& rule, const std::vector<double>& earlier, size_t accepted_from,
+                  std::span<const double> values)
       : rule_(rule),
         values_(values),
         badness_(rule, earlier, values),
@@ -212,17 +213,9 @@ void bring_to_one_kind_of_machine(MetricPast& past, std::vector<double>& now) {
 }  // namespace
 
 std::optional<RegressionRule> regression_rule(std::string_view metric, std::optional<bool> higher_is_better) {
-  metric = metric.substr(0, metric.find('#'));
-  std::optional<RegressionRule> rule;
-  if (metric == "time_to_first_step") rule = RegressionRule{false, 1};
-  if (metric == "peak_memory") rule = RegressionRule{false, 50e6};
-  if (metric == "step_time" || metric == "loss") rule = RegressionRule{false, 0};
-  for (const std::string_view rate :
-       {"tflops_per_device", "tokens_per_second_per_device", "tokens_per_second", "bus_bandwidth"}) {
-    if (metric == rate) rule = RegressionRule{true, 0};
-  }
-  if (higher_is_better) rule = RegressionRule{*higher_is_better, rule ? rule->least_change : 0};
-  return rule;
+  const JudgedMetric* known = judged_metric(metric);
+  if (known != nullptr) return RegressionRule{higher_is_better.value_or(known->higher_is_better), known->least_change};
+  return higher_is_better ? std::optional(RegressionRule{*higher_is_better}) : std::nullopt;
 }
 
 RegressionFinding judge_metric(const RegressionRule& rule, MetricPast past, std::span<const double> values,
@@ -238,7 +231,7 @@ RegressionFinding judge_metric(const RegressionRule& rule, MetricPast past, std:
   // A metric that used to be a number and no longer is may hide anything, so it counts as the worst value.
   std::ranges::replace_if(
       now, [](double value) { return std::isnan(value); }, rule.higher_is_better ? -HUGE_VAL : HUGE_VAL);
-  return Gate(rule, earlier, accepted_from, now).judge(past.open_regression, confirm);
+  return RegressionCheck(rule, earlier, accepted_from, now).judge(past.open_regression, confirm);
 }
 
 }  // namespace shakedown::judge

@@ -1,4 +1,4 @@
-// The nightly gate: whether a job's metric is worse than its history allows. docs/statistics.md gives the method.
+// The regression check: whether a job's metric is worse than its history allows. docs/statistics.md gives the method.
 #pragma once
 
 #include <optional>

@@ -35,19 +35,6 @@ Failure weigh_reports(const RootCause& root, const Circumstances& circumstances)
   return failure;
 }
 
-// Numbers, addresses and ids differ between the copies of one failure.
-std::string without_particulars(std::string_view text) {
-  const auto is_word_letter = [](char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0; };
-  std::string shape;
-  while (!text.empty()) {
-    const size_t length = std::max<size_t>(1, std::ranges::find_if_not(text, is_word_letter) - text.begin());
-    const std::string_view word = text.substr(0, length);
-    shape += word.find_first_of("0123456789") == std::string_view::npos ? word : "#";
-    text.remove_prefix(length);
-  }
-  return shape;
-}
-
 HostGroup::Part part_of(const HostFinding& finding, const Failure& failure) {
   if (failure.host == finding.host && failure.cause != Cause::none) return HostGroup::Part::cause;
   if (finding.involvement == Involvement::well) return HostGroup::Part::well;
@@ -93,11 +80,6 @@ Diagnosis diagnose(const evidence::Clues& clues, const Circumstances& circumstan
 
 Failure triage(const evidence::Clues& clues, const Circumstances& circumstances) {
   return diagnose(clues, circumstances).failure;
-}
-
-std::string fingerprint(const Failure& failure) {
-  return std::string(name_of(failure.cause)) + " " +
-         (failure.evidence.empty() ? "" : without_particulars(failure.evidence.front().text));
 }
 
 }  // namespace shakedown::judge

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "evidence/clues/collector.h"
-#include "model/failure.h"
+#include "model/diagnosis.h"
 #include "protocol/attempt.h"
 
 namespace shakedown::judge {
@@ -25,25 +24,13 @@ struct Circumstances {
 // logs show nothing that fails a job whatever its status (a preemption, MaxText's "Training stopped").
 Failure triage(const evidence::Clues& clues, const Circumstances& circumstances);
 
-// Hosts that ended in the same way.
-struct HostGroup {
-  enum class Part { cause, follow_on, silent, well };
-
-  Part part = Part::well;
-  std::vector<int> hosts;
-  std::optional<Citation> line;  // of the first of them
-};
-
-struct Diagnosis {
-  Failure failure;
-  bool too_little_evidence = false;  // the logs show neither a failure nor a good end
-  std::vector<HostGroup> groups;
-};
-
 // As triage(), with the part that each host had.
 Diagnosis diagnose(const evidence::Clues& clues, const Circumstances& circumstances);
 
-// The same for failures that differ only in their hosts, numbers and ids, so that they can be shown once.
-std::string fingerprint(const Failure& failure);
+// FORWARD (reports) {
+using shakedown::Diagnosis;
+using shakedown::fingerprint;
+using shakedown::HostGroup;
+// }
 
 }  // namespace shakedown::judge

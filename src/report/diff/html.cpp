@@ -58,7 +58,7 @@ std::string list_html(const std::vector<std::string>& items) {
 
 }  // namespace
 
-std::string comparison_html(const judge::Comparison& comparison) {
+std::string comparison_html(const Comparison& comparison) {
   const std::string title = fmt::format("{} → {}", comparison.labels[0], comparison.labels[1]);
   std::string page =
       html::page_start(title) + html::wrap("h1", escape_markup(title) + ' ' + verdict_badge(comparison.verdict()));

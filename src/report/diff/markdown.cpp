@@ -46,7 +46,7 @@ std::string contrast_markdown(const diff::Contrast& contrast) {
 
 }  // namespace
 
-std::string comparison_markdown(const judge::Comparison& comparison) {
+std::string comparison_markdown(const Comparison& comparison) {
   std::string text = fmt::format("## {}: {} → {}\n", signed_verdict(comparison.verdict()),
                                  cell_of(comparison.labels[0]), cell_of(comparison.labels[1]));
   if (!comparison.reason().empty()) text += '\n' + cell_of(comparison.reason()) + '\n';

@@ -12,8 +12,6 @@
 namespace shakedown::report::diff {
 namespace {
 
-using judge::hlo::Difference;
-
 constexpr std::array<const char*, 2> kSides = {"before", "after"};
 
 std::string some_of(std::vector<std::string> names, size_t most = 6) {
@@ -24,16 +22,16 @@ std::string some_of(std::vector<std::string> names, size_t most = 6) {
 
 std::string percent(double share) { return fmt::format("{:+.1f}%", 100 * share); }
 
-std::string line_of(const evidence::hlo::Source& source) {
+std::string line_of(const HloSource& source) {
   return source.file.empty() ? "" : fmt::format("{}:{}", short_path(source.file), source.line);
 }
 
-std::string origin_of(const evidence::hlo::Source& source) {
+std::string origin_of(const HloSource& source) {
   const std::string line = line_of(source) + (source.function.empty() ? "" : " in " + source.function);
   return line + (line.empty() || source.scope.empty() ? "" : ", ") + source.scope;
 }
 
-Contrast contrast_of(const Difference& difference, const std::string& where) {
+Contrast contrast_of(const HloDifference& difference, const std::string& where) {
   const bool one_sided = difference.what == "added" || difference.what == "removed";
   const auto value = [](const auto& site) { return site ? site->value : "none"; };
   Contrast contrast{replace_all(difference.what, "operand_order", "operand order") + ": "};
@@ -48,12 +46,12 @@ Contrast contrast_of(const Difference& difference, const std::string& where) {
   return contrast;
 }
 
-std::string program_name(const judge::ComparedProgram& program) {
+std::string program_name(const ComparedProgram& program) {
   const auto& [before, after] = program.names;
   return before == after || after.empty() ? before : before.empty() ? after : before + " → " + after;
 }
 
-Grid totals_grid(const judge::ComparedProgram& program) {
+Grid totals_grid(const ComparedProgram& program) {
   Grid grid{{program_name(program), "before", "after"}, 1, 3};
   const auto& [before, after] = std::tie(program.comparison.before, program.comparison.after);
   const auto add = [&](const std::string& name, double first, double second, bool always) {
@@ -70,7 +68,7 @@ Grid totals_grid(const judge::ComparedProgram& program) {
   return grid;
 }
 
-void note_hosts(const judge::HloComparison& hlo, Section& section) {
+void note_hosts(const HloComparison& hlo, Section& section) {
   for (size_t side = 0; side < 2; ++side) {
     if (hlo.odd_hosts[side].empty()) continue;
     section.notes.push_back(fmt::format("{}: {} compiled another program than the other hosts", kSides[side],
@@ -87,13 +85,13 @@ void note_hosts(const judge::HloComparison& hlo, Section& section) {
   }
 }
 
-Section hlo_section(const judge::HloComparison& hlo, Limits limits) {
+Section hlo_section(const HloComparison& hlo, Limits limits) {
   Section section{"HLO", hlo.verdict, hlo.reason};
   const size_t hosts = std::ranges::max(hlo.host_counts);
   std::vector<std::string> names;
   size_t differences = 0;
-  for (const judge::ComparedProgram& program : hlo.programs) {
-    const judge::hlo::ModuleComparison& its = program.comparison;
+  for (const ComparedProgram& program : hlo.programs) {
+    const ModuleComparison& its = program.comparison;
     const std::string where = program.hosts.size() < hosts ? " on " + some_of(program.hosts) : "";
     if (its.verdict == hlo.verdict && std::ranges::count(names, program_name(program)) == 0)
       names.push_back(program_name(program));
@@ -102,7 +100,7 @@ Section hlo_section(const judge::HloComparison& hlo, Limits limits) {
           fmt::format("{}{} is {}: {}", program_name(program), where, name_of(its.verdict), its.reason));
     }
     const std::string place = &program == hlo.programs.data() ? where : " in " + program_name(program) + where;
-    for (const Difference& difference : its.differences) {
+    for (const HloDifference& difference : its.differences) {
       if (differences++ < limits.differences) section.contrasts.push_back(contrast_of(difference, place));
     }
     if (!its.differences.empty() && section.grids.size() < 2) section.grids.push_back(totals_grid(program));
@@ -117,7 +115,7 @@ Section hlo_section(const judge::HloComparison& hlo, Limits limits) {
   return section;
 }
 
-html::Chart chart_of(std::string title, const std::array<const judge::Curve*, 2>& curves,
+html::Chart chart_of(std::string title, const std::array<const Curve*, 2>& curves,
                      const std::array<const char*, 2>& names) {
   html::Chart chart{std::move(title)};
   for (size_t side = 0; side < 2; ++side) {
@@ -127,30 +125,30 @@ html::Chart chart_of(std::string title, const std::array<const judge::Curve*, 2>
   return chart;
 }
 
-Section loss_section(const judge::LossComparison& loss) {
+Section loss_section(const LossComparison& loss) {
   Section section{"Loss", loss.verdict, (loss.metric == "loss" ? "" : loss.metric + ": ") + loss.reason};
   section.chart = chart_of(loss.metric, {loss.curves.data(), &loss.curves[1]}, kSides);
   if (loss.first_step) section.chart->marks.push_back({"the curves part", static_cast<double>(*loss.first_step)});
   return section;
 }
 
-Section resume_section(const judge::ResumeCheck& resume) {
+Section resume_section(const ResumeCheck& resume) {
   return {.title = "Resume",
           .verdict = resume.verdict,
           .summary = resume.reason,
           .chart = chart_of("loss across the checkpoint", {&resume.saved, &resume.resumed}, {"old code", "new code"})};
 }
 
-Section speed_section(const std::vector<judge::SpeedChange>& speed) {
+Section speed_section(const std::vector<SpeedChange>& speed) {
   const auto [before, after] = speed[0].runs;
   Section section{"Speed", std::nullopt, fmt::format("{} before and {} after", count_of(before, "run"), after)};
   if (verdict_on(speed) == Sameness::different) section.verdict = Sameness::different;
   const bool has_intervals = std::ranges::any_of(speed, [](const auto& change) { return change.interval.has_value(); });
   if (!has_intervals)
-    section.summary += fmt::format(": too few runs to say ({} of each are needed)", judge::kLeastRunsForSpeed);
+    section.summary += fmt::format(": too few runs to say ({} of each are needed)", kLeastRunsForSpeed);
   Grid grid{{"metric", "before", "after", "change"}, 1, 4};
   if (has_intervals) grid.heads.insert(grid.heads.end(), {"99% interval", ""});
-  for (const judge::SpeedChange& change : speed) {
+  for (const SpeedChange& change : speed) {
     grid.rows.push_back({change.metric, metric_text(change.metric, change.values[0]),
                          metric_text(change.metric, change.values[1]), percent(change.change)});
     if (!has_intervals) continue;
@@ -164,12 +162,12 @@ Section speed_section(const std::vector<judge::SpeedChange>& speed) {
 
 std::string milliseconds(double seconds) { return fmt::format("{:.3f}", 1000 * seconds); }
 
-Grid category_grid(const judge::ProfileComparison& profile, size_t most_hosts) {
-  Grid grid{{"ms a step"}, 1, judge::kCategories.size() + 1};
-  for (const judge::Category category : judge::kCategories) grid.heads.emplace_back(name_of(category));
-  const auto add = [&](const std::string& name, const judge::StepBreakdown& breakdown) {
+Grid category_grid(const ProfileComparison& profile, size_t most_hosts) {
+  Grid grid{{"ms a step"}, 1, kTimeCategories.size() + 1};
+  for (const TimeCategory category : kTimeCategories) grid.heads.emplace_back(name_of(category));
+  const auto add = [&](const std::string& name, const StepBreakdown& breakdown) {
     std::vector<std::string>& row = grid.rows.emplace_back(1, name);
-    for (const judge::TimeChange& time : breakdown.categories) {
+    for (const TimeChange& time : breakdown.categories) {
       row.push_back(fmt::format("{}{} → {}", time.significant ? "(!) " : "", milliseconds(time.seconds[0]),
                                 milliseconds(time.seconds[1])));
     }
@@ -182,9 +180,9 @@ Grid category_grid(const judge::ProfileComparison& profile, size_t most_hosts) {
   return grid;
 }
 
-Section profile_section(const judge::ProfileComparison& profile, Limits limits) {
-  std::vector<const judge::OperationChange*> changed;
-  for (const judge::OperationChange& operation : profile.overall.operations) {
+Section profile_section(const ProfileComparison& profile, Limits limits) {
+  std::vector<const OperationChange*> changed;
+  for (const OperationChange& operation : profile.overall.operations) {
     if (operation.time.significant) changed.push_back(&operation);
   }
   Section section{"Profile"};
@@ -198,7 +196,7 @@ Section profile_section(const judge::ProfileComparison& profile, Limits limits) 
       std::ranges::count_if(changed, [](const auto* one) { return one->time.delta() < 0; }), limits.rows / 3);
   if (changed.size() > limits.rows) changed.erase(changed.begin() + (limits.rows - gains), changed.end() - gains);
   Grid grid{{"operation", "before", "after", "adds", "category", "source"}, 1, 4};
-  for (const judge::OperationChange* operation : changed) {
+  for (const OperationChange* operation : changed) {
     const auto time = [&](size_t side) {
       return operation->names[side].empty() ? "none" : milliseconds(operation->time.seconds[side]);
     };
@@ -208,7 +206,7 @@ Section profile_section(const judge::ProfileComparison& profile, Limits limits) 
                          operation->source.file.empty() ? operation->source.scope : line_of(operation->source)});
   }
   if (!grid.rows.empty()) section.grids.push_back(std::move(grid));
-  for (const judge::Straggler& straggler : profile.stragglers) {
+  for (const Straggler& straggler : profile.stragglers) {
     if (section.notes.size() == limits.rows) break;
     section.notes.push_back(fmt::format("{}: {} is a straggler, computing for {} ms a step where the others take {}",
                                         kSides[straggler.side], straggler.host, milliseconds(straggler.seconds),
@@ -228,7 +226,7 @@ Section changed_section(const std::vector<Change>& changes, Limits limits) {
 
 }  // namespace
 
-std::vector<Section> outline_of(const judge::Comparison& comparison, Limits limits) {
+std::vector<Section> outline_of(const Comparison& comparison, Limits limits) {
   std::vector<Section> sections;
   if (comparison.hlo) sections.push_back(hlo_section(*comparison.hlo, limits));
   if (comparison.loss) sections.push_back(loss_section(*comparison.loss));

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/diff/comparison.h"
+#include "model/comparison/comparison.h"
 #include "report/html/chart.h"
 
 namespace shakedown::report::diff {
@@ -44,6 +44,6 @@ struct Limits {
   size_t rows;
 };
 
-std::vector<Section> outline_of(const judge::Comparison& comparison, Limits limits);
+std::vector<Section> outline_of(const Comparison& comparison, Limits limits);
 
 }  // namespace shakedown::report::diff

@@ -72,13 +72,13 @@ std::string chart_text(const html::Chart& chart) {
 
 }  // namespace
 
-std::string comparison_warnings(const judge::Comparison& comparison) {
+std::string comparison_warnings(const Comparison& comparison) {
   std::string text;
   for (const std::string& warning : comparison.warnings) text += "warning: " + printable_line(warning, 1000) + '\n';
   return text;
 }
 
-std::string comparison_text(const judge::Comparison& comparison, const Terminal& terminal) {
+std::string comparison_text(const Comparison& comparison, const Terminal& terminal) {
   std::string text = fmt::format("{}: {} → {}\n", terminal.paint(Ink::bold, painted(comparison.verdict(), terminal)),
                                  printable_line(comparison.labels[0]), printable_line(comparison.labels[1]));
   const std::vector<diff::Section> sections = outline_of(comparison, kTerminalLimits);

@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "judge/diff/comparison.h"
+#include "model/comparison/comparison.h"
 #include "report/terminal.h"
 
 namespace shakedown::report {
 
-std::string comparison_text(const judge::Comparison& comparison, const Terminal& terminal);
-std::string comparison_warnings(const judge::Comparison& comparison);
-std::string comparison_markdown(const judge::Comparison& comparison);
-std::string comparison_html(const judge::Comparison& comparison);
+std::string comparison_text(const Comparison& comparison, const Terminal& terminal);
+std::string comparison_warnings(const Comparison& comparison);
+std::string comparison_markdown(const Comparison& comparison);
+std::string comparison_html(const Comparison& comparison);
 
 }  // namespace shakedown::report

@@ -3,20 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/json_parts.h"
 #include "base/text.h"
 #include "report/run/wording.h"
 
 namespace shakedown::report {
 namespace {
 
-using judge::bisect::Answer;
-using judge::bisect::NamedCause;
-
-std::string try_command(const Answer& answer, const std::vector<std::string>& changes, const std::string& flags) {
+std::string try_command(const BisectionAnswer& answer, const std::vector<std::string>& changes,
+                        const std::string& flags) {
   std::string command = fmt::format("shakedown bisect {} {}{}", answer.good_job, answer.bad_job, flags);
   if (!answer.metric.empty()) command += " --metric " + shell_quote(answer.metric);
   for (const std::string& change : changes) command += " --try " + shell_quote(change);
@@ -24,26 +22,25 @@ std::string try_command(const Answer& answer, const std::vector<std::string>& ch
 }
 
 // Empty if the search ran its course.
-std::string why_it_stopped(const Answer& answer) {
-  using judge::bisect::Ending;
+std::string why_it_stopped(const BisectionAnswer& answer) {
   const std::string last_trial =
       answer.log.empty() ? "" : fmt::format("; see `shakedown logs {}`", answer.log.back().job);
   if (answer.interrupted) return "It was interrupted; the same command goes on from here.";
   if (answer.differences == 0) return "Nothing that a trial can vary differs between the two jobs.";
   switch (answer.ending) {
-    case Ending::finished:
+    case BisectionEnding::finished:
       break;
-    case Ending::out_of_budget:
+    case BisectionEnding::out_of_budget:
       return "The budget is spent; the same command with a larger one goes on from here.";
-    case Ending::infra:
+    case BisectionEnding::infra:
       return "Trials keep failing for reasons of infrastructure; the same command goes on from here" + last_trial + ".";
-    case Ending::good_is_bad:
+    case BisectionEnding::good_is_bad:
       return "The good job is bad too when it runs now, so the cause is none of the differences: look at the machines, "
              "the data, and files outside git.";
-    case Ending::bad_is_good:
+    case BisectionEnding::bad_is_good:
       return "The bad job is no worse than the good one when it runs now: it was a passing fault or noise, or the "
              "cause has been put right.";
-    case Ending::end_unusable:
+    case BisectionEnding::end_unusable:
       return "One of the two jobs no longer builds, or now fails in another way" + last_trial + ".";
   }
   return "";
@@ -55,7 +52,7 @@ std::string cause_heading(const NamedCause& cause, bool first) {
   return first ? "The cause" : "Another cause, enough by itself";
 }
 
-std::string culprit_line(const judge::bisect::NamedCulprit& culprit) {
+std::string culprit_line(const NamedCulprit& culprit) {
   std::string line = change_text(culprit.change);
   if (!culprit.note.empty()) line += " (" + printable_line(culprit.note, 100) + ")";
   if (culprit.untested > 0) line += fmt::format(", with {} in between", count_of(culprit.untested, "version"));
@@ -66,15 +63,14 @@ std::string hours_text(double hours) {
   return hours < 0.01 ? "under 0.01" : fmt::format("{:.{}f}", hours, hours < 10 ? 2 : 0);
 }
 
-const char* ending_word(const Answer& answer) {
-  constexpr std::array kWords = {"finished", "out-of-budget", "infra", "good-is-bad", "bad-is-good", "end-unusable"};
+std::string_view ending_word(const BisectionAnswer& answer) {
   if (answer.differences == 0) return "no-differences";
-  return answer.interrupted ? "interrupted" : kWords.at(static_cast<size_t>(answer.ending));
+  return answer.interrupted ? "interrupted" : name_of(answer.ending);
 }
 
 }  // namespace
 
-std::string bisection_text(const Answer& answer, const std::string& flags, const Terminal& terminal) {
+std::string bisection_text(const BisectionAnswer& answer, const std::string& flags, const Terminal& terminal) {
   std::string text = fmt::format(
       "{}: {}\n{}\n", terminal.paint(Ink::bold, printable_line(answer.job_name)), printable_line(answer.criterion, 200),
       terminal.paint(Ink::dim, fmt::format("{} between jobs {} and {}, {}, {} host-hours",
@@ -96,7 +92,7 @@ std::string bisection_text(const Answer& answer, const std::string& flags, const
   return text;
 }
 
-std::string bisection_in_brief(const Answer& answer) {
+std::string bisection_in_brief(const BisectionAnswer& answer) {
   if (!answer.is_found()) return "bisect found no cause. " + why_it_stopped(answer);
   std::vector<std::string> causes;
   for (const NamedCause& cause : answer.causes) {
@@ -108,15 +104,11 @@ std::string bisection_in_brief(const Answer& answer) {
   return fmt::format("bisect of job {} found the cause: {}", answer.bad_job, join(causes, "; and also "));
 }
 
-Json trial_json(const judge::bisect::TrialSummary& trial) {
-  constexpr std::array kWords = {"passed", "same-failure", "unusable", "infra"};
-  return {{"job", trial.job},
-          {"changes", trial.changes},
-          {"outcome", kWords.at(static_cast<size_t>(trial.outcome))},
-          {"value", trial.value}};
+Json trial_json(const TrialSummary& trial) {
+  return {{"job", trial.job}, {"changes", trial.changes}, {"outcome", name_of(trial.outcome)}, {"value", trial.value}};
 }
 
-Json bisection_json(const Answer& answer, const std::string& flags) {
+Json bisection_json(const BisectionAnswer& answer, const std::string& flags) {
   Json culprits = Json::array(), causes = Json::array(), log = Json::array();
   for (const NamedCause& cause : answer.causes) {
     Json own = Json::array();
@@ -140,7 +132,7 @@ Json bisection_json(const Answer& answer, const std::string& flags) {
           {"message", why_it_stopped(answer)},
           {"good", answer.good_job},
           {"bad", answer.bad_job},
-          {"metric", answer.metric.empty() ? Json() : Json(answer.metric)},
+          {"metric", or_null(answer.metric)},
           {"host_hours", answer.host_hours},
           {"reproduce", causes.empty() ? Json() : causes[0]["reproduce"]},
           {"causes", causes},

@@ -7,26 +7,18 @@
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/json_parts.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "judge/history/drifts.h"
-#include "report/json_parts.h"
 
 namespace shakedown::report {
 namespace {
 
-std::vector<double> values_of(const SeriesView& series) {
-  std::vector<double> values;
-  values.reserve(series.points.size());
-  for (const SeriesPoint& point : series.points) values.push_back(point.value);
-  return values;
-}
-
-std::string series_title(const SeriesView& series) {
+std::string series_title(const MetricSeries& series) {
   return printable_line(series.job.empty() ? series.name : series.job + " " + series.name, 160);
 }
 
-std::string point_label(const SeriesView& series, const SeriesPoint& point) {
+std::string point_label(const MetricSeries& series, const SeriesPoint& point) {
   std::string label = point.job_id ? fmt::format("job {}", *point.job_id)
                                    : fmt::format("{} {}", series.job.empty() ? "row" : "run", point.row);
   if (point.time) label += ", " + format_date(*point.time);
@@ -34,8 +26,7 @@ std::string point_label(const SeriesView& series, const SeriesPoint& point) {
   return label;
 }
 
-std::vector<std::string> change_cells(const SeriesView& series, const judge::ChangePoint& change,
-                                      const Terminal& terminal) {
+std::vector<std::string> change_cells(const MetricSeries& series, const ChangePoint& change, const Terminal& terminal) {
   std::string size =
       change.before == 0 ? "" : fmt::format("{:+.1f}%", 100 * (change.after - change.before) / std::abs(change.before));
   if (series.higher_is_better) {
@@ -49,7 +40,7 @@ std::vector<std::string> change_cells(const SeriesView& series, const judge::Cha
           format_number(change.before) + " → " + format_number(change.after), size};
 }
 
-Json change_json(const SeriesView& series, const judge::ChangePoint& change) {
+Json change_json(const MetricSeries& series, const ChangePoint& change) {
   const SeriesPoint& point = series.points[change.index];
   Json json = {{"series", series.name},
                {"index", point.row},
@@ -101,8 +92,8 @@ class DotChart {
   std::vector<std::vector<std::string>> cells_;
 };
 
-std::string dots_of(const SeriesView& series, const Terminal& terminal) {
-  std::vector<double> finite = values_of(series);
+std::string dots_of(const MetricSeries& series, const Terminal& terminal) {
+  std::vector<double> finite = series.values();
   std::erase_if(finite, [](double value) { return !std::isfinite(value); });
   if (finite.empty()) return "";
   DotChart chart(finite, series.points.size(), std::max<size_t>(terminal.columns, 40) - 16);
@@ -111,7 +102,7 @@ std::string dots_of(const SeriesView& series, const Terminal& terminal) {
       chart.put(column, level, terminal.paint(Ink::dim, "─"));
   };
   size_t begin = 0;
-  for (const judge::ChangePoint& change : series.steps) {
+  for (const ChangePoint& change : series.steps) {
     draw_level(begin, change.index, change.before);
     begin = change.index;
   }
@@ -126,24 +117,18 @@ std::string dots_of(const SeriesView& series, const Terminal& terminal) {
 
 }  // namespace
 
-void SeriesView::find_changes() {
-  const std::vector<double> values = values_of(*this);
-  steps = judge::find_change_points(values);
-  changes = judge::join_drifts(values, steps);
-}
-
-std::string changes_text(std::span<const SeriesView> all, const Terminal& terminal) {
+std::string changes_text(std::span<const MetricSeries> all, const Terminal& terminal) {
   Table table;
   size_t changes = 0, changed = 0, short_ones = 0;
-  for (const SeriesView& series : all) {
-    for (const judge::ChangePoint& change : series.changes) {
+  for (const MetricSeries& series : all) {
+    for (const ChangePoint& change : series.changes) {
       std::vector<std::string> cells = change_cells(series, change, terminal);
       cells.insert(cells.begin(), series_title(series));
       table.add(std::move(cells));
     }
     changes += series.changes.size();
     changed += !series.changes.empty();
-    short_ones += !judge::can_show_a_change(values_of(series));
+    short_ones += series.too_short;
   }
   std::string text = changes == 0 ? fmt::format("No change of level in {} series.", all.size())
                                   : fmt::format("{}\n{} in {} of {} series.", table.render(),
@@ -152,10 +137,10 @@ std::string changes_text(std::span<const SeriesView> all, const Terminal& termin
   return text + "\n";
 }
 
-Json changes_json(std::span<const SeriesView> all) {
+Json changes_json(std::span<const MetricSeries> all) {
   std::vector<Json> changes;
-  for (const SeriesView& series : all) {
-    for (const judge::ChangePoint& change : series.changes) changes.push_back(change_json(series, change));
+  for (const MetricSeries& series : all) {
+    for (const ChangePoint& change : series.changes) changes.push_back(change_json(series, change));
   }
   sort_by(changes, [](const Json& change) {
     return std::tuple(change.value("job", ""), change["index"].get<size_t>(), change.value("series", ""));
@@ -163,7 +148,7 @@ Json changes_json(std::span<const SeriesView> all) {
   return {{"changes", std::move(changes)}};
 }
 
-std::string series_chart(const SeriesView& series, const Terminal& terminal) {
+std::string series_chart(const MetricSeries& series, const Terminal& terminal) {
   std::string span = count_of(series.points.size(), "run");
   if (!series.points.empty() && series.points.front().time && series.points.back().time) {
     span +=
@@ -171,7 +156,7 @@ std::string series_chart(const SeriesView& series, const Terminal& terminal) {
   }
   if (std::ranges::any_of(series.points, &SeriesPoint::regressed)) span += "; × regressed";
   Table changes;
-  for (const judge::ChangePoint& change : series.changes) changes.add(change_cells(series, change, terminal));
+  for (const ChangePoint& change : series.changes) changes.add(change_cells(series, change, terminal));
   for (const SeriesPoint& point : series.points) {
     if (!point.accepted.empty())
       changes.add({point_label(series, point), "accepted: " + printable_line(point.accepted, 200)});
@@ -180,25 +165,25 @@ std::string series_chart(const SeriesView& series, const Terminal& terminal) {
                      dots_of(series, terminal), changes.render("               "));
 }
 
-std::string series_overview(std::span<const SeriesView> all, const Terminal& terminal) {
+std::string series_overview(std::span<const MetricSeries> all, const Terminal& terminal) {
   Table table;
   table.add({terminal.paint(Ink::dim, "job"), terminal.paint(Ink::dim, "metric"), terminal.paint(Ink::dim, "runs"),
              terminal.paint(Ink::dim, "latest")});
   table.align_right(2);
   table.align_right(3);
   for (size_t i = 0; i < all.size(); ++i) {
-    const SeriesView& series = all[i];
+    const MetricSeries& series = all[i];
     if (series.points.empty()) continue;
     const SeriesPoint& last = series.points.back();
     const std::string changes = series.changes.empty() ? "" : count_of(series.changes.size(), "change");
     table.add({i > 0 && all[i - 1].job == series.job ? "" : printable_line(series.job, 80),
                printable_line(series.name, 60), std::to_string(series.points.size()), format_number(last.value),
-               sparkline(values_of(series)), last.regressed ? terminal.paint(Ink::red, "regressed") : changes});
+               sparkline(series.values()), last.regressed ? terminal.paint(Ink::red, "regressed") : changes});
   }
   return table.render();
 }
 
-Json series_json(const SeriesView& series) {
+Json series_json(const MetricSeries& series) {
   Json points = Json::array();
   for (const SeriesPoint& point : series.points) {
     points.push_back({{"index", point.row},

@@ -1,14 +1,14 @@
-// A job's stored history as series.
+// FORWARD (reports): the whole file
 #pragma once
 
+#include "judge/history/change_points.h"
+#include "model/metric_kinds.h"
 #include "report/history/series.h"
+#if __has_include("store/history/history.h")
 #include "store/history/history.h"
+#endif
 
 namespace shakedown::report {
-
-// Whether higher is better, for a canonical metric.
-std::optional<bool> direction_of(std::string_view metric);
-// One for each metric, by name, with no changes found yet. A change of accelerator or of host count starts afresh.
-std::vector<SeriesView> stored_series(const std::vector<HistoryEntry>& entries);
-
+using shakedown::direction_of;
+using shakedown::stored_series;
 }  // namespace shakedown::report

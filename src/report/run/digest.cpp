@@ -11,8 +11,8 @@
 #include "base/hash.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "judge/changed/groups.h"
-#include "judge/triage/triage.h"
+#include "model/broken_groups.h"
+#include "model/failure.h"
 #include "model/green.h"
 #include "report/run/remarks.h"
 #include "report/run/wording.h"
@@ -29,7 +29,7 @@ std::string failure_key(const JobRecord& job) {
     key += '\n' + join(remark.lines, "\n");
   }
   if (!job.failure) return sha256_hex(key);
-  key += '\n' + judge::fingerprint(*job.failure);
+  key += '\n' + fingerprint(*job.failure);
   if (job.failure->cause == Cause::expectation || job.failure->cause == Cause::incomplete) {
     for (const Citation& citation : job.failure->evidence) key += '\n' + citation.text;
   }
@@ -37,8 +37,8 @@ std::string failure_key(const JobRecord& job) {
 }
 
 // An axis says nothing of the cause unless some job that has it passed.
-judge::JobTraits traits_of(const JobRecord& job, const std::set<std::string_view>& telling_axes) {
-  judge::JobTraits traits{.broke = !is_green(job), .changed = job.changed};
+JobTraits traits_of(const JobRecord& job, const std::set<std::string_view>& telling_axes) {
+  JobTraits traits{.broke = !is_green(job), .changed = job.changed};
   traits.axes = {{"test", job.spec.test}, {"stack", job.spec.work.stack.name}, {"target", job.spec.where.target.name}};
   for (const AxisValue& each : job.spec.matrix) {
     if (each.in_name && telling_axes.contains(each.axis)) traits.axes[each.axis] = each.value;
@@ -122,13 +122,13 @@ std::vector<std::string> failure_patterns(const RunRecord& run) {
     tests_with_a_pass.insert(job.spec.test);
     for (const AxisValue& each : job.spec.matrix) telling_axes.insert(each.axis);
   }
-  std::vector<judge::JobTraits> traits;
+  std::vector<JobTraits> traits;
   for (const JobRecord& job : run.jobs) {
     const JobState state = state_of(job);
     if (state <= JobState::regressed || state == JobState::passed) traits.push_back(traits_of(job, telling_axes));
   }
   std::vector<std::string> patterns;
-  for (const judge::BrokenGroup& group : judge::group_broken_jobs(traits)) {
+  for (const BrokenGroup& group : group_broken_jobs(traits)) {
     if (patterns.size() == kMostPatterns) break;
     // That one test broke everywhere is plain from the matrix.
     const std::string& test = traits[group.jobs.front()].axes["test"];

@@ -125,14 +125,12 @@ std::string job_metrics_html(const JobRecord& job) {
 }  // namespace
 
 JobSections::JobSections(const RunRecord& run, const std::vector<JobList>& failures) : rerun_(run) {
-  JobList all;
-  for (const JobRecord& job : run.jobs) all.push_back(&job);
   JobList chosen;
   const auto choose = [&](const JobRecord* job) {
     if (chosen.size() < kMostJobSections && sections_.try_emplace(job).second) chosen.push_back(job);
   };
   for (const JobList& group : failures) choose(group.front());
-  for (const JobRecord* job : most_pressing(std::move(all), kMostJobSections)) choose(job);
+  for (const JobRecord* job : most_pressing(jobs_of(run), kMostJobSections)) choose(job);
 
   size_t weight = 0;
   for (const JobRecord* job : chosen) weight += log_weight(*job);

@@ -159,8 +159,8 @@ Remarks describe_provenance(const JobRecord& job) {
   return remarks;
 }
 
-Remarks evidence_remarks(const JobRecord& job, size_t most_lines) {
-  if (!job.failure) return {};
+Remarks verdict_remarks(const JobRecord& job, size_t most_lines) {
+  if (!job.failure) return explain_job(job, most_lines);
   std::vector<std::string> lines;
   for (const Citation& citation : job.failure->evidence) {
     std::string place = citation.file.empty() ? "" : citation_place(citation) + ": ";
@@ -171,11 +171,6 @@ Remarks evidence_remarks(const JobRecord& job, size_t most_lines) {
   }
   Remarks remarks;
   add_list(remarks, "evidence", std::move(lines), most_lines);
-  return remarks;
-}
-
-Remarks verdict_remarks(const JobRecord& job, size_t most_lines) {
-  Remarks remarks = evidence_remarks(job, most_lines);
   std::ranges::move(explain_job(job, most_lines), std::back_inserter(remarks));
   return remarks;
 }

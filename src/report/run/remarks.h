@@ -23,9 +23,7 @@ Remarks describe_job(const JobRecord& job, size_t most_lines);
 // What it ran on, but for the packages.
 Remarks describe_provenance(const JobRecord& job);
 
-// The failure's evidence, a line a citation: the place, then the text.
-Remarks evidence_remarks(const JobRecord& job, size_t most_lines);
-// The evidence, and then what explain_job says.
+// The failure's evidence, a line a citation, and then what explain_job says.
 Remarks verdict_remarks(const JobRecord& job, size_t most_lines);
 
 std::string remark_markdown(const Remark& remark);

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "model/comparison/comparison.h"
 #include "report/diff/views.h"
 #include "report/run/reports.h"
 
@@ -39,7 +40,7 @@ void stream_report(const fs::path& path, const RunRecord& run, ReportWriter writ
 
 }  // namespace
 
-void write_comparison_files(const JobRecord& job, const judge::Comparison& comparison) {
+void write_comparison_files(const JobRecord& job, const Comparison& comparison) {
   write_file(job.folder / "diff.html", comparison_html(comparison));
   write_file(job.folder / "diff.md", comparison_markdown(comparison));
 }

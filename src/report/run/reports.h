@@ -1,24 +1,16 @@
 // Every view of a run and its jobs: live, for a terminal, and as files.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <string>
-#include <string_view>
 
 #include "base/json_fwd.h"
 #include "base/loop.h"
+#include "model/comparison/comparison.h"
 #include "model/records.h"
 #include "report/terminal.h"
 
-namespace shakedown::judge {
-struct Comparison;
-}
-
 namespace shakedown::report {
-
-// Takes a report piece by piece, so that a large one is never in memory whole.
-using Sink = std::function<void(std::string_view)>;
 
 // Shows progress on `fd`: redrawn in place on a terminal, plain lines otherwise. `jobs` is how many are left to finish.
 // The loop gives it the time and its redraws, and must outlive it. Destroy it before printing anything else.
@@ -46,6 +38,6 @@ void append_step_summary(const RunRecord& run);
 // Writes report.html, report.json, report.md and junit.xml into the run's folder, each atomically.
 void write_reports(const RunRecord& run);
 // Writes diff.html and diff.md into the job's folder.
-void write_comparison_files(const JobRecord& job, const judge::Comparison& comparison);
+void write_comparison_files(const JobRecord& job, const Comparison& comparison);
 
 }  // namespace shakedown::report

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "base/json.h"
-#include "report/json_parts.h"
+#include "base/json_parts.h"
 #include "report/run/reports.h"
 #include "report/run/wording.h"
 
@@ -34,7 +34,7 @@ Json test_cases_json(const JobRecord& job) {
   for (const TestCaseRecord& each : job.test_cases) {
     Json& json = cases.emplace_back(roomy_object(6));
     json["name"] = each.name;
-    json["outcome"] = test_outcome_name(each.outcome);
+    json["outcome"] = name_of(each.outcome);
     json["seconds"] = json_number(each.seconds);
     json["message"] = or_null(each.message);
     json["newly_failing"] = each.newly_failing;

@@ -57,8 +57,7 @@ std::string junit_case(const JobRecord& job, std::string_view mark, const RerunC
 }  // namespace
 
 void write_run_junit(const RunRecord& run, const Sink& sink) {
-  JobList all;
-  for (const JobRecord& job : run.jobs) all.push_back(&job);
+  const JobList all = jobs_of(run);
   const std::optional<JobState> too_quiet = too_quiet_state(all);
   const RerunCommand rerun(run);
   const std::string started = format_time(run.started);

@@ -87,10 +87,10 @@ std::string Tally::text(const Terminal& terminal) const {
   return parts.empty() ? "no jobs" : join(parts, ", ");
 }
 
-Tally tally_of(const RunRecord& run) {
-  Tally tally;
-  for (const JobRecord& job : run.jobs) tally.add(state_of(job));
-  return tally;
+JobList jobs_of(const RunRecord& run) {
+  JobList jobs;
+  for (const JobRecord& job : run.jobs) jobs.push_back(&job);
+  return jobs;
 }
 
 Tally tally_of(const JobList& jobs) {

@@ -42,8 +42,9 @@ class Tally {
 
 using JobList = std::vector<const JobRecord*>;
 
-Tally tally_of(const RunRecord& run);
+JobList jobs_of(const RunRecord& run);
 Tally tally_of(const JobList& jobs);
+inline Tally tally_of(const RunRecord& run) { return tally_of(jobs_of(run)); }
 // Each test's jobs, in the run's order.
 std::vector<JobList> jobs_by_test(const RunRecord& run);
 

@@ -83,9 +83,12 @@ std::string job_brief(const JobRecord& job) {
   return job.verdict && !job.attempts.empty() ? format_duration(job.ran) : "";
 }
 
+std::string place_text(const std::string& file, int64_t line) {
+  return line > 0 ? fmt::format("{}:{}", file, line) : file;
+}
+
 std::string citation_place(const Citation& citation) {
-  const std::string file = citation.file.starts_with('/') ? short_path(citation.file) : citation.file;
-  return citation.line > 0 ? fmt::format("{}:{}", file, citation.line) : file;
+  return place_text(citation.file.starts_with('/') ? short_path(citation.file) : citation.file, citation.line);
 }
 
 std::string change_text(const Change& change) {
@@ -111,8 +114,6 @@ std::string job_names(const JobList& jobs, size_t most) {
   for (size_t i = 0; i < std::min(most, jobs.size()); ++i) names.push_back(jobs[i]->spec.name);
   return join(names, ", ") + (jobs.size() > most ? fmt::format(" and {} more", jobs.size() - most) : "");
 }
-
-std::string_view metric_kind(std::string_view name) { return name.substr(0, name.find('#')); }
 
 std::string metric_text(std::string_view name, double value) {
   const std::string_view kind = metric_kind(name);
@@ -143,19 +144,13 @@ const MetricRecord* find_metric(const JobRecord& job, std::string_view name) {
   return found == job.metrics.end() ? nullptr : &*found;
 }
 
-std::string_view test_outcome_name(TestOutcome outcome) {
-  constexpr std::array kNames = {"passed", "failed", "error", "skipped"};
-  return kNames[static_cast<size_t>(outcome)];
-}
-
 std::string test_case_counts(const JobRecord& job) {
   using enum TestOutcome;
   std::vector<std::string> parts;
   for (const auto outcome : {failed, error, passed, skipped}) {
     const size_t count = std::ranges::count(job.test_cases, outcome, &TestCaseRecord::outcome);
     if (count == 0) continue;
-    parts.push_back(outcome == error ? count_of(count, "error")
-                                     : fmt::format("{} {}", count, test_outcome_name(outcome)));
+    parts.push_back(outcome == error ? count_of(count, "error") : fmt::format("{} {}", count, name_of(outcome)));
   }
   return join(parts, ", ");
 }

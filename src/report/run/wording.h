@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/metric_kinds.h"
 #include "model/records.h"
 #include "report/run/state.h"
 
@@ -32,15 +33,15 @@ std::string failure_text(const Failure& failure);
 std::string job_headline(const JobRecord& job);
 // A word or two to go beside a job's state: the cause of its failure, or how long it ran.
 std::string job_brief(const JobRecord& job);
-// "host-1.log:212".
+// "host-1.log:212", or the file alone for line 0.
+std::string place_text(const std::string& file, int64_t line);
+// The same, with a short path.
 std::string citation_place(const Citation& citation);
 // "package jaxlib: 0.10.1 → 0.10.2".
 std::string change_text(const Change& change);
 // "a, b and 7 more".
 std::string job_names(const JobList& jobs, size_t most);
 
-// "loss" for a second training's "loss#2".
-std::string_view metric_kind(std::string_view name);
 // With the unit of a canonical metric.
 std::string metric_text(std::string_view name, double value);
 // "-3.1%"; empty without a baseline to divide by.
@@ -49,7 +50,6 @@ std::string baseline_shift(const MetricRecord& metric);
 std::string expectation_text(const JobRecord& job, std::string_view metric);
 const MetricRecord* find_metric(const JobRecord& job, std::string_view name);
 
-std::string_view test_outcome_name(TestOutcome outcome);
 // "1 failed, 40 passed"; empty if the job has no test case.
 std::string test_case_counts(const JobRecord& job);
 

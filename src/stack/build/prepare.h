@@ -6,14 +6,12 @@
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/files.h"
-#include "model/failure.h"
 #include "model/job_spec.h"
-#include "model/packages.h"
+#include "model/stack/prepared.h"
 
 namespace shakedown::stack {
 
@@ -40,26 +38,6 @@ struct PrepareOptions {
   std::shared_ptr<RunMemory> memory = std::make_shared<RunMemory>();  // use copies of one value for a whole run
 };
 
-// Why a stack cannot be used; the fields are those of a job's failure.
-struct BuildFailure {
-  Cause cause = Cause::none;
-  std::string hint;
-  fs::path file;  // the build's log, or the library at fault
-  int64_t line = 0;
-  std::string text;  // the resolver's reason
-
-  Failure as_failure() const { return {.cause = cause, .hint = hint, .evidence = {{file, line, text}}}; }
-};
-
-struct PreparedStack {
-  std::string lock;   // its id; empty for `system`
-  std::string image;  // with its digest; empty if the stack has none
-  Packages packages;  // as locked
-  fs::path folder;    // the installed original, to look at but never to run jobs in; empty if there is none
-  std::optional<BuildFailure> failure;
-  std::vector<std::string> warnings;
-};
-
 // Jobs with the same key share one call of prepare() in a run.
 std::string preparation_key(const JobSpec& job);
 // Resolves the job's stack for its target, or takes the lock that job.stack.lock names; builds it; checks it.
@@ -79,5 +57,10 @@ std::string last_lock(const JobSpec& job, const PrepareOptions& options);
 fs::path lease(const std::string& lock, const fs::path& holder, const PrepareOptions& options);
 // Ends the holder's lease, if any. A copy that was changed is thrown away, so that no other job sees the change.
 void end_lease(const std::string& lock, const fs::path& holder, const PrepareOptions& options);
+
+// FORWARD (reports) {
+using shakedown::BuildFailure;
+using shakedown::PreparedStack;
+// }
 
 }  // namespace shakedown::stack

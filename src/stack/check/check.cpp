@@ -4,7 +4,6 @@
 #include <set>
 
 #include "base/error.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "stack/check/checks.h"
 
@@ -60,25 +59,7 @@ void apply_waivers(const std::vector<std::string>& waivers, CheckResult& result)
   }
 }
 
-Json text_or_null(const std::string& text) { return text.empty() ? Json(nullptr) : Json(text); }
-
 }  // namespace
-
-std::string Finding::name() const { return package.empty() ? rule : rule + ":" + package; }
-
-std::string Finding::hint() const { return details.empty() ? summary : summary + " " + join(details, " "); }
-
-void CheckResult::include(const CheckResult& other) {
-  for (const auto list : {&CheckResult::problems, &CheckResult::warnings, &CheckResult::waived}) {
-    std::set<std::string> known;
-    for (const Finding& finding : this->*list) known.insert(finding.hint());
-    std::ranges::copy_if(other.*list, std::back_inserter(this->*list),
-                         [&](const Finding& one) { return !known.contains(one.hint()); });
-  }
-  if (python.empty()) python = other.python;
-  packages = std::max(packages, other.packages);
-  libraries = std::max(libraries, other.libraries);
-}
 
 CheckResult check_stack(const fs::path& folder, const CheckOptions& options) {
   if (!options.root.empty() && !fs::is_directory(options.root)) reject("there is no folder {}", options.root.string());
@@ -100,20 +81,6 @@ CheckResult check_stack(const fs::path& folder, const CheckOptions& options) {
   result.python = inventory.python.version;
   result.packages = std::ranges::count_if(inventory.packages, &InstalledPackage::has_metadata);
   return std::move(result);
-}
-
-void to_json(Json& json, const Finding& finding) {
-  json = {{"name", finding.name()},
-          {"cause", name_of(finding.cause)},
-          {"file", text_or_null(finding.file)},
-          {"package", text_or_null(finding.package)},
-          {"symbol", text_or_null(finding.symbol)},
-          {"hint", finding.hint()}};
-}
-
-void to_json(Json& json, const CheckResult& result) {
-  json = {{"problems", result.problems},           {"warnings", result.warnings}, {"waived", result.waived},
-          {"python", text_or_null(result.python)}, {"packages", result.packages}, {"libraries", result.libraries}};
 }
 
 }  // namespace shakedown::stack

@@ -47,7 +47,7 @@ class ModulePair {
   GraphOptions options_;
 };
 
-std::vector<Difference> explain(const Graphs& graphs) {
+std::vector<HloDifference> explain(const Graphs& graphs) {
   const GraphPair pair = {&graphs[0], &graphs[1]};
   return describe(pair, align(pair).causes);
 }
@@ -56,7 +56,7 @@ std::string equivalence_reason(const ModuleComparison& comparison) {
   std::set<std::string> kinds;
   if (comparison.before.copies != comparison.after.copies) kinds.insert("copies");
   if (comparison.before.bitcasts != comparison.after.bitcasts) kinds.insert("bitcasts");
-  for (const Difference& difference : comparison.differences) {
+  for (const HloDifference& difference : comparison.differences) {
     if (difference.what == "pairing") kinds.insert("buffer pairing");
     if (difference.what == "layout") kinds.insert("layouts");
     if (difference.what == "control-predecessors") kinds.insert("control dependencies");
@@ -101,15 +101,15 @@ void compare_graphs(const Module& before, const Module& after, ModuleComparison&
   if (result.differences.empty()) {
     result.differences = explain(exact);
     // Where copies of equal buffers have changed places, lining up the graphs crosses what is merely symmetric.
-    std::erase_if(result.differences, [](const Difference& one) { return one.what.starts_with("operand"); });
+    std::erase_if(result.differences, [](const HloDifference& one) { return one.what.starts_with("operand"); });
   }
   result.reason =
       pairing.outputs_crossed ? "results are returned in one another's donated slots" : equivalence_reason(result);
 }
 
 // Whether a difference may come only from what one side's file leaves out or spells in its own way.
-bool is_doubtful(const Difference& difference, bool has_unnamed_fields) {
-  const auto is_elided = [](const std::optional<Site>& site) { return site && contains(site->value, "..."); };
+bool is_doubtful(const HloDifference& difference, bool has_unnamed_fields) {
+  const auto is_elided = [](const std::optional<HloSite>& site) { return site && contains(site->value, "..."); };
   if (difference.what == "constant") return is_elided(difference.before) || is_elided(difference.after);
   if (!has_unnamed_fields || !difference.before || !difference.after) return false;
   return contains(difference.before->text + difference.after->text, "field_") || difference.what.starts_with("field_");
@@ -167,7 +167,7 @@ ModuleComparison compare_modules(const Module& before, const Module& after) {
   const bool has_unnamed_fields =
       before.from_proto != after.from_proto && (before.has_unknown_fields || after.has_unknown_fields);
   const size_t doubtful =
-      std::erase_if(result.differences, [&](const Difference& one) { return is_doubtful(one, has_unnamed_fields); });
+      std::erase_if(result.differences, [&](const HloDifference& one) { return is_doubtful(one, has_unnamed_fields); });
   if (result.verdict == Sameness::unknown ||
       (result.verdict == Sameness::different && (doubtful == 0 || !result.differences.empty()))) {
     return result;

@@ -3,21 +3,11 @@
 
 #include <string>
 #include <unordered_map>
-#include <vector>
 
-#include "judge/diff/hlo/difference.h"
-#include "judge/diff/hlo/totals.h"
-#include "model/verdict.h"
+#include "evidence/hlo/module.h"
+#include "model/comparison/programs.h"
 
 namespace shakedown::judge::hlo {
-
-struct ModuleComparison {
-  Sameness verdict = Sameness::unknown;
-  std::string reason;  // why it is unknown, or in what it is merely equivalent
-  std::vector<Difference> differences;
-  Totals before;
-  Totals after;
-};
 
 ModuleComparison compare_modules(const evidence::hlo::Module& before, const evidence::hlo::Module& after);
 
@@ -25,5 +15,7 @@ ModuleComparison compare_modules(const evidence::hlo::Module& before, const evid
 // graph.
 std::unordered_map<std::string, std::string> match_operations(const evidence::hlo::Module& before,
                                                               const evidence::hlo::Module& after);
+
+HloTotals totals_of(const evidence::hlo::Module& module);
 
 }  // namespace shakedown::judge::hlo

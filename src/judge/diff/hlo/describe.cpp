@@ -15,7 +15,6 @@ namespace shakedown::judge::hlo {
 namespace {
 
 using evidence::hlo::Attributes;
-using evidence::hlo::Source;
 
 constexpr size_t kMostCausesRead = 2000;
 constexpr size_t kMostTextShown = 1500;
@@ -50,12 +49,12 @@ std::optional<Contrast> contrast(const Attributes& before, const Attributes& aft
   return std::nullopt;
 }
 
-Source source_near(const Graph& graph, Id node) {
+HloSource source_near(const Graph& graph, Id node) {
   constexpr int kMostSteps = 4;
-  Source first;
+  HloSource first;
   for (int step = 0; node != kNone && step < kMostSteps; ++step) {
     if (graph.nodes[node].instruction == kNone) break;
-    Source source = graph.module->source(graph.instruction(node));
+    HloSource source = graph.module->source(graph.instruction(node));
     if (!source.file.empty() || graph.nodes[node].role == Role::input) return first.scope.empty() ? source : first;
     if (first.scope.empty()) first = std::move(source);
     if (!first.scope.empty()) break;
@@ -71,13 +70,13 @@ class Describer {
  public:
   Describer(const GraphPair& graphs, const Cause& cause) : graphs_(graphs), cause_(cause) {}
 
-  Difference describe() {
+  HloDifference describe() {
     NodePair shown = cause_.kind == Cause::Kind::operand ? cause_.users : cause_.nodes;
     const Contrast found = find_contrast(shown);
-    Difference difference{found.what};
+    HloDifference difference{found.what};
     for (size_t side = 0; side < 2; ++side) {
       if (shown[side] == kNone) continue;
-      Site site = site_of(*graphs_[side], shown[side], cause_.users[side]);
+      HloSite site = site_of(*graphs_[side], shown[side], cause_.users[side]);
       site.value = printable_line(found.values[side], kMostValueShown);
       (side == 0 ? difference.before : difference.after) = std::move(site);
     }
@@ -252,7 +251,7 @@ class Describer {
   const Cause& cause_;
 };
 
-std::string grouping_key(const Difference& difference) {
+std::string grouping_key(const HloDifference& difference) {
   std::string key = difference.what;
   for (const auto& site : {difference.before, difference.after}) {
     if (site) key += fmt::format("\n{}\n{}:{}", site->value, site->source.file, site->source.line);
@@ -263,22 +262,22 @@ std::string grouping_key(const Difference& difference) {
 
 }  // namespace
 
-Site site_of(const Graph& graph, Id node, Id user) {
+HloSite site_of(const Graph& graph, Id node, Id user) {
   if (graph.nodes[node].instruction == kNone)
     return {graph.module->name, "HloModule " + printable_line(graph.module->name)};
   const Instruction& instruction = graph.instruction(node);
   // One node stands for all constants of a value, so its own source may be that of another use.
-  Source source = source_near(graph, user == kNone ? node : user);
+  HloSource source = source_near(graph, user == kNone ? node : user);
   if (source.scope.empty()) source = source_near(graph, node);
   const std::string text = evidence::hlo::display_text(instruction).substr(0, 4 * kMostTextShown);
   return {std::string(instruction.name()), printable_line(text, kMostTextShown), "", std::move(source)};
 }
 
-std::vector<Difference> describe(const GraphPair& graphs, const std::vector<Cause>& causes) {
-  std::vector<Difference> differences;
+std::vector<HloDifference> describe(const GraphPair& graphs, const std::vector<Cause>& causes) {
+  std::vector<HloDifference> differences;
   std::map<std::string, size_t> seen;
   for (size_t i = 0; i < std::min(causes.size(), kMostCausesRead) && differences.size() < kMostDifferences; ++i) {
-    Difference difference = Describer(graphs, causes[i]).describe();
+    HloDifference difference = Describer(graphs, causes[i]).describe();
     const auto [found, is_new] = seen.emplace(grouping_key(difference), differences.size());
     if (is_new) {
       differences.push_back(std::move(difference));

@@ -4,15 +4,15 @@
 #include <vector>
 
 #include "judge/diff/hlo/alignment.h"
-#include "judge/diff/hlo/difference.h"
+#include "model/comparison/programs.h"
 
 namespace shakedown::judge::hlo {
 
 inline constexpr size_t kMostDifferences = 50;
 
 // In the order of the causes, each once.
-std::vector<Difference> describe(const GraphPair& graphs, const std::vector<Cause>& causes);
+std::vector<HloDifference> describe(const GraphPair& graphs, const std::vector<Cause>& causes);
 // The instruction of `node`, with the source of `user` if it has none of its own.
-Site site_of(const Graph& graph, Id node, Id user);
+HloSite site_of(const Graph& graph, Id node, Id user);
 
 }  // namespace shakedown::judge::hlo

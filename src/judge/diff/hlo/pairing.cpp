@@ -53,12 +53,12 @@ bool trees_stay_whole(const Graph& graph, const std::vector<Id>& moved_to) {
   return true;
 }
 
-std::vector<Difference> pairing_differences(const std::array<Graph, 2>& graphs, const std::vector<Id>& mapping) {
+std::vector<HloDifference> pairing_differences(const std::array<Graph, 2>& graphs, const std::vector<Id>& mapping) {
   const std::array donors = {donors_of(graphs[0]), donors_of(graphs[1])};
   const std::array names = {input_names(*graphs[0].module), input_names(*graphs[1].module)};
   const auto site = [&](size_t side, uint32_t output) {
     const Id result = graphs[side].sources(graphs[side].outputs[output])[0].source;
-    Site found = site_of(graphs[side], result, result);
+    HloSite found = site_of(graphs[side], result, result);
     const Id donor = donors[side][output];
     const std::string name = donor == kNone               ? "none"
                              : names[side][donor].empty() ? fmt::format("parameter {}", donor)
@@ -66,7 +66,7 @@ std::vector<Difference> pairing_differences(const std::array<Graph, 2>& graphs, 
     found.value = fmt::format("output {}, in the buffer of {}", output, printable_line(name));
     return found;
   };
-  std::vector<Difference> differences;
+  std::vector<HloDifference> differences;
   for (uint32_t output = 0; output < donors[0].size() && differences.size() < kMostDifferences; ++output) {
     const uint32_t partner = graphs[1].nodes[mapping[graphs[0].outputs[output]]].leaf;
     const Id donor = donors[0][output];

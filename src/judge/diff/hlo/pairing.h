@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
-#include "judge/diff/hlo/difference.h"
 #include "judge/diff/hlo/graph.h"
+#include "model/comparison/programs.h"
 
 namespace shakedown::judge::hlo {
 
@@ -13,7 +13,7 @@ namespace shakedown::judge::hlo {
 // whole trees of results, change places; but when single results do, the caller gets one array in place of another.
 struct PairingChange {
   bool outputs_crossed = false;
-  std::vector<Difference> differences;  // none if the pairing is the same
+  std::vector<HloDifference> differences;  // none if the pairing is the same
 };
 
 // `graphs` are without pairing, and `mapping` is an isomorphism between them.

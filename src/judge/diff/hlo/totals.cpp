@@ -1,10 +1,10 @@
-#include "judge/diff/hlo/totals.h"
-
+// A program in a few numbers.
 #include <algorithm>
 #include <utility>
 
 #include "base/text.h"
 #include "evidence/hlo/scanner.h"
+#include "judge/diff/hlo/compare.h"
 #include "judge/diff/hlo/graph.h"
 #include "judge/diff/hlo/opcodes.h"
 
@@ -56,12 +56,12 @@ double trip_count(const Module& module, const Instruction& loop) {
 
 }  // namespace
 
-Totals totals_of(const Module& module) {
+HloTotals totals_of(const Module& module) {
   const std::vector<OpcodeTraits> traits = traits_of(module);
   std::vector<double> executions(module.computations.size());
   std::vector<double> counts(module.opcodes.size());
   executions[module.entry] = 1;
-  Totals totals{.instructions = module.instructions.size()};
+  HloTotals totals{.instructions = module.instructions.size()};
   for (auto id = module.callees_first.rbegin(); id != module.callees_first.rend(); ++id) {
     const double times = executions[*id];
     for (Id i = module.computations[*id].first; times > 0 && i < module.computations[*id].end; ++i) {

@@ -64,7 +64,7 @@ TEST(HloText, ReadsAcceleratorSyntax) {
 
 TEST(HloText, PointsAtTheUsersLineRatherThanTheLibrarys) {
   const Module module = parse_text(replace_all(kAccelerator, "\n", "\r\n"));
-  const Source source = module.source(module.instructions.at(2));
+  const HloSource source = module.source(module.instructions.at(2));
   EXPECT_EQ(source.file, "train.py");
   EXPECT_EQ(source.line, 30);
   EXPECT_EQ(source.scope, "jit(step)/dense");

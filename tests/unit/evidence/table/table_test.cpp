@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/error.h"
+#include "base/escape.h"
 #include "evidence/table/csv.h"
 #include "evidence/table/series.h"
 #include "support/support.h"

@@ -111,10 +111,11 @@ TEST(Search, BlamesBothOfTwoPackagesThatCannotBeParted) {
 }
 
 TEST(Search, ChecksBothEnds) {
-  EXPECT_EQ(SimulatedSearch(3).finish([](const Mix&) { return fails_if(true); }).ending, Ending::good_is_bad);
-  EXPECT_EQ(SimulatedSearch(3).finish([](const Mix&) { return fails_if(false); }).ending, Ending::bad_is_good);
-  EXPECT_EQ(SimulatedSearch(3).finish([](const Mix&) { return kUnusable; }).ending, Ending::end_unusable);
-  for (const auto& [value, ending] : {std::pair{260.0, Ending::bad_is_good}, {20.0, Ending::good_is_bad}}) {
+  EXPECT_EQ(SimulatedSearch(3).finish([](const Mix&) { return fails_if(true); }).ending, BisectionEnding::good_is_bad);
+  EXPECT_EQ(SimulatedSearch(3).finish([](const Mix&) { return fails_if(false); }).ending, BisectionEnding::bad_is_good);
+  EXPECT_EQ(SimulatedSearch(3).finish([](const Mix&) { return kUnusable; }).ending, BisectionEnding::end_unusable);
+  for (const auto& [value, ending] :
+       {std::pair{260.0, BisectionEnding::bad_is_good}, {20.0, BisectionEnding::good_is_bad}}) {
     SimulatedSearch search(3);
     search.problem.shift = Shift{260, 20};
     Trial same{.value = value};
@@ -148,14 +149,14 @@ TEST(Search, StopsAtItsBudgetWithARangeAndGoesOnWithALargerOne) {
   search.problem.most_trials = 6;
   const auto run = [](const Mix& mix) { return Trial{{}, fails_if(mix[0] >= 70).outcome, 0, 2}; };
   const Step step = search.finish(run);
-  EXPECT_EQ(step.ending, Ending::out_of_budget);
+  EXPECT_EQ(step.ending, BisectionEnding::out_of_budget);
   EXPECT_EQ(search.trials.size(), 6);
   EXPECT_FALSE(step.explanations.at(0).exact);
   EXPECT_LT(step.explanations[0].culprits.at(0).last_good, 70);
   EXPECT_GE(step.explanations[0].culprits.at(0).first_bad, 70);
   search.problem.most_trials.reset();
   search.problem.most_host_hours = 15;
-  EXPECT_EQ(search.finish(run).ending, Ending::out_of_budget);
+  EXPECT_EQ(search.finish(run).ending, BisectionEnding::out_of_budget);
   EXPECT_EQ(search.trials.size(), 7);
   search.problem.most_host_hours.reset();
   EXPECT_THAT(search.finish(run).explanations.at(0).culprits, ElementsAre(FieldsAre(0, 69, 70)));
@@ -163,7 +164,8 @@ TEST(Search, StopsAtItsBudgetWithARangeAndGoesOnWithALargerOne) {
 
 TEST(Search, GivesUpWhenTheInfrastructureStaysDown) {
   SimulatedSearch search(3);
-  EXPECT_EQ(search.finish([](const Mix&) { return Trial{.outcome = TrialResult::infra}; }).ending, Ending::infra);
+  EXPECT_EQ(search.finish([](const Mix&) { return Trial{.outcome = TrialResult::infra}; }).ending,
+            BisectionEnding::infra);
   EXPECT_EQ(counted_trials(search.trials), 0);
 }
 

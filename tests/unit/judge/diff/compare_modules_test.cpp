@@ -28,7 +28,7 @@ std::string finding_of(const ModuleComparison& result) {
   if (result.verdict != Sameness::different) return std::string(name_of(result.verdict));
   std::vector<std::string> lines;
   lines.reserve(result.differences.size());
-  for (const Difference& one : result.differences) {
+  for (const HloDifference& one : result.differences) {
     lines.push_back(
         fmt::format("{}: {} -> {}", one.what, one.before ? one.before->value : "", one.after ? one.after->value : ""));
   }
@@ -251,7 +251,7 @@ TEST(CompareModules, DeepGraphsAndCallChainsDoNotOverflowTheStack) {
 }
 
 TEST(Totals, CountALoopsBodyOnceForEachTrip) {
-  const Totals totals = totals_of(evidence::hlo::parse_text(entry(
+  const HloTotals totals = totals_of(evidence::hlo::parse_text(entry(
       R"(a = f32[2,2] parameter(0)
          ROOT w = f32[2,2] while(a), condition=go, body=step, backend_config={"known_trip_count":{"n":"5"}})",
       "", kSum + R"(go { p = f32[2,2] parameter(0)

@@ -4,7 +4,6 @@
 
 #include <limits>
 
-#include "judge/history/drifts.h"
 #include "support/simulated_runs.h"
 #include "support/support.h"
 

@@ -24,7 +24,7 @@ MetricState metric_state(const RegressionRule& rule, const MetricPast& past, con
   return judge_metric(rule, past, values, confirm).state;
 }
 
-TEST(Gate, CallsASlowdownRegressedOnlyOnceARerunAgrees) {
+TEST(RegressionCheck, CallsASlowdownRegressedOnlyOnceARerunAgrees) {
   const MetricPast past = nights({{1, 15}});
   EXPECT_EQ(metric_state(kTime, past, {1.005}), MetricState::steady);
   EXPECT_EQ(metric_state(kTime, past, {1.04}), MetricState::suspect);
@@ -34,14 +34,14 @@ TEST(Gate, CallsASlowdownRegressedOnlyOnceARerunAgrees) {
   EXPECT_EQ(metric_state(kTime, past, {1.04, 1.04}, 2), MetricState::suspect);
 }
 
-TEST(Gate, KnowsWhichWayIsWorse) {
+TEST(RegressionCheck, KnowsWhichWayIsWorse) {
   const MetricPast past = nights({{260, 15}});
   EXPECT_EQ(metric_state(kRate, past, {250, 250}), MetricState::regressed);
   EXPECT_EQ(metric_state(kRate, past, {275}), MetricState::improved);
   EXPECT_EQ(metric_state(kTime, past, {250}), MetricState::improved);
 }
 
-TEST(Gate, CatchesACollapseAgainstOneRunButNotAWobble) {
+TEST(RegressionCheck, CatchesACollapseAgainstOneRunButNotAWobble) {
   const RegressionFinding finding = judge_metric(kRate, {{262}}, std::vector{19.2, 19.5}, 1);
   EXPECT_EQ(finding.state, MetricState::regressed);
   EXPECT_EQ(finding.baseline, 262);
@@ -49,20 +49,20 @@ TEST(Gate, CatchesACollapseAgainstOneRunButNotAWobble) {
   EXPECT_EQ(metric_state(kRate, {{262}}, {240}), MetricState::steady);
 }
 
-TEST(Gate, CatchesACollapseAgainstAnyShortOrNoisyHistory) {
+TEST(RegressionCheck, CatchesACollapseAgainstAnyShortOrNoisyHistory) {
   for (size_t runs = 1; runs < 20; ++runs) {
     EXPECT_EQ(metric_state(kRate, nights({{260, runs}}, 0.1), {19, 19, 19}), MetricState::regressed) << runs;
   }
 }
 
-TEST(Gate, IsNotBlindedByAnOutlierButAsksForOneMoreRun) {
+TEST(RegressionCheck, IsNotBlindedByAnOutlierButAsksForOneMoreRun) {
   MetricPast past = nights({{1, 15}});
   past.values[6] = 1.4;
   EXPECT_EQ(metric_state(kTime, past, {1.04, 1.04}), MetricState::suspect);
   EXPECT_EQ(metric_state(kTime, past, {1.04, 1.04, 1.04}), MetricState::regressed);
 }
 
-TEST(Gate, AllowsForAMuchSlowerKindOfMachine) {
+TEST(RegressionCheck, AllowsForAMuchSlowerKindOfMachine) {
   MetricPast past = nights({{1, 20}});
   for (const size_t run : {1, 4, 9, 10, 15, 18}) past.values[run] *= 1.2;
   EXPECT_EQ(metric_state(kTime, past, {1.2}), MetricState::steady);
@@ -80,7 +80,7 @@ MetricPast nights_on_two_kinds(const std::vector<RunPlace>& new_places) {
   return past;
 }
 
-TEST(Gate, JudgesEachRunByItsOwnKindOfMachine) {
+TEST(RegressionCheck, JudgesEachRunByItsOwnKindOfMachine) {
   EXPECT_EQ(metric_state(kTime, nights_on_two_kinds({{"old"}}), {1.2}), MetricState::steady);
   EXPECT_EQ(metric_state(kTime, nights_on_two_kinds({{"new"}, {"new"}}), {1.04, 1.04}), MetricState::regressed);
   EXPECT_EQ(metric_state(kTime, nights_on_two_kinds({{"new"}, {"old"}}), {1.04, 1.25}), MetricState::regressed);
@@ -88,14 +88,14 @@ TEST(Gate, JudgesEachRunByItsOwnKindOfMachine) {
   EXPECT_NEAR(judge_metric(kTime, nights_on_two_kinds({{"old"}}), std::vector{1.2}, 1).baseline, 1.2, 0.01);
 }
 
-TEST(Gate, KeepsARegressionRedOnAFasterKindOfMachine) {
+TEST(RegressionCheck, KeepsARegressionRedOnAFasterKindOfMachine) {
   MetricPast past = nights_on_two_kinds({{"new"}});
   past.open_regression = 1.26;
   past.open_place = {"old"};
   EXPECT_TRUE(judge_metric(kTime, past, std::vector{1.05}, 1).still);
 }
 
-TEST(Gate, DoesNotPutAChangeOfLevelDownToMachinesThatChangedWithIt) {
+TEST(RegressionCheck, DoesNotPutAChangeOfLevelDownToMachinesThatChangedWithIt) {
   MetricPast past = nights({{1.2, 15}, {1, 10}});
   past.places.resize(15, {"old"});
   past.places.resize(25, {"new"});
@@ -103,13 +103,13 @@ TEST(Gate, DoesNotPutAChangeOfLevelDownToMachinesThatChangedWithIt) {
   EXPECT_EQ(metric_state(kTime, past, {1.2}), MetricState::suspect);
 }
 
-TEST(Gate, JudgesAgainstTheLatestLevel) {
+TEST(RegressionCheck, JudgesAgainstTheLatestLevel) {
   EXPECT_EQ(metric_state(kTime, nights({{1, 20}, {0.9, 3}}), {1, 1}), MetricState::regressed);
   EXPECT_EQ(metric_state(kTime, nights({{1, 20}, {1.2, 10}}), {1.2}), MetricState::steady);
   EXPECT_EQ(metric_state(kTime, nights({{1, 20}, {0.9, 1}}), {1}), MetricState::steady);
 }
 
-TEST(Gate, StartsAfreshAtAnAcceptedLevelButRemembersTheNoise) {
+TEST(RegressionCheck, StartsAfreshAtAnAcceptedLevelButRemembersTheNoise) {
   MetricPast past = nights({{1, 20}, {1.03, 1}});
   past.accepted_from = 20;
   EXPECT_EQ(metric_state(kTime, past, {1.035, 1.035}), MetricState::steady);
@@ -132,14 +132,14 @@ std::optional<double> slowdown_when_caught(MetricPast& past, double step, size_t
   return std::nullopt;
 }
 
-TEST(Gate, CatchesSmallStepsThatAddUp) {
+TEST(RegressionCheck, CatchesSmallStepsThatAddUp) {
   for (const auto& [step, every] : {std::pair{0.01, 15}, {0.01, 5}, {0.001, 1}, {0.003, 1}}) {
     MetricPast past = nights({{1, 15}});
     EXPECT_LT(slowdown_when_caught(past, step, every).value_or(1), 0.045) << step << " every " << every;
   }
 }
 
-TEST(Gate, ComparesACreepWithTheLevelBeforeIt) {
+TEST(RegressionCheck, ComparesACreepWithTheLevelBeforeIt) {
   MetricPast past = nights({{1, 20}, {1.012, 20}, {1.024, 20}});
   const RegressionFinding finding = judge_metric(kTime, past, std::vector{1.034, 1.034}, 1);
   EXPECT_EQ(finding.state, MetricState::regressed);
@@ -150,7 +150,7 @@ TEST(Gate, ComparesACreepWithTheLevelBeforeIt) {
   EXPECT_NE(metric_state(kTime, past, {1.002}), MetricState::regressed);
 }
 
-TEST(Gate, KeepsARegressionRedUntilItIsFixed) {
+TEST(RegressionCheck, KeepsARegressionRedUntilItIsFixed) {
   MetricPast past = nights({{1, 15}});
   past.open_regression = 1.03;
   EXPECT_TRUE(judge_metric(kTime, past, std::vector{1.018}, 1).still);
@@ -160,7 +160,7 @@ TEST(Gate, KeepsARegressionRedUntilItIsFixed) {
   EXPECT_EQ(metric_state(kTime, past, {1.2, 1.2}), MetricState::regressed);
 }
 
-TEST(Gate, NeedsALeastChangeOfStartUpTimeAndMemory) {
+TEST(RegressionCheck, NeedsALeastChangeOfStartUpTimeAndMemory) {
   EXPECT_EQ(metric_state(*regression_rule("time_to_first_step"), nights({{0.2, 15}}), {1.1, 1.1}), MetricState::steady);
   EXPECT_EQ(metric_state(*regression_rule("time_to_first_step"), nights({{0.2, 15}}), {1.3, 1.3}),
             MetricState::regressed);
@@ -168,14 +168,14 @@ TEST(Gate, NeedsALeastChangeOfStartUpTimeAndMemory) {
   EXPECT_EQ(metric_state(*regression_rule("peak_memory"), nights({{10e6, 15}}), {65e6, 65e6}), MetricState::regressed);
 }
 
-TEST(Gate, HasRulesOnlyForMetricsWithADirection) {
+TEST(RegressionCheck, HasRulesOnlyForMetricsWithADirection) {
   EXPECT_TRUE(regression_rule("tflops_per_device#2")->higher_is_better);
   EXPECT_FALSE(regression_rule("loss")->higher_is_better);
   EXPECT_FALSE(regression_rule("learning_rate"));
   EXPECT_TRUE(regression_rule("goodput", true)->higher_is_better);
 }
 
-TEST(Gate, CopesWithConstantsZerosAndNonFiniteValues) {
+TEST(RegressionCheck, CopesWithConstantsZerosAndNonFiniteValues) {
   const double nan = std::nan("");
   EXPECT_EQ(metric_state(kTime, {}, {1}), MetricState::unjudged);
   EXPECT_EQ(metric_state(kTime, {{nan}}, {1}), MetricState::unjudged);
@@ -190,17 +190,17 @@ TEST(Gate, CopesWithConstantsZerosAndNonFiniteValues) {
   EXPECT_EQ(metric_state(kTime, nights({{-5, 15}}), {-4, -4}), MetricState::regressed);
 }
 
-TEST(Gate, CatchesThreePercentOnItsFirstNight) {
+TEST(RegressionCheck, CatchesThreePercentOnItsFirstNight) {
   EXPECT_GE(testing::share_called_regressed({.slowdown = 0.03}, 200), 0.95);
 }
 
-TEST(Gate, CatchesThreePercentBehindTwoKindsOfMachine) {
+TEST(RegressionCheck, CatchesThreePercentBehindTwoKindsOfMachine) {
   const testing::SimulatedNight night{
       .kind = testing::NoiseKind::two_machines, .slowdown = 0.03, .known = testing::SimulatedNight::Known::hardware};
   EXPECT_GE(testing::share_called_regressed(night, 200), 0.9);
 }
 
-TEST(Gate, SeldomCallsAnUnchangedJobRegressed) {
+TEST(RegressionCheck, SeldomCallsAnUnchangedJobRegressed) {
   for (const testing::NoiseKind kind : testing::kNoiseKinds) {
     EXPECT_LE(testing::share_called_regressed({.kind = kind}, 200), 0.005) << name_of(kind);
   }

@@ -1,4 +1,4 @@
-#include "judge/changed/groups.h"
+#include "model/broken_groups.h"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 
-namespace shakedown::judge {
+namespace shakedown {
 namespace {
 
 using AxisSetting = std::pair<std::string, std::string>;
@@ -120,4 +120,4 @@ std::vector<BrokenGroup> group_broken_jobs(std::span<const JobTraits> jobs) {
   return groups;
 }
 
-}  // namespace shakedown::judge
+}  // namespace shakedown

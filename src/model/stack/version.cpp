@@ -1,4 +1,4 @@
-#include "stack/python/version.h"
+#include "model/stack/version.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 
-namespace shakedown::stack {
+namespace shakedown {
 namespace {
 
 using Phase = Version::Phase;
@@ -285,4 +285,4 @@ std::string SpecifierSet::to_string() const {
   return join(parts, ",");
 }
 
-}  // namespace shakedown::stack
+}  // namespace shakedown

@@ -1,26 +1,31 @@
-#include "report/history/stored.h"
+#include "model/series.h"
 
-#include "judge/history/regression.h"
+#include <algorithm>
+#include <map>
 
-namespace shakedown::report {
+#include "model/green.h"
+#include "model/metric_kinds.h"
 
-std::optional<bool> direction_of(std::string_view metric) {
-  const auto rule = judge::regression_rule(metric);
-  return rule ? std::optional(rule->higher_is_better) : std::nullopt;
+namespace shakedown {
+
+std::vector<double> MetricSeries::values() const {
+  std::vector<double> all(points.size());
+  std::ranges::transform(points, all.begin(), &SeriesPoint::value);
+  return all;
 }
 
-std::vector<SeriesView> stored_series(const std::vector<HistoryEntry>& entries) {
+std::vector<MetricSeries> stored_series(const std::vector<HistoryEntry>& entries) {
   if (entries.empty()) return {};
   const HistoryEntry& latest = entries.back();
-  std::map<std::string, SeriesView> by_metric;
+  std::map<std::string, MetricSeries> by_metric;
   size_t row = 0;
   for (const HistoryEntry& entry : entries) {
     const bool same_hardware = (!entry.accelerator || !latest.accelerator || entry.accelerator == latest.accelerator) &&
                                (!entry.hosts || !latest.hosts || entry.hosts == latest.hosts);
-    if (!same_hardware || (entry.verdict != Verdict::passed && entry.verdict != Verdict::regressed)) continue;
+    if (!same_hardware || !ran_well(entry.verdict)) continue;
     for (const HistoryValue& value : entry.values) {
-      SeriesView& series =
-          by_metric.try_emplace(value.metric, SeriesView{latest.name, value.metric, direction_of(value.metric)})
+      MetricSeries& series =
+          by_metric.try_emplace(value.metric, MetricSeries{latest.name, value.metric, direction_of(value.metric)})
               .first->second;
       if (value.better != Better::unknown) series.higher_is_better = value.better == Better::higher;
       series.points.push_back({value.value, row, entry.time, entry.commit, entry.job,
@@ -28,10 +33,10 @@ std::vector<SeriesView> stored_series(const std::vector<HistoryEntry>& entries) 
     }
     ++row;
   }
-  std::vector<SeriesView> all;
+  std::vector<MetricSeries> all;
   all.reserve(by_metric.size());
   for (auto& [metric, series] : by_metric) all.push_back(std::move(series));
   return all;
 }
 
-}  // namespace shakedown::report
+}  // namespace shakedown

@@ -8,7 +8,7 @@
 
 #include "model/change.h"
 
-namespace shakedown::judge {
+namespace shakedown {
 
 struct JobTraits {
   std::map<std::string, std::string> axes;  // the matrix, and "test", "stack" and "target"
@@ -25,4 +25,4 @@ struct BrokenGroup {
 // Largest first. A job is in one group at most.
 std::vector<BrokenGroup> group_broken_jobs(std::span<const JobTraits> jobs);
 
-}  // namespace shakedown::judge
+}  // namespace shakedown

@@ -1,8 +1,8 @@
-#include "report/json_parts.h"
+#include "base/json_parts.h"
 
 #include "base/json.h"
 
-namespace shakedown::report {
+namespace shakedown {
 
 Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -14,4 +14,4 @@ Json roomy_object(size_t members) {
   return json;
 }
 
-}  // namespace shakedown::report
+}  // namespace shakedown

@@ -1,31 +1,30 @@
 #include "base/json.h"
-#include "judge/diff/comparison.h"
+#include "base/json_parts.h"
+#include "model/comparison/comparison.h"
 
-namespace shakedown::judge {
+namespace shakedown {
 namespace {
-
-Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
 template <typename Value>
 Json by_side(const std::array<Value, 2>& values) {
   return {{"before", values[0]}, {"after", values[1]}};
 }
 
-void add_source(Json& json, const evidence::hlo::Source& source) {
-  json["scope"] = text_or_null(source.scope);
-  json["file"] = text_or_null(source.file);
+void add_source(Json& json, const HloSource& source) {
+  json["scope"] = or_null(source.scope);
+  json["file"] = or_null(source.file);
   json["line"] = source.file.empty() ? Json() : Json(source.line);
-  json["function"] = text_or_null(source.function);
+  json["function"] = or_null(source.function);
 }
 
-Json site_json(const std::optional<hlo::Site>& site) {
+Json site_json(const std::optional<HloSite>& site) {
   if (!site) return nullptr;
   Json json = {{"value", site->value}, {"name", site->name}, {"instruction", site->text}};
   add_source(json, site->source);
   return json;
 }
 
-Json totals_json(const hlo::Totals& totals) {
+Json totals_json(const HloTotals& totals) {
   Json collectives = Json::object();
   for (const auto& [opcode, count] : totals.collectives) collectives[opcode] = json_number(count);
   return {{"instructions", totals.instructions},
@@ -39,8 +38,8 @@ Json hlo_json(const HloComparison& hlo) {
   Json differences = Json::array();
   Json modules = Json::array();
   for (const ComparedProgram& program : hlo.programs) {
-    const hlo::ModuleComparison& its = program.comparison;
-    for (const hlo::Difference& difference : its.differences) {
+    const ModuleComparison& its = program.comparison;
+    for (const HloDifference& difference : its.differences) {
       differences.push_back({{"what", difference.what},
                              {"module", program.names[1]},
                              {"hosts", program.hosts},
@@ -48,20 +47,20 @@ Json hlo_json(const HloComparison& hlo) {
                              {"before", site_json(difference.before)},
                              {"after", site_json(difference.after)}});
     }
-    const auto side = [&](size_t index, const hlo::Totals& totals) {
+    const auto side = [&](size_t index, const HloTotals& totals) {
       if (program.names[index].empty()) return Json();
       Json json = {{"name", program.names[index]}, {"file", program.files[index]}};
       json.update(totals_json(totals));
       return json;
     };
     modules.push_back({{"verdict", name_of(its.verdict)},
-                       {"reason", text_or_null(its.reason)},
+                       {"reason", or_null(its.reason)},
                        {"hosts", program.hosts},
                        {"before", side(0, its.before)},
                        {"after", side(1, its.after)}});
   }
   return {{"verdict", name_of(hlo.verdict)},
-          {"reason", text_or_null(hlo.reason)},
+          {"reason", or_null(hlo.reason)},
           {"hosts_agree", hlo.hosts_agree()},
           {"odd_hosts", by_side(hlo.odd_hosts)},
           {"hosts", by_side(hlo.host_counts)},
@@ -105,7 +104,7 @@ Json time_json(const TimeChange& time) {
 
 Json breakdown_json(const StepBreakdown& breakdown) {
   Json json = {{"steps", by_side(breakdown.steps)}, {"step_time", by_side(breakdown.step_seconds)}};
-  for (const Category category : kCategories) {
+  for (const TimeCategory category : kTimeCategories) {
     json["categories"][name_of(category)] = time_json(breakdown.categories[static_cast<size_t>(category)]);
   }
   Json& operations = json["ops"] = Json::array();
@@ -113,7 +112,7 @@ Json breakdown_json(const StepBreakdown& breakdown) {
     Json entry = {{"name", operation.names[operation.names[1].empty() ? 0 : 1]},
                   {"category", name_of(operation.category)}};
     entry.update(time_json(operation.time));
-    entry["names"] = by_side(std::array{text_or_null(operation.names[0]), text_or_null(operation.names[1])});
+    entry["names"] = by_side(std::array{or_null(operation.names[0]), or_null(operation.names[1])});
     entry["module"] = operation.module;
     entry["total"] = by_side(operation.total_seconds);
     entry["count"] = by_side(operation.counts);
@@ -156,7 +155,7 @@ Json resume_json(const ResumeCheck& resume) {
 
 Json comparison_json(const Comparison& comparison) {
   return {{"verdict", name_of(comparison.verdict())},
-          {"reason", text_or_null(comparison.reason())},
+          {"reason", or_null(comparison.reason())},
           {"before", {{"name", comparison.labels[0]}, {"holds", comparison.contents[0]}}},
           {"after", {{"name", comparison.labels[1]}, {"holds", comparison.contents[1]}}},
           {"hlo", comparison.hlo ? hlo_json(*comparison.hlo) : Json()},
@@ -168,4 +167,4 @@ Json comparison_json(const Comparison& comparison) {
           {"warnings", comparison.warnings}};
 }
 
-}  // namespace shakedown::judge
+}  // namespace shakedown

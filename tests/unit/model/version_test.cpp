@@ -1,8 +1,8 @@
-#include "stack/python/version.h"
+#include "model/stack/version.h"
 
 #include <gtest/gtest.h>
 
-namespace shakedown::stack {
+namespace shakedown {
 namespace {
 
 bool admits(std::string_view specifiers, std::string_view version) {
@@ -56,4 +56,4 @@ TEST(Specifier, RefusesWhatTheStandardDoes) {
 }
 
 }  // namespace
-}  // namespace shakedown::stack
+}  // namespace shakedown

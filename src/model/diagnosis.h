@@ -1,0 +1,27 @@
+// What triage makes of a job's logs: the failure, and the part that each host had in it.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/failure.h"
+
+namespace shakedown {
+
+// Hosts that ended in the same way.
+struct HostGroup {
+  enum class Part { cause, follow_on, silent, well };
+
+  Part part = Part::well;
+  std::vector<int> hosts;
+  std::optional<Citation> line;  // of the first of them
+};
+constexpr auto words_of(HostGroup::Part) { return enum_words("cause", "follow-on", "silent", "ended well"); }
+
+struct Diagnosis {
+  Failure failure;
+  bool too_little_evidence = false;  // the logs show neither a failure nor a good end
+  std::vector<HostGroup> groups;
+};
+
+}  // namespace shakedown

@@ -1,0 +1,48 @@
+// The canonical metrics that have a good direction, and so can be judged with no word from the suite.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string_view>
+
+namespace shakedown {
+
+// "loss" for a second training's "loss#2".
+constexpr std::string_view metric_kind(std::string_view name) { return name.substr(0, name.find('#')); }
+
+struct JudgedMetric {
+  // Its part in comparing the speed of two sides. Only the pace of the steps themselves decides the verdict.
+  enum class Speed { none, shown, pace };
+
+  std::string_view kind;
+  bool higher_is_better = false;
+  Speed speed = Speed::none;
+  double least_change = 0;  // that can be a regression, in the metric's unit
+};
+
+inline constexpr auto kJudgedMetrics = std::to_array<JudgedMetric>({
+    {"loss", false},
+    {"step_time", false, JudgedMetric::Speed::pace},
+    {"tflops_per_device", true, JudgedMetric::Speed::pace},
+    {"tokens_per_second", true, JudgedMetric::Speed::pace},
+    {"tokens_per_second_per_device", true, JudgedMetric::Speed::pace},
+    {"time_to_first_step", false, JudgedMetric::Speed::shown, 1},
+    {"peak_memory", false, JudgedMetric::Speed::shown, 50e6},
+    {"bus_bandwidth", true},
+});
+
+// Null for any other metric, such as a learning rate.
+constexpr const JudgedMetric* judged_metric(std::string_view name) {
+  for (const JudgedMetric& metric : kJudgedMetrics) {
+    if (metric.kind == metric_kind(name)) return &metric;
+  }
+  return nullptr;
+}
+
+// Whether higher is better.
+constexpr std::optional<bool> direction_of(std::string_view name) {
+  const JudgedMetric* metric = judged_metric(name);
+  return metric != nullptr ? std::optional(metric->higher_is_better) : std::nullopt;
+}
+
+}  // namespace shakedown
