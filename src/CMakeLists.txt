@@ -2,7 +2,7 @@
 shakedown_library(base USES Boost::headers OpenSSL::Crypto PkgConfig::yaml)
 shakedown_library(protocol)
 shakedown_library(runner SEES protocol)
-shakedown_library(model SEES base protocol)
+shakedown_library(model SEES base protocol USES PkgConfig::re2)
 shakedown_library(suite SEES base protocol model USES PkgConfig::re2 ${CCTZ_LIBRARY})
 shakedown_library(stack SEES base model suite USES PkgConfig::elf PkgConfig::re2 PkgConfig::xxhash)
 shakedown_library(evidence SEES base protocol model

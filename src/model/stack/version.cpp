@@ -1,5 +1,7 @@
 #include "model/stack/version.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <tuple>
@@ -12,113 +14,16 @@ namespace {
 using Phase = Version::Phase;
 using Operator = Specifier::Operator;
 
-// Longer spellings stand before those that they start with, in both tables.
-constexpr std::array<std::pair<std::string_view, Phase>, 8> kPhaseSpellings{{{"alpha", Phase::alpha},
-                                                                             {"a", Phase::alpha},
-                                                                             {"beta", Phase::beta},
-                                                                             {"b", Phase::beta},
-                                                                             {"preview", Phase::candidate},
-                                                                             {"pre", Phase::candidate},
-                                                                             {"rc", Phase::candidate},
-                                                                             {"c", Phase::candidate}}};
-constexpr std::array<std::pair<std::string_view, Operator>, 8> kOperatorSpellings{{{"===", Operator::identical},
-                                                                                   {"==", Operator::equal},
-                                                                                   {"!=", Operator::not_equal},
-                                                                                   {"~=", Operator::compatible},
-                                                                                   {"<=", Operator::at_most},
-                                                                                   {">=", Operator::at_least},
-                                                                                   {"<", Operator::below},
-                                                                                   {">", Operator::above}}};
-constexpr std::string_view kVersionDigits = "0123456789";
+// In the order of Operator, in which a spelling stands before those that it starts with.
+constexpr std::array<std::string_view, 8> kOperatorSpellings = {"===", "==", "!=", "~=", "<=", ">=", "<", ">"};
 
-bool is_name_separator(char c) { return c == '-' || c == '_' || c == '.'; }
-bool is_all_digits(std::string_view text) { return text.find_first_not_of(kVersionDigits) == std::string_view::npos; }
+bool is_all_digits(std::string_view text) { return text.find_first_not_of("0123456789") == std::string_view::npos; }
 
+// No digits are 0.
 VersionNumber to_version_number(std::string_view digits) {
-  return {std::string(digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1)))};
+  const size_t first = digits.find_first_not_of('0');
+  return first == std::string_view::npos ? VersionNumber() : VersionNumber{std::string(digits.substr(first))};
 }
-
-class VersionReader {
- public:
-  explicit VersionReader(std::string_view text) : rest_(text) {}
-
-  std::optional<Version> read() {
-    Version version;
-    take("v");
-    if (!read_release(version)) return std::nullopt;
-    for (const auto& [spelling, phase] : kPhaseSpellings) {
-      if (const auto number = labelled(spelling)) {
-        version.phase = phase;
-        version.phase_number = *number;
-        break;
-      }
-    }
-    version.post = number_after("-");
-    for (const std::string_view label : {"post", "rev", "r"}) {
-      if (!version.post) version.post = labelled(label);
-    }
-    version.dev = labelled("dev");
-    if (take("+") && !read_local(version)) return std::nullopt;
-    return rest_.empty() ? std::optional(version) : std::nullopt;
-  }
-
- private:
-  bool take(std::string_view word) {
-    if (!rest_.starts_with(word)) return false;
-    rest_.remove_prefix(word.size());
-    return true;
-  }
-
-  bool take_separator() { return take("-") || take("_") || take("."); }
-
-  std::string_view take_any_of(std::string_view characters) {
-    const std::string_view taken = rest_.substr(0, rest_.find_first_not_of(characters));
-    rest_.remove_prefix(taken.size());
-    return taken;
-  }
-
-  std::optional<VersionNumber> number_after(std::string_view prefix) {
-    const std::string_view start = rest_;
-    if (const std::string_view digits = take(prefix) ? take_any_of(kVersionDigits) : ""; !digits.empty()) {
-      return to_version_number(digits);
-    }
-    rest_ = start;
-    return std::nullopt;
-  }
-
-  // ".dev1", "-dev", "dev_1".
-  std::optional<VersionNumber> labelled(std::string_view label) {
-    const std::string_view start = rest_;
-    take_separator();
-    if (!take(label)) {
-      rest_ = start;
-      return std::nullopt;
-    }
-    take_separator();
-    return number_after("").value_or(VersionNumber{});
-  }
-
-  bool read_release(Version& version) {
-    auto number = number_after("");
-    if (number && take("!")) {
-      version.epoch = *number;
-      number = number_after("");
-    }
-    for (; number; number = number_after(".")) version.release.push_back(*number);
-    return !version.release.empty();
-  }
-
-  bool read_local(Version& version) {
-    for (bool more = true; more; more = take_separator()) {
-      const std::string_view part = take_any_of("abcdefghijklmnopqrstuvwxyz0123456789");
-      if (part.empty()) return false;
-      version.local.push_back(is_all_digits(part) ? to_version_number(part).digits : std::string(part));
-    }
-    return true;
-  }
-
-  std::string_view rest_;
-};
 
 VersionNumber release_part(const Version& version, size_t index) {
   return index < version.release.size() ? version.release[index] : VersionNumber{};
@@ -166,7 +71,7 @@ bool matches_above(const Version& limit, const Version& candidate) {
 std::string normalize_name(std::string_view name) {
   std::string normal;
   for (const char c : lower(name)) {
-    if (!is_name_separator(c)) {
+    if (c != '-' && c != '_' && c != '.') {
       normal += c;
     } else if (!normal.ends_with('-')) {
       normal += '-';
@@ -179,14 +84,31 @@ std::strong_ordering VersionNumber::operator<=>(const VersionNumber& other) cons
   return digits.size() == other.digits.size() ? digits <=> other.digits : digits.size() <=> other.digits.size();
 }
 
-std::optional<Version> Version::parse(std::string_view text) { return VersionReader(lower(trim(text))).read(); }
-
-Version Version::base() const {
-  Version version;
-  version.epoch = epoch;
-  version.release = release;
+std::optional<Version> Version::parse(std::string_view text) {
+  // The expression in the specification's appendix.
+  static const RE2 kPattern(R"(v?(?:(\d+)!)?(\d+(?:\.\d+)*))"
+                            R"((?:[-_.]?(alpha|a|beta|b|preview|pre|c|rc)[-_.]?(\d*))?)"
+                            R"((?:-(\d+)|[-_.]?(post|rev|r)[-_.]?(\d*))?)"
+                            R"((?:[-_.]?(dev)[-_.]?(\d*))?)"
+                            R"((?:\+([a-z0-9]+(?:[-_.][a-z0-9]+)*))?)");
+  std::string era, numbers, pre, pre_number, bare_post, post_word, post_number, dev_word, dev_number, label;
+  if (!RE2::FullMatch(lower(trim(text)), kPattern, &era, &numbers, &pre, &pre_number, &bare_post, &post_word,
+                      &post_number, &dev_word, &dev_number, &label))
+    return std::nullopt;
+  Version version{.epoch = to_version_number(era), .phase_number = to_version_number(pre_number)};
+  for (const std::string_view part : split(numbers, '.')) version.release.push_back(to_version_number(part));
+  if (!pre.empty()) version.phase = pre[0] == 'a' ? Phase::alpha : pre[0] == 'b' ? Phase::beta : Phase::candidate;
+  if (!bare_post.empty() || !post_word.empty()) version.post = to_version_number(bare_post + post_number);
+  if (!dev_word.empty()) version.dev = to_version_number(dev_number);
+  label = normalize_name(label);
+  for (const std::string_view part : split(label, '-')) {
+    if (!part.empty())
+      version.local.push_back(is_all_digits(part) ? to_version_number(part).digits : std::string(part));
+  }
   return version;
 }
+
+Version Version::base() const { return {epoch, release}; }
 
 Version Version::without_local() const {
   Version version = *this;
@@ -215,11 +137,11 @@ std::weak_ordering Version::operator<=>(const Version& other) const {
 std::optional<Specifier> Specifier::parse(std::string_view text) {
   text = trim(text);
   const auto* spelling =
-      std::ranges::find_if(kOperatorSpellings, [&](const auto& entry) { return text.starts_with(entry.first); });
+      std::ranges::find_if(kOperatorSpellings, [&](std::string_view each) { return text.starts_with(each); });
   if (spelling == kOperatorSpellings.end()) return std::nullopt;
   Specifier clause;
-  clause.op = spelling->second;
-  text = trim(text.substr(spelling->first.size()));
+  clause.op = static_cast<Operator>(spelling - kOperatorSpellings.begin());
+  text = trim(text.substr(spelling->size()));
   clause.text = text;
   if (text.empty() || text.find_first_of(" \t\r\n;)") != std::string_view::npos) return std::nullopt;
   if (clause.op == Operator::identical) return clause;
@@ -257,11 +179,7 @@ bool Specifier::contains(std::string_view candidate) const {
   }
 }
 
-std::string Specifier::to_string() const {
-  const auto* spelling =
-      std::ranges::find_if(kOperatorSpellings, [&](const auto& entry) { return entry.second == op; });
-  return std::string(spelling->first) + text;
-}
+std::string Specifier::to_string() const { return std::string(kOperatorSpellings.at(static_cast<size_t>(op))) + text; }
 
 std::optional<SpecifierSet> SpecifierSet::parse(std::string_view text) {
   SpecifierSet set;
