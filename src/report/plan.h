@@ -26,3 +26,9 @@ std::string plan_summary(const HasJobs auto& plan) { return plan_summary(plan.jo
 // }
 
 }  // namespace shakedown::report
+
+// FORWARD (reports) {
+#if __has_include("suite/plan.h")
+#include "suite/plan.h"
+#endif
+// }
