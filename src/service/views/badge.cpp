@@ -28,19 +28,17 @@ bool is_chosen(const BoardRow& row, const BadgeChoice& choice) {
 
 BadgeMessage badge_message(const Board& board, const BadgeChoice& choice) {
   using enum report::JobState;
-  size_t all = 0, good = 0, broken = 0, undecided = 0;
+  size_t all = 0, good = 0, broken = 0, open = 0;
   for (const BoardRow& row : board.rows) {
     if (!is_chosen(row, choice)) continue;
     const store::PastJob& job = row.standing.decisive;
     const report::JobState state = job.accepted ? passed : report::state_of(job.verdict, job.quarantined);
     if (state == quarantined) continue;
     ++all;
-    ++(state == failed || state == regressed            ? broken
-       : state == passed && !row.missed_its_last_turn() ? good
-                                                        : undecided);
+    ++(state == failed || state == regressed ? broken : state == passed && !row.missed_its_last_turn() ? good : open);
   }
   if (broken > 0) return {fmt::format("{} of {} failing", broken, all), "#b3202c"};
-  if (undecided > 0) return {fmt::format("{} of {} undecided", undecided, all), "#8a5a00"};
+  if (open > 0) return {fmt::format("{} of {} undecided", open, all), "#8a5a00"};
   if (good > 0) return {fmt::format("{} passing", good), "#14692e"};
   return {"no verdict", "#59616f"};
 }
