@@ -11,6 +11,7 @@
 #include <cstdlib>
 
 #include "base/error.h"
+#include "base/walk.h"
 
 namespace shakedown {
 namespace {
@@ -40,11 +41,15 @@ bool take_lock(const Fd& file, int operation, const fs::path& path) {
   return true;
 }
 
-void make_removable(const fs::path& path) {
-  std::error_code ignored;
-  if (!fs::is_directory(fs::symlink_status(path, ignored))) return;
-  fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, ignored);
-  for (const auto& entry : fs::directory_iterator(path, ignored)) make_removable(entry.path());
+void make_removable(const fs::path& root) {
+  const auto open_up = [](const fs::path& path) {
+    std::error_code ignored;
+    const bool is_folder = fs::is_directory(fs::symlink_status(path, ignored));
+    if (is_folder) fs::permissions(path, fs::perms::owner_all, fs::perm_options::add, ignored);
+    return is_folder;
+  };
+  if (!open_up(root)) return;
+  for (FolderWalk walk(root, {.must_list = false}); walk.next();) open_up(walk.entry());
 }
 
 std::error_code try_remove_tree(const fs::path& path) {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/git.h"
 #include "base/text.h"
+#include "base/walk.h"
 
 namespace shakedown::backend {
 namespace {
@@ -45,8 +46,8 @@ void add_extra(const fs::path& root, const fs::path& written, std::set<std::stri
     // What git ignores in a project is environments and build output.
     if (path != ".") add_unignored(root, path, files);
   } else {
-    for (const auto& entry : fs::recursive_directory_iterator(root / path)) {
-      if (entry.is_regular_file()) files.insert(entry.path().lexically_relative(root).lexically_normal());
+    for (FolderWalk walk(root / path); walk.next();) {
+      if (walk.entry().is_regular_file()) files.insert((path / walk.name()).lexically_normal());
     }
   }
 }

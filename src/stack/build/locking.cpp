@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/walk.h"
 #include "stack/build/conda.h"
 #include "stack/build/local_files.h"
 #include "stack/build/resolver.h"
@@ -74,11 +75,10 @@ bool local_wheels_unchanged(const Builder& builder, const Lock& lock) {
     if (package.index.empty() || !is_local(package.index) || package.hashes.empty()) return true;
     const std::string release = normalize_name(package.name + "-" + package.version) + "-";
     bool seen = false;
-    std::error_code ignored;
-    for (const auto& entry : fs::recursive_directory_iterator(builder.source() / package.index, ignored)) {
-      const std::string name = entry.path().filename();
+    for (FolderWalk walk(builder.source() / package.index, {.must_list = false}); walk.next();) {
+      const std::string name = walk.entry().path().filename();
       if (!is_archive_name(name) || !normalize_name(name).starts_with(release)) continue;
-      if (std::ranges::count(package.hashes, "sha256:" + file_digest(builder, entry)) > 0) return true;
+      if (std::ranges::count(package.hashes, "sha256:" + file_digest(builder, walk.entry())) > 0) return true;
       seen = true;
     }
     return !seen;

@@ -1,6 +1,5 @@
 #include "stack/build/tree.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <sys/ioctl.h>
@@ -9,12 +8,12 @@
 
 #include <array>
 #include <cerrno>
-#include <memory>
 #include <vector>
 
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "base/walk.h"
 
 namespace shakedown::stack {
 namespace {
@@ -54,38 +53,15 @@ struct Relocation {
   }
 };
 
-// A sum, so that the order of a folder's entries does not matter.
-uint64_t sum_of_entries(int parent, const char* name, const std::string& path) {
-  const int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-  const std::unique_ptr<DIR, int (*)(DIR*)> folder(fd < 0 ? nullptr : fdopendir(fd), closedir);
-  if (!folder) return 1;
-  uint64_t sum = 0;
-  while (const dirent* entry = readdir(folder.get())) {
-    const std::string_view child = entry->d_name;
-    struct stat status{};
-    if (child == "." || child == ".." || child == "__pycache__") continue;
-    fstatat(fd, entry->d_name, &status, AT_SYMLINK_NOFOLLOW);
-    std::string facts = path + '/' + entry->d_name;
-    if (S_ISDIR(status.st_mode)) {
-      sum += sum_of_entries(fd, entry->d_name, facts);
-      status = {.st_mode = status.st_mode};
-    }
-    const std::array<int64_t, 6> numbers = {status.st_mode,         status.st_size,        status.st_mtim.tv_sec,
-                                            status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
-    facts.append(reinterpret_cast<const char*>(numbers.data()), sizeof numbers);
-    sum += std::hash<std::string>()(facts);
-  }
-  return sum;
-}
-
 }  // namespace
 
 void copy_environment(const fs::path& from, const fs::path& to) {
   const bool conda = fs::exists(from / "conda-meta");
   std::vector<std::string> files;
   make_folders(to);
-  for (const auto& entry : fs::recursive_directory_iterator(from)) {
-    std::string relative = entry.path().native().substr(from.native().size() + 1);
+  for (FolderWalk walk(from); walk.next();) {
+    const fs::directory_entry& entry = walk.entry();
+    std::string relative = walk.name();
     if (entry.is_symlink()) {
       fs::create_symlink(replace_all(fs::read_symlink(entry).native(), from.native(), to.native()), to / relative);
     } else if (entry.is_directory()) {
@@ -99,16 +75,34 @@ void copy_environment(const fs::path& from, const fs::path& to) {
 }
 
 std::string tree_stamp(const fs::path& folder) {
-  return fmt::format("{:x}", sum_of_entries(AT_FDCWD, folder.c_str(), ""));
+  uint64_t sum = 0;
+  FolderWalk walk(folder, {.must_list = false});
+  while (walk.next()) {
+    std::string facts = '/' + walk.name();
+    if (facts.ends_with("/__pycache__")) {
+      walk.skip();
+      continue;
+    }
+    struct stat status{};
+    lstat(walk.entry().path().c_str(), &status);
+    if (S_ISDIR(status.st_mode)) status = {.st_mode = status.st_mode};
+    const std::array<int64_t, 6> numbers = {status.st_mode,         status.st_size,        status.st_mtim.tv_sec,
+                                            status.st_mtim.tv_nsec, status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
+    facts.append(reinterpret_cast<const char*>(numbers.data()), sizeof numbers);
+    sum += std::hash<std::string>()(facts);
+  }
+  return fmt::format("{:x}", sum + walk.unlisted().size());
 }
 
 uintmax_t tree_bytes(const fs::path& path) {
-  struct stat status{};
-  if (lstat(path.c_str(), &status) != 0) return 0;
-  if (!S_ISDIR(status.st_mode)) return status.st_nlink == 1 ? static_cast<uintmax_t>(status.st_size) : 0;
-  uintmax_t bytes = 0;
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(path, ignored)) bytes += tree_bytes(entry.path());
+  const auto freed_by = [](const fs::path& file) {
+    struct stat status{};
+    const bool frees = lstat(file.c_str(), &status) == 0 && !S_ISDIR(status.st_mode) && status.st_nlink == 1;
+    return frees ? static_cast<uintmax_t>(status.st_size) : 0;
+  };
+  uintmax_t bytes = freed_by(path);
+  if (std::error_code gone; fs::is_symlink(path, gone)) return bytes;
+  for (FolderWalk walk(path, {.must_list = false}); walk.next();) bytes += freed_by(walk.entry());
   return bytes;
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "base/walk.h"
 #include "stack/build/resolver.h"
 #include "stack/build/uv.h"
 
@@ -92,7 +93,8 @@ void point_scripts_at(const fs::path& bin, const std::string& installer, const s
 }
 
 void make_readable_by_all(const fs::path& folder) {
-  for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+  for (FolderWalk walk(folder); walk.next();) {
+    const fs::directory_entry& entry = walk.entry();
     if (entry.is_symlink()) continue;
     const bool executable = (entry.status().permissions() & fs::perms::owner_exec) != fs::perms::none;
     fs::permissions(entry, static_cast<fs::perms>(executable ? 0755 : 0644));
