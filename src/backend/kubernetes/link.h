@@ -6,7 +6,7 @@
 
 #include "backend/kubernetes/api.h"
 #include "backend/kubernetes/parcel.h"
-#include "backend/transfer/collect.h"
+#include "model/file_selection.h"
 #include "protocol/file_frames.h"
 
 namespace shakedown::backend::kubernetes {

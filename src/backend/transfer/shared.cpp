@@ -1,7 +1,6 @@
 #include "backend/transfer/shared.h"
 
 #include "backend/ownership.h"
-#include "backend/transfer/collect.h"
 #include "base/error.h"
 #include "base/process.h"
 #include "base/text.h"

@@ -3,11 +3,11 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/error.h"
 #include "base/text.h"
+#include "base/walk.h"
 
 namespace shakedown::evidence {
 namespace {
@@ -48,89 +48,39 @@ std::optional<int> host_in_component(std::string_view name) {
   return host_after_word(name);
 }
 
-bool is_unwanted_file(std::string_view name) {
-  constexpr std::array kEndings = {".py",    ".pyc",  ".ipynb",   ".sh",       ".sbatch", ".so",           ".o",
-                                   ".a",     ".h",    ".cc",      ".cpp",      ".cu",     ".md",           ".rst",
-                                   ".yml",   ".yaml", ".toml",    ".html",     ".js",     ".png",          ".jpg",
-                                   ".svg",   ".pdf",  ".npy",     ".npz",      ".pt",     ".safetensors",  ".pth",
-                                   ".bin",   ".ckpt", ".distcp",  ".pkl",      ".h5",     ".pb",           ".hlo",
-                                   ".ll",    ".ptx",  ".mlir",    ".dot",      ".diff",   ".patch",        ".tfrecord",
-                                   ".arrow", ".whl",  ".lock",    ".db",       ".idx",    ".tmp",          ".parquet",
-                                   ".zip",   ".tar",  ".msgpack", ".nsys-rep", ".sqlite", ".trace.json.gz"};
-  if (contains(name, "tfevents")) return name.ends_with(".profile-empty");
-  const bool compiler_dump = name.starts_with("module_") && !leading_digits(name.substr(7)).empty();
-  return compiler_dump || name.starts_with('.') ||
-         std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
-}
-
-bool is_unwanted_folder(const fs::path& folder) {
-  const std::string name = folder.filename();
-  if (name.starts_with('.') || name == "__pycache__" || name == "node_modules" || name == "site-packages" ||
-      name.starts_with("ocdbt.process_") || contains(name, ".orbax-checkpoint-tmp")) {
-    return true;
-  }
-  return std::ranges::any_of(
-      std::array{"_CHECKPOINT_METADATA", "manifest.ocdbt", ".zarray", "zarr.json", ".metadata", "pyvenv.cfg"},
-      [&](const char* marker) {
-        std::error_code ignored;
-        return fs::exists(folder / marker, ignored);
-      });
-}
-
-bool any_glob_matches(const std::vector<std::string>& globs, const std::string& name) {
-  return std::ranges::any_of(globs, [&](std::string glob) {
-    while (glob.ends_with('/')) glob.pop_back();
-    if (glob.starts_with("**/") && glob_matches(glob.substr(3), name)) return true;
-    return glob_matches(glob, name) || glob_matches(glob + "/*", name);
-  });
-}
-
 FileRole role_of(std::string_view name) {
   if (name.ends_with(".result.json")) return FileRole::record;
   return contains(name, "tfevents") || name.ends_with(".xml") ? FileRole::output : FileRole::log;
 }
 
-struct FolderWalk {
-  const FileSelection& filter;
-  std::vector<std::string>& warnings;
-  std::set<std::pair<dev_t, ino_t>> entered;
+template <typename Wanted>
+std::vector<FoundFile> files_below(const fs::path& folder, const FileSelection& selection, JobFolder from,
+                                   Wanted wanted, std::vector<std::string>& warnings) {
   std::vector<FoundFile> files;
-  bool (*wanted)(std::string_view) = [](std::string_view name) { return !is_unwanted_file(name); };
-
-  void enter(const fs::path& folder, const std::string& prefix, int depth) {
-    struct stat status{};
-    if (::stat(folder.c_str(), &status) != 0 || !entered.emplace(status.st_dev, status.st_ino).second) return;
-    if (depth > kMostFolderDepth) {
-      warnings.push_back(fmt::format("{} is nested too deeply, and was not read", folder.string()));
-      return;
-    }
-    std::error_code error;
-    std::vector<fs::directory_entry> entries;
-    for (fs::directory_iterator next(folder, error), end; !error && next != end; next.increment(error)) {
-      entries.push_back(*next);
-    }
-    if (error) warnings.push_back(fmt::format("cannot list {}: {}", folder.string(), error.message()));
-    // Links go last, so that `latest` does not lend its name to the folder that it points to.
-    std::ranges::sort(entries, [&](const auto& left, const auto& right) {
-      const bool left_link = left.is_symlink(error);
-      return left_link != right.is_symlink(error) ? !left_link : left < right;
-    });
-    for (const auto& entry : entries) visit(entry, prefix, depth);
-  }
-
-  void visit(const fs::directory_entry& entry, const std::string& prefix, int depth) {
-    const std::string leaf = entry.path().filename();
-    const std::string name = prefix + leaf;
-    if (any_glob_matches(filter.exclude, name)) return;
-    std::error_code ignored;
-    if (entry.is_directory(ignored)) {
-      if (!is_unwanted_folder(entry.path())) enter(entry.path(), name + "/", depth + 1);
-    } else if (entry.is_regular_file(ignored) && wanted(leaf) &&
-               (filter.include.empty() || any_glob_matches(filter.include, name))) {
-      files.push_back({.path = entry.path(), .name = name, .host = host_in_name(name), .role = role_of(leaf)});
+  std::error_code ignored;
+  FolderWalk walk(folder, {.follow_links = true, .must_list = false});
+  while (walk.next()) {
+    const fs::path& path = walk.entry().path();
+    const std::string name = walk.name();
+    const auto holds = [&](std::string_view leaf) { return fs::is_regular_file(path / leaf, ignored); };
+    if (!walk.entry().is_directory(ignored)) {
+      if (!walk.entry().is_regular_file(ignored) || !wanted(name)) continue;
+      files.push_back(
+          {.path = path, .name = name, .host = host_in_name(name), .role = role_of(path.filename().native())});
+    } else if (why_folder_is_left_out(name, selection, from, holds)) {
+      walk.skip();
+    } else if (std::ranges::count(name, '/') >= kMostFolderDepth) {
+      warnings.push_back(fmt::format("{} is nested too deeply, and was not read", path.native()));
+      walk.skip();
     }
   }
-};
+  for (const auto& [path, error] : walk.unlisted()) {
+    if (error != std::errc::no_such_file_or_directory)
+      warnings.push_back(fmt::format("cannot list {}: {}", path.native(), error.message()));
+  }
+  std::ranges::sort(files, natural_less, &FoundFile::name);
+  return files;
+}
 
 // In an attempt's folder, only host-K.log is a log.
 void assign_attempt_role(FoundFile& file) {
@@ -193,21 +143,16 @@ std::optional<int> host_in_name(std::string_view path) {
   return stem.size() <= 4 ? as_host(stem) : std::nullopt;
 }
 
-std::vector<FoundFile> walk_folder(const fs::path& folder, const FileSelection& filter,
-                                   std::vector<std::string>& warnings) {
-  FolderWalk walk{.filter = filter, .warnings = warnings};
-  walk.enter(folder, "", 0);
-  std::ranges::sort(walk.files, natural_less, &FoundFile::name);
-  return std::move(walk.files);
+std::vector<FoundFile> walk_folder(const fs::path& folder, const FileSelection& selection,
+                                   std::vector<std::string>& warnings, JobFolder from) {
+  const auto is_judged = [&](const std::string& name) { return !why_file_is_left_out(name, selection); };
+  return files_below(folder, selection, from, is_judged, warnings);
 }
 
 std::vector<FoundFile> walk_folder_for(const fs::path& folder, bool (*wanted)(std::string_view name),
                                        std::vector<std::string>& warnings) {
-  const FileSelection everything;
-  FolderWalk walk{.filter = everything, .warnings = warnings, .wanted = wanted};
-  walk.enter(folder, "", 0);
-  std::ranges::sort(walk.files, natural_less, &FoundFile::name);
-  return std::move(walk.files);
+  const auto is_wanted = [&](std::string_view name) { return wanted(name.substr(name.rfind('/') + 1)); };
+  return files_below(folder, {}, JobFolder::output, is_wanted, warnings);
 }
 
 std::optional<int64_t> last_attempt(const fs::path& folder) {

@@ -29,10 +29,10 @@ struct FoundFile {
 // Files, folders and "-". Of a job folder, only the last attempt and shared/. Throws if a path does not exist.
 std::vector<FoundFile> find_files(std::span<const std::string> paths, std::vector<std::string>& warnings);
 
-// The regular files below a folder, in natural order (host-2 before host-10), named relative to it. Passes over
-// checkpoints, environments, source code and arrays, and enters no folder twice. A missing folder is empty.
-std::vector<FoundFile> walk_folder(const fs::path& folder, const FileSelection& filter,
-                                   std::vector<std::string>& warnings);
+// The regular files below a folder that the selection does not leave out, in natural order (host-2 before host-10),
+// named relative to it. Follows links, and enters no folder twice. A missing folder is empty.
+std::vector<FoundFile> walk_folder(const fs::path& folder, const FileSelection& selection,
+                                   std::vector<std::string>& warnings, JobFolder from = JobFolder::output);
 
 // The same walk, for the files whose own names `wanted` accepts, of whatever kind.
 std::vector<FoundFile> walk_folder_for(const fs::path& folder, bool (*wanted)(std::string_view name),
