@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "evidence/junit/junit.h"
+#include "evidence/metrics/assembly.h"
 #include "evidence/metrics/event_metrics.h"
 #include "evidence/metrics/file_order.h"
 #include "evidence/metrics/log_metrics.h"
@@ -49,7 +50,7 @@ bool written_before(const fs::path& path, Time time) {
 struct MetricCollector::State {
   MetricOptions options;
   std::shared_ptr<const FormatCatalogue> catalogue;  // these three wait for the first byte
-  std::optional<Ledger> ledger;
+  std::optional<RowRecorder> recorder;
   std::optional<RowBatch> batch;
   std::map<std::pair<int, std::string>, LogMetrics> live;
   size_t files_read = 0;
@@ -58,7 +59,7 @@ struct MetricCollector::State {
   void start() {
     if (catalogue) return;
     catalogue = catalogue_for(options);
-    batch.emplace(ledger.emplace(*catalogue, options));
+    batch.emplace(recorder.emplace(*catalogue, options));
   }
 
   void add_warnings(std::vector<std::string>& warnings) {
@@ -70,12 +71,12 @@ struct MetricCollector::State {
     Input input(file.path);
     const std::string_view head = input.head();
     if (looks_like_events(head)) {
-      read_event_files({{&file}}, &input, order, *catalogue, *ledger, read.warnings);
+      read_event_files({{&file}}, &input, order, *catalogue, *recorder, read.warnings);
     } else if (looks_like_junit(file, head)) {
       read.report = read_junit(file, input, read.warnings);
     } else if (!is_bulk_data(file, head, *catalogue)) {
-      RowBatch rows(*ledger);
-      LogMetrics log(*catalogue, *ledger, rows, file, order);
+      RowBatch rows(*recorder);
+      LogMetrics log(*catalogue, *recorder, rows, file, order);
       log.read(input);
       rows.flush();
       read.warnings = std::move(log.warnings());
@@ -97,17 +98,19 @@ void MetricCollector::feed(int host, const std::string& file, std::string_view b
   auto log = state.live.find({host, file});
   if (log == state.live.end()) {
     const FoundFile found{.name = file, .host = host};
-    log = state.live.try_emplace({host, file}, *state.catalogue, *state.ledger, *state.batch, found, host).first;
+    log = state.live.try_emplace({host, file}, *state.catalogue, *state.recorder, *state.batch, found, host).first;
   }
   log->second.feed(bytes);
   state.batch->flush();
 }
 
-StepProgress MetricCollector::progress() const { return state_->ledger ? state_->ledger->progress() : StepProgress(); }
+StepProgress MetricCollector::progress() const {
+  return state_->recorder ? state_->recorder->progress() : StepProgress();
+}
 
 void MetricCollector::read_folder(const fs::path& folder, const std::string& cited_as, std::optional<int> host,
                                   const FileSelection& filter) {
-  auto files = walk_folder(folder, filter, state_->result.warnings);
+  auto files = walk_folder(folder, filter, state_->result.warnings, host ? JobFolder::output : JobFolder::shared);
   if (const auto since = state_->options.written_since; since && !host) {
     std::erase_if(files, [&](const FoundFile& file) { return written_before(file.path, *since); });
   }
@@ -138,7 +141,7 @@ void MetricCollector::read_files(std::span<const FoundFile> files) {
   for (const auto& host : hosts) starts.push_back(starts.back() + host.size());
   parallel_for(groups.size() + hosts.size(), [&](size_t task) {
     if (task < groups.size()) {
-      read_event_files(groups[task], nullptr, state.files_read + task, *state.catalogue, *state.ledger,
+      read_event_files(groups[task], nullptr, state.files_read + task, *state.catalogue, *state.recorder,
                        results[task].warnings);
       return;
     }
@@ -155,7 +158,7 @@ void MetricCollector::read_files(std::span<const FoundFile> files) {
   }
 }
 
-Measurements MetricCollector::finish() {
+Measurements MetricCollector::finish(std::vector<HostLoss>* host_losses) {
   State& state = *state_;
   Measurements& result = state.result;
   for (auto& [key, log] : state.live) {
@@ -167,9 +170,11 @@ Measurements MetricCollector::finish() {
     result.warnings.resize(kMostWarnings);
     result.warnings.push_back(fmt::format("and {} more about the files", more));
   }
-  if (state.ledger) {
+  if (state.recorder) {
     state.batch->flush();
-    state.ledger->finish(state.options, result);
+    Tracks& tracks = state.recorder->close();
+    assemble_measurements(tracks, state.options, result);
+    if (host_losses != nullptr) *host_losses = host_losses_in(tracks);
   }
   fold_bazel_attempts(result.test_reports);
   for (Metric& count : count_tests(result.test_reports)) {
@@ -180,10 +185,6 @@ Measurements MetricCollector::finish() {
   return std::move(result);
 }
 
-std::vector<HostLoss> MetricCollector::host_losses() const {
-  return state_->ledger ? state_->ledger->host_losses() : std::vector<HostLoss>();
-}
-
 Measurements measure_paths(std::span<const std::string> paths, const MetricOptions& options,
                            std::vector<HostLoss>* host_losses) {
   std::vector<std::string> warnings;
@@ -191,8 +192,7 @@ Measurements measure_paths(std::span<const std::string> paths, const MetricOptio
   wanted.keep_host_losses = host_losses != nullptr;
   MetricCollector collector(wanted);
   collector.read_files(find_files(paths, warnings));
-  Measurements result = collector.finish();
-  if (host_losses != nullptr) *host_losses = collector.host_losses();
+  Measurements result = collector.finish(host_losses);
   for (const std::string& warning : warnings) result.warnings.push_back(printable_line(warning, 1000));
   return result;
 }

@@ -48,10 +48,8 @@ class MetricCollector {
                    const FileSelection& filter);
   // Reads logs and files of any kind, several at a time.
   void read_files(std::span<const FoundFile> files);
-  // Call it once.
-  Measurements finish();
-  // After finish(), if the options asked for them.
-  std::vector<HostLoss> host_losses() const;
+  // Call it once. There are `host_losses` only if the options asked for them.
+  Measurements finish(std::vector<HostLoss>* host_losses = nullptr);
 
  private:
   struct State;

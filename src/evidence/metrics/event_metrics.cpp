@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "evidence/metrics/aggregate.h"
+#include "evidence/metrics/file_order.h"
 #include "evidence/tensorboard/events.h"
 
 namespace shakedown::evidence {
@@ -14,7 +15,7 @@ namespace {
 
 // A scalar takes at least this much of a file.
 constexpr size_t kLeastScalarBytes = 12;
-// The ledger takes a tag's points many at a time.
+// The recorder takes a tag's points many at a time.
 constexpr size_t kPointsATag = 512;
 constexpr size_t kMostHeldPoints = 100'000;
 
@@ -24,10 +25,7 @@ std::string evaluation_prefix(const FoundFile& file) {
   std::string words = lower(folder);
   std::ranges::replace(words, '-', '_');
   const auto parts = split(words, '_');
-  const auto is_evaluation = [](std::string_view word) {
-    return word == "val" || word == "valid" || word == "validation" || word == "eval" || word == "evaluation";
-  };
-  return words == "test" || is_evaluation(parts.front()) || is_evaluation(parts.back()) ? folder + "/" : "";
+  return words == "test" || means_evaluation(parts.front()) || means_evaluation(parts.back()) ? folder + "/" : "";
 }
 
 // The name holds the time at which the file was made.
@@ -39,15 +37,15 @@ std::string age_of(const FoundFile* file) {
 
 class EventReader {
  public:
-  EventReader(const EventFiles& group, size_t order, const FormatCatalogue& catalogue, Ledger& ledger)
-      : group_(group), order_(order), catalogue_(catalogue), ledger_(ledger) {}
+  EventReader(const EventFiles& group, size_t order, const FormatCatalogue& catalogue, RowRecorder& recorder)
+      : group_(group), order_(order), catalogue_(catalogue), recorder_(recorder) {}
 
   void read(const FoundFile& file, Input& input, std::vector<std::string>& warnings) {
     std::error_code unknown;
     const uintmax_t size = fs::file_size(file.path, unknown);
-    if (!unknown) ledger_.allow_points(size / kLeastScalarBytes);
+    if (!unknown) recorder_.allow_points(size / kLeastScalarBytes);
     file_ = &file;
-    file_id_ = ledger_.add_file(file.name);
+    file_id_ = recorder_.add_file(file.name);
     process_ = nullptr;
     tags_.clear();
     EventDecoder decoder([this](const Scalar& scalar) { add(scalar); });
@@ -64,7 +62,7 @@ class EventReader {
     WriterId writer = 0;
     double scale = 1;
     Reach reach = Reach::guessed;
-    std::vector<Point> points;  // that the ledger has yet to get
+    std::vector<Point> points;  // that the recorder has yet to get
   };
   // A run of files that one process and its successors wrote.
   struct Process {
@@ -99,11 +97,11 @@ class EventReader {
       resolved = {true, field->metric, 0, field->scale * std::pow(10.0, field->shift), Reach::known};
       info.first_step = format.first_step;
     }
-    if (!resolved.metric) resolved.metric = ledger_.metric_id(name);
+    if (!resolved.metric) resolved.metric = recorder_.metric_id(name);
     if (is_per_step(name)) resolved.reach = Reach::known;
     // Megatron writes each of its values a second time, with samples or tokens for steps.
     if (!group_.tag_prefix.empty() || contains(name, " vs ")) resolved.reach = Reach::none;
-    if (resolved.metric) resolved.writer = ledger_.add_writer(std::move(info));
+    if (resolved.metric) resolved.writer = recorder_.add_writer(std::move(info));
     return resolved;
   }
 
@@ -124,7 +122,7 @@ class EventReader {
   void flush() {
     for (Tag& tag : tags_) {
       if (!tag.metric || tag.points.empty()) continue;
-      ledger_.add_points({.writer = tag.writer, .file = file_id_, .reach = tag.reach}, *tag.metric, tag.points);
+      recorder_.add_points({.writer = tag.writer, .file = file_id_, .reach = tag.reach}, *tag.metric, tag.points);
       tag.points.clear();
     }
     held_points_ = 0;
@@ -133,7 +131,7 @@ class EventReader {
   const EventFiles& group_;
   size_t order_;
   const FormatCatalogue& catalogue_;
-  Ledger& ledger_;
+  RowRecorder& recorder_;
   std::deque<Process> processes_;
   const FoundFile* file_ = nullptr;
   uint32_t file_id_ = 0;
@@ -160,8 +158,8 @@ std::vector<EventFiles> group_event_files(const std::vector<const FoundFile*>& f
 }
 
 void read_event_files(const EventFiles& group, Input* opened, size_t order, const FormatCatalogue& catalogue,
-                      Ledger& ledger, std::vector<std::string>& warnings) {
-  EventReader reader(group, order, catalogue, ledger);
+                      RowRecorder& recorder, std::vector<std::string>& warnings) {
+  EventReader reader(group, order, catalogue, recorder);
   for (const FoundFile* file : group.files) {
     std::optional<Input> input;
     reader.read(*file, opened != nullptr ? *opened : input.emplace(file->path), warnings);

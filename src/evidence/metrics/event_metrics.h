@@ -6,7 +6,7 @@
 
 #include "evidence/log/discovery.h"
 #include "evidence/log/input.h"
-#include "evidence/metrics/ledger.h"
+#include "evidence/metrics/recorder.h"
 
 namespace shakedown::evidence {
 
@@ -19,6 +19,6 @@ struct EventFiles {
 std::vector<EventFiles> group_event_files(const std::vector<const FoundFile*>& files);
 // `opened` is the content of a lone file that has been opened already, or null.
 void read_event_files(const EventFiles& group, Input* opened, size_t order, const FormatCatalogue& catalogue,
-                      Ledger& ledger, std::vector<std::string>& warnings);
+                      RowRecorder& recorder, std::vector<std::string>& warnings);
 
 }  // namespace shakedown::evidence

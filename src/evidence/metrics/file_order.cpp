@@ -42,13 +42,15 @@ std::vector<std::vector<const FoundFile*>> group_by_host(const std::vector<const
   return groups;
 }
 
+bool means_evaluation(std::string_view word) {
+  return word == "val" || word == "valid" || word == "validation" || word == "eval" || word == "evaluation";
+}
+
 bool is_named_as_evaluation(const FoundFile& file) {
   const fs::path name = file.name;
   std::string words = lower((name.parent_path().filename() / name.filename()).native());
   std::ranges::replace_if(words, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
-  return std::ranges::any_of(split(words, ' '), [](std::string_view word) {
-    return word == "val" || word == "valid" || word == "validation" || word == "eval" || word == "evaluation";
-  });
+  return std::ranges::any_of(split(words, ' '), means_evaluation);
 }
 
 }  // namespace shakedown::evidence

@@ -16,18 +16,12 @@ namespace {
 
 constexpr size_t kMostCachedCatalogues = 256;
 
-RE2::Options quiet_options() {
-  RE2::Options options;
-  options.set_log_errors(false);
-  return options;
-}
-
 // In lower case; none if a line can match without any.
 std::vector<std::string> words_of_pattern(const std::string& pattern) {
   re2::FilteredRE2 filtered(3);
   int id = 0;
   std::vector<std::string> words;
-  if (filtered.Add(pattern, quiet_options(), &id) != RE2::NoError) return {};
+  if (filtered.Add(pattern, RE2::Quiet, &id) != RE2::NoError) return {};
   filtered.Compile(&words);
   std::vector<int> without_words;
   filtered.AllPotentials({}, &without_words);
@@ -108,14 +102,14 @@ MetricId FormatCatalogue::metric_id(const MetricName& name) {
 }
 
 std::optional<std::string> compile_pattern(LineRule& rule, const std::string& pattern) {
-  rule.pattern = std::make_shared<RE2>(pattern, quiet_options());
+  rule.pattern = std::make_shared<RE2>(pattern, RE2::Quiet);
   if (!rule.pattern->ok()) return fmt::format("is not a valid RE2 expression: {}", rule.pattern->error());
   if (rule.match.empty()) rule.match = words_of_pattern(pattern);
   return std::nullopt;
 }
 
 std::optional<std::string> pattern_problem(const std::string& pattern) {
-  const RE2 compiled(pattern, quiet_options());
+  const RE2 compiled(pattern, RE2::Quiet);
   if (!compiled.ok()) return fmt::format("is not a valid RE2 expression: {}", compiled.error());
   if (value_group(compiled) == 0) return "has no group for the value; put brackets around it, as in 'goodput=(\\S+)'";
   return std::nullopt;

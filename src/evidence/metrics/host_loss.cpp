@@ -2,25 +2,30 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/escape.h"
-#include "evidence/metrics/ledger.h"
+#include "evidence/metrics/tracks.h"
 
 namespace shakedown::evidence {
 
-std::vector<HostLoss> Ledger::host_losses() const {
+bool same_but_for_rounding(double logged, double exact) {
+  return std::abs(logged - exact) <= 5.1e-4 * std::max(1.0, std::abs(exact));
+}
+
+std::vector<HostLoss> host_losses_in(const Tracks& tracks) {
   std::vector<HostLoss> losses;
-  for (const Writer& writer : writers_) {
+  for (const Writer& writer : tracks.writers) {
     const WriterInfo& info = writer.info;
     if (writer.losses.empty() || (info.evaluation && info.exact)) continue;
     const auto source = static_cast<size_t>(info.source);
     const std::string name = info.host            ? fmt::format("host {}", *info.host)
-                             : info.label.empty() ? files_.at(writer.last_row.file)
+                             : info.label.empty() ? tracks.files.at(writer.last_row.file)
                                                   : info.label;
     for (const auto& [training, samples] : writer.losses) {
       HostLoss loss{info.host, printable_line(name), static_cast<int>(2 * source + info.exact),
-                    trainings_[source].size() - 1 - training};
+                    tracks.trainings[source].size() - 1 - training};
       for (const Sample& sample : samples) {
         // A non-finite loss is always the worst, and has a finding of its own.
         if (std::isfinite(sample.value) && !writer.cursor.withdrew(training, sample))

@@ -19,6 +19,9 @@ struct HostLoss {
   std::vector<Point> points;   // a step repeats where several processes share a log without prefixes
 };
 
+struct Tracks;
+std::vector<HostLoss> host_losses_in(const Tracks& tracks);
+
 // Whether a log's rounded value and a file's exact one can be the same number.
 bool same_but_for_rounding(double logged, double exact);
 

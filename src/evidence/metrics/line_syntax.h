@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "evidence/metrics/ledger.h"
 #include "evidence/metrics/number.h"
+#include "evidence/metrics/rows.h"
 
 namespace shakedown::evidence {
 

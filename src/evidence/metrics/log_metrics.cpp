@@ -72,9 +72,10 @@ bool holds_json_rows(std::string_view head, const FormatCatalogue& catalogue) {
 
 }  // namespace
 
-LogMetrics::LogMetrics(const FormatCatalogue& catalogue, Ledger& ledger, RowBatch& batch, FoundFile file, size_t order)
+LogMetrics::LogMetrics(const FormatCatalogue& catalogue, RowRecorder& recorder, RowBatch& batch, FoundFile file,
+                       size_t order)
     : catalogue_(catalogue),
-      ledger_(ledger),
+      recorder_(recorder),
       batch_(batch),
       file_(std::move(file)),
       order_(order),
@@ -190,7 +191,7 @@ void LogMetrics::parse(const LineRule& rule, const Line& line, std::string_view 
     const auto lookup = [this](std::string_view name) {
       if (const auto found = metric_ids_.find(name); found != metric_ids_.end()) return found->second;
       if (metric_ids_.size() == kMostCachedNames) metric_ids_.clear();
-      return metric_ids_[std::string(name)] = ledger_.metric_id(name);
+      return metric_ids_[std::string(name)] = recorder_.metric_id(name);
     };
     parse_json_line(rule, text, lookup, parsed_);
   } else if (rule.syntax == Syntax::table) {
@@ -262,21 +263,21 @@ void LogMetrics::emit(const LineRule& rule, const Line& line) {
 
 WriterId LogMetrics::writer_of(Stream& stream, const Line& line) {
   if (stream.writer) return *stream.writer;
-  if (!file_id_) file_id_ = ledger_.add_file(file_.name);
+  if (!file_id_) file_id_ = recorder_.add_file(file_.name);
   const LogFormat& format = catalogue_.formats[stream.format];
   const Prefix& prefix = line.prefix;
   const bool both = !prefix.machine.empty() && !prefix.process.empty();
   stream.writer =
-      ledger_.add_writer({.source = format.file || file_.role != FileRole::log ? RowSource::file : RowSource::log,
-                          .host = file_.host ? file_.host : prefix.host(),
-                          .label = fmt::format("{}{}{}", prefix.machine, both ? " " : "", prefix.process),
-                          .order = order_,
-                          .axis = format.axis,
-                          .first_step = format.first_step,
-                          .rank = host_in_name(file_.name),
-                          .kind = 2 * stream.format + (file_.role == FileRole::log ? 0 : 1),
-                          .exact = format.file,
-                          .evaluation = is_named_as_evaluation(file_)});
+      recorder_.add_writer({.source = format.file || file_.role != FileRole::log ? RowSource::file : RowSource::log,
+                            .host = file_.host ? file_.host : prefix.host(),
+                            .label = fmt::format("{}{}{}", prefix.machine, both ? " " : "", prefix.process),
+                            .order = order_,
+                            .axis = format.axis,
+                            .first_step = format.first_step,
+                            .rank = host_in_name(file_.name),
+                            .kind = 2 * stream.format + (file_.role == FileRole::log ? 0 : 1),
+                            .exact = format.file,
+                            .evaluation = is_named_as_evaluation(file_)});
   return *stream.writer;
 }
 

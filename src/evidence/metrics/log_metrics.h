@@ -7,6 +7,7 @@
 #include "evidence/log/discovery.h"
 #include "evidence/log/input.h"
 #include "evidence/metrics/line_syntax.h"
+#include "evidence/metrics/recorder.h"
 
 namespace shakedown::evidence {
 
@@ -15,7 +16,7 @@ class JsonSplitter;
 class LogMetrics {
  public:
   // All but `file` must outlive it. The caller flushes the batch.
-  LogMetrics(const FormatCatalogue& catalogue, Ledger& ledger, RowBatch& batch, FoundFile file, size_t order);
+  LogMetrics(const FormatCatalogue& catalogue, RowRecorder& recorder, RowBatch& batch, FoundFile file, size_t order);
   LogMetrics(const LogMetrics&) = delete;
   LogMetrics& operator=(const LogMetrics&) = delete;
 
@@ -61,7 +62,7 @@ class LogMetrics {
   void warn_of_line(int64_t number, std::string_view problem);
 
   const FormatCatalogue& catalogue_;
-  Ledger& ledger_;
+  RowRecorder& recorder_;
   RowBatch& batch_;
   FoundFile file_;
   size_t order_;

@@ -94,4 +94,16 @@ void Series::thin() {
   chunk_ = index_ = 0;
 }
 
+void PointBudget::thin(std::vector<Series*> all) {
+  std::ranges::sort(all, std::greater(), &Series::size);
+  for (Series* series : all) {
+    if (held_ <= most_ / 4 * 3) return;
+    held_ -= series->size();
+    series->thin();
+    held_ += series->size();
+  }
+  // What is left cannot be thinned, so trying again after each batch would only take time.
+  most_ = std::max(most_, held_ / 3 * 4);
+}
+
 }  // namespace shakedown::evidence

@@ -1,6 +1,7 @@
 // One metric's points in one training, gathered from any number of writers in any order.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -71,6 +72,22 @@ class Series {
   int64_t left_out_ = 0;
   std::optional<Sample> lowest_;
   std::optional<Sample> highest_;
+};
+
+// Bounds the number of samples in all of a job's series together.
+class PointBudget {
+ public:
+  void count(size_t fresh) { held_ += fresh; }
+  void allow(size_t more) { most_ = std::min(most_ + more, kMostEver); }
+  bool is_exceeded() const { return held_ > most_; }
+  // The largest first, until there is room again.
+  void thin(std::vector<Series*> all);
+
+ private:
+  static constexpr size_t kMostEver = 32'000'000;
+
+  size_t held_ = 0;
+  size_t most_ = 1'500'000;
 };
 
 }  // namespace shakedown::evidence

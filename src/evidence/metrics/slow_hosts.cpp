@@ -1,8 +1,11 @@
 #include "evidence/metrics/slow_hosts.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <set>
 
+#include "base/escape.h"
 #include "base/sort.h"
 #include "evidence/metrics/aggregate.h"
 
@@ -62,8 +65,12 @@ void walk_steps(const Writer& writer, int warmup, PacesByStep& steps, Visit visi
   }
 }
 
-}  // namespace
+struct SlowWriter {
+  const Writer* writer;
+  double ratio;
+};
 
+// One a host, slowest first.
 std::vector<SlowWriter> find_slow_writers(const std::deque<Writer>& writers, int warmup) {
   std::map<std::pair<RowSource, uint32_t>, PacesByStep> trainings;
   const auto steps_of = [&](const Writer& writer) -> PacesByStep& {
@@ -104,6 +111,19 @@ std::vector<SlowWriter> find_slow_writers(const std::deque<Writer>& writers, int
     return !named.emplace(info.host, info.host ? std::string_view() : info.label).second;
   });
   return slow;
+}
+
+}  // namespace
+
+void add_slow_hosts(const Tracks& tracks, int warmup, Measurements& result) {
+  for (const auto& [writer, ratio] : find_slow_writers(tracks.writers, warmup)) {
+    const WriterInfo& info = writer->info;
+    const std::string name = info.host ? fmt::format("host {}", *info.host) : printable_line(info.label);
+    result.slow_hosts.push_back({info.host, name, ratio, tracks.cite(writer->last_row)});
+    if (result.slow_hosts.size() > 8) continue;
+    result.warnings.push_back(fmt::format("{} is slower than its peers: its steps take {:.0f}% longer ({})", name,
+                                          100 * (ratio - 1), result.slow_hosts.back().citation.file));
+  }
 }
 
 }  // namespace shakedown::evidence

@@ -1,19 +1,11 @@
 // Finds the hosts whose steps take longer than their peers'.
 #pragma once
 
-#include <deque>
-#include <vector>
-
-#include "evidence/metrics/ledger.h"
+#include "evidence/metrics/tracks.h"
 
 namespace shakedown::evidence {
 
-struct SlowWriter {
-  const Writer* writer;
-  double ratio;
-};
-
-// One a host, slowest first.
-std::vector<SlowWriter> find_slow_writers(const std::deque<Writer>& writers, int warmup);
+// Slowest first, with warnings of the first few.
+void add_slow_hosts(const Tracks& tracks, int warmup, Measurements& result);
 
 }  // namespace shakedown::evidence

@@ -1,0 +1,47 @@
+#include "evidence/metrics/tracks.h"
+
+#include <algorithm>
+
+#include "base/escape.h"
+
+namespace shakedown::evidence {
+
+void TrainingTrack::take_reach_of(const Writer& writer, RowMark last) {
+  const auto first = writer.cursor.first();
+  if (!first || writer.reach == Reach::none) return;
+  HostReach reached{*first, writer.steps_done(), writer.cursor.interval(), std::move(last)};
+  if (writer.reach == Reach::known && (writer.info.host || writer.info.rank)) {
+    HostReach& host = hosts.try_emplace({writer.info.host, writer.info.rank}, reached).first->second;
+    const int64_t earliest = std::min(host.first, reached.first);
+    if (reached.steps > host.steps) host = reached;
+    host.first = earliest;
+  }
+  if (std::pair(writer.reach, reached.steps) <= std::pair(reach, steps)) return;
+  reach = writer.reach;
+  steps = reached.steps;
+  interval = reached.interval;
+  last_row = std::move(reached.last_row);
+}
+
+// A host that stopped while one that had logged beside it went on. One that took over after a restart is no such peer.
+void TrainingTrack::hold_to_shortest_host() {
+  const HostReach* furthest = nullptr;
+  for (const auto& [key, host] : hosts) {
+    if (furthest == nullptr || std::pair(host.steps, furthest->first) > std::pair(furthest->steps, host.first))
+      furthest = &host;
+  }
+  for (const auto& [key, host] : hosts) {
+    const int64_t slack = std::max({host.interval, furthest->interval, int64_t{1}});
+    const bool stopped = furthest->steps - host.steps > slack && furthest->first < host.first + slack;
+    if (!stopped || host.steps >= steps) continue;
+    steps = host.steps;
+    interval = 0;  // so that no file makes up for it
+    last_row = host.last_row;
+  }
+}
+
+Citation Tracks::cite(const RowMark& mark) const {
+  return {files.at(mark.file), mark.line, printable_line(mark.text, kMostCitedBytes)};
+}
+
+}  // namespace shakedown::evidence

@@ -1,0 +1,84 @@
+// All that is kept of a job's rows: each writer's course, and each training's points and reach.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <memory>
+
+#include "evidence/metrics/metric_table.h"
+#include "evidence/metrics/rows.h"
+#include "evidence/metrics/writer.h"
+
+namespace shakedown::evidence {
+
+struct TrainingTrack;
+
+struct Writer {
+  WriterInfo info;
+  StepCursor cursor;
+  TrainingTrack* training = nullptr;  // the current one, once it has a row of this writer
+  PaceSample paces;                   // in the current training
+  Reach reach = Reach::none;
+  bool counted = false;
+  std::optional<int64_t> opened_at;  // the step of its first row
+  RowMark last_row;
+  std::map<uint32_t, std::vector<Sample>> losses;  // by training, with MetricOptions::keep_host_losses
+
+  int64_t steps_done() const {
+    return cursor.last() + 1 - (counted ? 0 : std::min(info.first_step, cursor.first().value_or(0)));
+  }
+};
+
+struct MetricTrack {
+  Series series;
+  std::optional<Sample> newest;
+  RowMark newest_row;
+  std::optional<Sample> outdone;  // the best value that lost to `newest`, if it is of that step
+  std::optional<double> summary;
+  RowMark summary_row;
+};
+
+struct HostReach {
+  int64_t first = 0;
+  int64_t steps = 0;
+  int64_t interval = 0;
+  RowMark last_row;
+};
+
+struct TrainingTrack {
+  std::vector<std::unique_ptr<MetricTrack>> metrics;  // by MetricId
+  std::optional<int64_t> first_step;
+  Reach reach = Reach::none;
+  int64_t steps = 0;
+  int64_t interval = 0;  // between the steps that are logged
+  RowMark last_row;
+  std::map<std::pair<std::optional<int>, std::optional<int>>, HostReach> hosts;  // by host and rank
+
+  // A training, and each host in it, got as far as any of its writers did. `last` is the writer's last row, settled.
+  void take_reach_of(const Writer& writer, RowMark last);
+  // Once it has the reach of all its writers.
+  void hold_to_shortest_host();
+};
+
+// Of the rows that show one thing, that with the lowest key.
+struct EarliestRow {
+  std::tuple<int64_t, int64_t, int64_t, int64_t> key;
+  std::optional<int> host;
+  RowMark row;
+};
+
+struct Tracks {
+  MetricTable metrics;
+  std::vector<std::string> files;
+  std::deque<Writer> writers;
+  std::array<std::deque<TrainingTrack>, 3> trainings;  // by RowSource
+  std::optional<EarliestRow> first_step;
+  std::optional<EarliestRow> non_finite;
+  bool files_differ = false;  // so some trainings are in the order of their files' names, not of time
+  bool too_many_trainings = false;
+
+  Citation cite(const RowMark& mark) const;
+};
+
+}  // namespace shakedown::evidence
