@@ -2,8 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <stdexcept>
 #include <string>
 
+#include "base/loop.h"
 #include "model/failure.h"
 
 namespace shakedown::backend {
@@ -15,6 +17,19 @@ inline Failure failure_here(Cause cause, std::string hint, std::string text, std
 
 inline Failure not_made_ready(std::string error) {
   return failure_here(Cause::storage, "The job's stack or folder could not be made ready.", std::move(error));
+}
+
+// As Loop::offload, but `then` gets the text of what `work` threw, or none.
+inline void offload_guarded(Loop& loop, Callback work, std::function<void(const std::string& error)> then) {
+  const auto guarded = [work = std::move(work)]() -> std::string {
+    try {
+      work();
+      return "";
+    } catch (const std::runtime_error& error) {
+      return error.what();
+    }
+  };
+  offload_result(loop, guarded, std::move(then));
 }
 
 }  // namespace shakedown::backend

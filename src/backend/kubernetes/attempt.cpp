@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/failures.h"
 #include "backend/kubernetes/sweep.h"
 #include "backend/transfer/shared.h"
 #include "base/error.h"
@@ -251,20 +252,17 @@ void Attempt::collect_shared() {
 
 void Attempt::collect_from_bucket() {
   busy_ = true;
-  const auto work = [this, lost = std::ranges::any_of(hosts_, &Host::is_lost)]() -> std::optional<Trouble> {
-    try {
-      Launch part = launch_;
-      part.job.checks.collect.exclude.emplace_back(kRescueFolder);
-      collect_bucket(opened_.shared, part);
-      part.job.checks.collect = {.include = {"*"}};
-      part.shared = launch_.folder;
-      if (lost) collect_bucket(fmt::format("{}/{}/{}", opened_.shared, kRescueFolder, launch_.resource), part);
-    } catch (const std::runtime_error& error) {
-      return Trouble{Cause::storage, "The shared folder could not be collected.", error.what()};
-    }
-    return std::nullopt;
+  const auto work = [this, lost = std::ranges::any_of(hosts_, &Host::is_lost)] {
+    Launch part = launch_;
+    part.job.checks.collect.exclude.emplace_back(kRescueFolder);
+    collect_bucket(opened_.shared, part);
+    part.job.checks.collect = {.include = {"*"}};
+    part.shared = launch_.folder;
+    if (lost) collect_bucket(fmt::format("{}/{}/{}", opened_.shared, kRescueFolder, launch_.resource), part);
   };
-  offload_result(loop_, work, [this](const std::optional<Trouble>& trouble) { end(trouble); });
+  offload_guarded(loop_, work, [this](const std::string& error) {
+    error.empty() ? end() : end(Trouble{Cause::storage, "The shared folder could not be collected.", error});
+  });
 }
 
 // The likeliest root first: what befell a pod, then the workload, and then the pods that were only deleted.

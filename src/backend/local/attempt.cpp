@@ -53,15 +53,11 @@ LocalAttempt::LocalAttempt(const Context& context, LocalMachine& machine, const 
     : context_(context), machine_(machine), launch_(launch), observer_(observer) {}
 
 void LocalAttempt::begin() {
-  context_.loop.offload(
-      [this] {
-        try {
-          prepare();
-        } catch (const std::runtime_error& error) {
-          ending_.reported.push_back(not_made_ready(error.what()));
-        }
-      },
-      [this] { ending_.reported.empty() ? start_hosts() : observer_.on_ended(ending_); });
+  offload_guarded(
+      context_.loop, [this] { prepare(); },
+      [this](const std::string& error) {
+        error.empty() ? start_hosts() : observer_.on_ended({{not_made_ready(error)}, ending_.known});
+      });
 }
 
 void LocalAttempt::prepare() {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/failures.h"
 #include "backend/slurm/submission.h"
 #include "base/text.h"
 #include "stack/build/remote.h"
@@ -55,14 +56,8 @@ void Attempt::attach() {
 
 void Attempt::request(const std::string& line) {
   // If this cannot be written, scancel follows.
-  context_.loop.offload(
-      [file = launch_.folder / protocol::kRequestsName, line] {
-        try {
-          append_file(file, line + "\n");
-        } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch)
-        }
-      },
-      [] {});
+  const auto write = [file = launch_.folder / protocol::kRequestsName, line] { append_file(file, line + "\n"); };
+  offload_guarded(context_.loop, write, [](const std::string&) {});
 }
 
 // scancel signals every process at once, so the runners are asked first: they end the workload in order.

@@ -274,15 +274,7 @@ Errand Attempt::errand_for(int host, const Script& script, Then then) {
 
 void Attempt::offload(Callback work, std::function<void(const std::string&)> then) {
   ++offloaded_;
-  const auto guarded = [work = std::move(work)]() -> std::string {
-    try {
-      work();
-      return "";
-    } catch (const std::runtime_error& error) {
-      return error.what();
-    }
-  };
-  offload_result(context_.loop, guarded, [this, then = std::move(then)](const std::string& error) {
+  offload_guarded(context_.loop, std::move(work), [this, then = std::move(then)](const std::string& error) {
     then(error);
     --offloaded_;
     end_when_idle();

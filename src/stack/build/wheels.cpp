@@ -5,6 +5,7 @@
 #include "base/git.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "stack/build/environment.h"
 #include "stack/build/local_files.h"
 #include "stack/build/uv.h"
 #include "stack/python/version.h"
@@ -107,11 +108,8 @@ fs::path stage_source(Builder& builder, const Origin& origin) {
 }
 
 fs::path wheel_in(const fs::path& folder) {
-  std::error_code ignored;
-  for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-    if (entry.path().extension() == ".whl") return entry.path();
-  }
-  return {};
+  const auto wheels = files_with_extension(folder, ".whl");
+  return wheels.empty() ? fs::path() : beside(wheels[0], ".whl");
 }
 
 }  // namespace
