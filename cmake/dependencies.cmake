@@ -11,10 +11,18 @@ find_package(SQLite3 REQUIRED)
 pkg_check_modules(elf REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(uriparser REQUIRED IMPORTED_TARGET liburiparser)
 pkg_check_modules(vectorscan REQUIRED IMPORTED_TARGET libhs)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+# Not linked: base/http_client.cpp loads it when it is first needed.
+pkg_check_modules(curl REQUIRED libcurl>=7.87)
+# Static, so that only the few parts in use are kept, and not ICU's tables.
+foreach(name IN ITEMS icui18n icuuc utf8proc)
+  find_library(${name}_LIBRARY NAMES lib${name}.a ${name} REQUIRED)
+  list(APPEND UNICODE_LIBRARIES "${${name}_LIBRARY}")
+endforeach()
 find_library(CCTZ_LIBRARY cctz REQUIRED)
 find_path(PROTOZERO_INCLUDE_DIR protozero/pbf_reader.hpp REQUIRED)
 # The dashboard's charts. Elsewhere than on Debian, name a copy of Chart.js 3 with -DCHART_JS=PATH.

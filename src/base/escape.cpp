@@ -3,31 +3,10 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/unicode.h"
 
 namespace shakedown {
 namespace {
-
-bool is_continuation(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) == 0x80; }
-
-struct Character {
-  char32_t code = 0;
-  size_t length = 0;  // 0: not valid UTF-8
-};
-
-Character decode_first(std::string_view bytes) {
-  const auto lead = static_cast<unsigned char>(bytes[0]);
-  if (lead < 0x80) return {lead, 1};
-  const size_t length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-  if (lead < 0xC2 || lead > 0xF4 || bytes.size() < length) return {};
-  char32_t code = lead & (0x7FU >> length);
-  for (size_t i = 1; i < length; ++i) {
-    if (!is_continuation(bytes[i])) return {};
-    code = code << 6 | (static_cast<unsigned char>(bytes[i]) & 0x3FU);
-  }
-  const bool overlong = (length == 3 && code < 0x800) || (length == 4 && code < 0x10000);
-  if (overlong || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF)) return {};
-  return {code, length};
-}
 
 // Controls, what XML forbids, and the overrides that reverse how the rest of a line reads.
 bool is_unsafe(char32_t code) {
@@ -63,7 +42,7 @@ std::string printable(std::string_view bytes) {
       bytes.remove_prefix(length);
       continue;
     }
-    const Character next = decode_first(bytes);
+    const Character next = first_character(bytes);
     if (next.code == '\r') {
       if (bytes.size() > 1 && bytes[1] != '\n' && bytes[1] != '\r') text += ' ';
     } else if (next.length == 0 || is_unsafe(next.code)) {
@@ -79,12 +58,11 @@ std::string printable(std::string_view bytes) {
 std::string printable_line(std::string_view bytes, size_t most) {
   std::string text = printable(bytes);
   std::ranges::replace_if(text, [](char c) { return c == '\n' || c == '\t'; }, ' ');
-  size_t characters = 0;
   size_t last_kept = 0;
-  for (size_t i = 0; i < text.size(); ++i) {
-    if (is_continuation(text[i])) continue;
+  for (size_t at = 0, characters = 0; at < text.size();
+       at += first_character(std::string_view(text).substr(at)).length) {
     if (++characters > most) return text.substr(0, last_kept) + "…";
-    last_kept = i;
+    last_kept = at;
   }
   return text;
 }
@@ -93,8 +71,9 @@ size_t display_width(std::string_view text) {
   size_t width = 0;
   while (!text.empty()) {
     const size_t sequence = control_sequence_length(text);
-    width += sequence == 0 && !is_continuation(text[0]);
-    text.remove_prefix(std::max<size_t>(sequence, 1));
+    const Character next = first_character(text);
+    if (sequence == 0) width += columns_of(next.code);
+    text.remove_prefix(std::max<size_t>({sequence, next.length, 1}));
   }
   return width;
 }

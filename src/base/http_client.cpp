@@ -1,42 +1,68 @@
 #include "base/http_client.h"
 
+#include <curl/curl.h>
+#include <dlfcn.h>
 #include <fmt/core.h>
+#include <sys/socket.h>
+#include <unistd.h>
 
-#include <cctype>
+#include <array>
+#include <memory>
 
 #include "base/escape.h"
 #include "base/process.h"
 #include "base/text.h"
 
+// A function of libcurl, with its declared type.
+#define LIBCURL(name) reinterpret_cast<decltype(&curl_##name)>(dlsym(libcurl(), "curl_" #name))
+
 namespace shakedown {
 namespace {
 
-std::string curl_option(std::string_view name, std::string_view value) {
-  std::string line = fmt::format("{} = \"", name);
-  for (const char c : value) {
-    if (c == '"' || c == '\\' || c == '\n' || c == '\r') line += '\\';
-    line += c == '\n' ? 'n' : c == '\r' ? 'r' : c;
-  }
-  return line + "\"\n";
+// Loaded on first use: it brings some thirty libraries, which would slow the start of every command.
+void* libcurl() {
+  static void* const library = dlopen("libcurl.so.4", RTLD_LAZY);
+  return library;
 }
 
-// Curl prints every head that it got, those of "100 Continue" and of followed redirects too, and then the body.
-HttpReply parse_curl_output(std::string_view text, bool follows) {
-  HttpReply reply;
-  while (reply.status < 200 || (follows && reply.status / 100 == 3 && reply.headers.contains("location"))) {
-    const size_t end = text.find("\r\n\r\n");
-    const std::vector<std::string_view> lines = split_lines(text.substr(0, end));
-    const std::vector<std::string_view> words = split(lines.empty() ? "" : lines[0], ' ');
-    if (end == std::string_view::npos || words.size() < 2) return {.error = "the reply is not HTTP"};
-    reply = {.status = static_cast<int>(parse_int(words[1]).value_or(0))};
-    for (const std::string_view line : std::span(lines).subspan(1)) {
-      if (const size_t colon = line.find(':'); colon != std::string_view::npos)
-        reply.headers[lower(line.substr(0, colon))] = trim(line.substr(colon + 1));
-    }
-    text.remove_prefix(end + 4);
+// The variables are the curl program's, which libcurl does not read. The wheel's libcurl runs on systems that keep
+// their certificates elsewhere than the builder's did.
+void trust_certificates(CURL* easy) {
+  const auto set = LIBCURL(easy_setopt);
+  for (const char* file : {"/etc/ssl/cert.pem", "/etc/ssl/ca-bundle.pem", "/etc/pki/tls/certs/ca-bundle.crt",
+                           "/etc/ssl/certs/ca-certificates.crt"}) {
+    if (access(file, R_OK) != 0) continue;
+    for (const CURLoption option : {CURLOPT_CAINFO, CURLOPT_PROXY_CAINFO}) set(easy, option, file);
   }
-  reply.body = text;
-  return reply;
+  for (const auto& [name, option] : {std::pair{"SSL_CERT_DIR", CURLOPT_CAPATH},
+                                     {"SSL_CERT_DIR", CURLOPT_PROXY_CAPATH},
+                                     {"SSL_CERT_FILE", CURLOPT_CAINFO},
+                                     {"CURL_CA_BUNDLE", CURLOPT_CAINFO}}) {
+    if (const std::string path = get_env(name).value_or(""); !path.empty()) set(easy, option, path.c_str());
+  }
+}
+
+void describe_call(CURL* easy, const HttpCall& call) {
+  const auto set = LIBCURL(easy_setopt);
+  set(easy, CURLOPT_URL, call.url.c_str());
+  set(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+  set(easy, CURLOPT_CUSTOMREQUEST, call.method.c_str());
+  set(easy, CURLOPT_USERAGENT, "curl/" LIBCURL_VERSION);
+  set(easy, CURLOPT_TIMEOUT_MS, static_cast<long>(std::max(call.timeout, Duration(1)).count()));
+  set(easy, CURLOPT_NOSIGNAL, 1L);
+  set(easy, CURLOPT_QUICK_EXIT, 1L);  // or giving up would wait for the name's look-up
+  // A job that starts meanwhile must not inherit the connection.
+  set(
+      easy, CURLOPT_OPENSOCKETFUNCTION, +[](void*, curlsocktype, curl_sockaddr* address) {
+        return socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+      });
+  if (!call.body.empty() || (call.method != "GET" && call.method != "DELETE"))
+    set(easy, CURLOPT_POSTFIELDS, call.body.c_str());
+  if (!call.is_download) return;
+  set(easy, CURLOPT_FOLLOWLOCATION, 1L);
+  set(easy, CURLOPT_MAXREDIRS, 50L);
+  set(easy, CURLOPT_ACCEPT_ENCODING, "");
+  set(easy, CURLOPT_NETRC, static_cast<long>(CURL_NETRC_OPTIONAL));
 }
 
 }  // namespace
@@ -47,40 +73,48 @@ std::string HttpReply::header(const std::string& name) const {
 }
 
 HttpReply call_http(const HttpCall& call) {
-  std::string config = curl_option("url", call.url) + curl_option("request", call.method) +
-                       curl_option("max-time", fmt::format("{:.0f}", to_seconds(call.timeout) + 0.5)) +
-                       curl_option("header", "Expect:");
-  if (call.is_download) config += "location\ncompressed\nnetrc-optional\n";
+  if (libcurl() == nullptr || LIBCURL(easy_nextheader) == nullptr)
+    return {.error = "libcurl 7.84 or later cannot be loaded; install it"};
+  const auto append = LIBCURL(slist_append);
+  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(append(nullptr, "Expect:"), LIBCURL(slist_free_all));
   for (const std::string& header : call.headers) {
-    if (header.find_first_of("\r\n") != std::string::npos || header.starts_with('@'))
+    if (header.find_first_of("\r\n") != std::string::npos)
       return {.error = fmt::format("the header {} cannot be sent", printable_line(header.substr(0, header.find(':'))))};
-    config += curl_option("header", header);
+    append(headers.get(), header.c_str());
   }
-  // Curl takes no line of over 100 KB in its options, and escaping can double a body.
-  constexpr size_t kLongestInlineBody = 40'000;
-  std::optional<TempFolder> folder;
-  if (call.body.size() > kLongestInlineBody) {
-    write_file(folder.emplace().path() / "body", call.body);
-    config += curl_option("data-binary", "@" + (folder->path() / "body").string());
-  } else if (!call.body.empty() || (call.method != "GET" && call.method != "DELETE")) {
-    config += curl_option("data-raw", call.body);
+  HttpReply reply;
+  std::array<char, CURL_ERROR_SIZE> error{};
+  const std::unique_ptr<CURL, void (*)(CURL*)> owner(LIBCURL(easy_init)(), LIBCURL(easy_cleanup));
+  CURL* const easy = owner.get();
+  describe_call(easy, call);
+  trust_certificates(easy);
+  const auto set = LIBCURL(easy_setopt);
+  set(easy, CURLOPT_HTTPHEADER, headers.get());
+  set(easy, CURLOPT_ERRORBUFFER, error.data());
+  set(easy, CURLOPT_WRITEDATA, &reply.body);
+  set(
+      easy, CURLOPT_WRITEFUNCTION, +[](char* bytes, size_t, size_t size, void* body) {
+        static_cast<std::string*>(body)->append(bytes, size);
+        return size;
+      });
+  set(easy, CURLOPT_NOPROGRESS, call.cancelled == nullptr ? 1L : 0L);
+  set(easy, CURLOPT_XFERINFODATA, call.cancelled);
+  set(
+      easy, CURLOPT_XFERINFOFUNCTION, +[](void* cancelled, curl_off_t, curl_off_t, curl_off_t, curl_off_t) {
+        return *static_cast<const std::atomic<bool>*>(cancelled) ? 1 : 0;
+      });
+  const CURLcode code = LIBCURL(easy_perform)(easy);
+  if (code == CURLE_ABORTED_BY_CALLBACK) return {.error = "cancelled"};
+  if (code != CURLE_OK) {
+    const char* reason = error[0] != '\0' ? error.data() : LIBCURL(easy_strerror)(code);
+    return {.error = printable_line(fmt::format("curl: ({}) {}", static_cast<int>(code), trim(reason)))};
   }
-  const ProgramResult result =
-      run_program({{"curl", "--disable", "--silent", "--show-error", "--include", "--suppress-connect-headers",
-                    "--globoff", "--proto", "=http,https", "--config", "-"}},
-                  {.input = std::move(config), .cancelled = call.cancelled});
-  if (!result.ok()) return {.error = result.cut_short ? "cancelled" : printable_line(trim(result.err))};
-  return parse_curl_output(result.out, call.is_download);
-}
-
-std::string url_encoded(std::string_view text) {
-  std::string encoded;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    encoded += (byte < 0x80 && std::isalnum(byte) != 0) || contains("-._~", {&c, 1}) ? std::string(1, c)
-                                                                                     : fmt::format("%{:02X}", byte);
-  }
-  return encoded;
+  long status = 0;
+  LIBCURL(easy_getinfo)(easy, CURLINFO_RESPONSE_CODE, &status);
+  reply.status = static_cast<int>(status);
+  for (curl_header* each = nullptr; (each = LIBCURL(easy_nextheader)(easy, CURLH_HEADER, -1, each)) != nullptr;)
+    reply.headers[lower(each->name)] = trim(each->value);
+  return reply;
 }
 
 }  // namespace shakedown

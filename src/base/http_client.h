@@ -1,11 +1,9 @@
-// One HTTP request, made by the curl program: the user's proxy and certificate variables apply, no other command pays
-// for loading libcurl, and nothing of the request is on a command line.
+// One HTTP request, made by libcurl. The user's proxy and certificate variables apply, as they do to curl.
 #pragma once
 
 #include <atomic>
 #include <map>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "base/time.h"
@@ -18,7 +16,7 @@ struct HttpCall {
   std::vector<std::string> headers;  // "Name: value"
   std::string body;                  // text, with no NUL
   Duration timeout = std::chrono::seconds(30);
-  const std::atomic<bool>* cancelled = nullptr;
+  const std::atomic<bool>* cancelled = nullptr;  // looked at about once a second
   bool is_download = false;  // as an installer's: it follows redirects, takes compression, and logs in by ~/.netrc
 };
 
@@ -35,7 +33,5 @@ struct HttpReply {
 
 // Blocks. Follows no redirect but a download's, and does not try again.
 HttpReply call_http(const HttpCall& call);
-// For one segment of a path, or one value of a query.
-std::string url_encoded(std::string_view text);
 
 }  // namespace shakedown

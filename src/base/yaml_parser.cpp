@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "base/yaml.h"
 
 namespace shakedown::yaml {
@@ -157,7 +158,7 @@ class Parser {
     if (lines_.empty()) lines_ = split(bytes_, '\n');
     std::vector<std::string> lines;
     for (size_t i = event_.start_mark.line; i <= event_.end_mark.line && i < lines_.size(); ++i)
-      std::erase(lines.emplace_back(lines_[i]), '\0');  // of UTF-16
+      lines.emplace_back(lines_[i]);
     return lines;
   }
 
@@ -217,7 +218,7 @@ Node parse(std::string_view bytes, std::string_view file) {
   if (bytes.size() > kMostBytes) {
     reject("{}:1:1: the file is larger than the limit of {}; split it", file, format_bytes(kMostBytes));
   }
-  return Parser(bytes.empty() ? "" : bytes, file).document();
+  return Parser(decode_text(bytes), file).document();
 }
 
 }  // namespace shakedown::yaml

@@ -9,6 +9,7 @@
 #include "base/http_client.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/unicode.h"
 
 namespace shakedown::backend::gcp {
 namespace {
@@ -19,12 +20,11 @@ std::string endpoint(const char* api, const char* usual) {
   return given.ends_with('/') ? given : given + "/";
 }
 
-std::string checked_token(std::string_view text, std::string_view source) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  text = trim(text);
+std::string checked_token(std::string_view bytes, std::string_view source) {
+  std::string text(trim(decode_text(bytes)));
   if (text.empty() || !std::ranges::all_of(text, [](unsigned char letter) { return std::isgraph(letter) != 0; }))
     reject("{} does not hold an access token, which is one word; see `gcloud auth print-access-token`", source);
-  return std::string(text);
+  return text;
 }
 
 }  // namespace

@@ -7,8 +7,8 @@
 #include "backend/failures.h"
 #include "backend/gcp/keys.h"
 #include "backend/ownership.h"
-#include "base/http_client.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace shakedown::backend::gcp {
 

@@ -6,8 +6,8 @@
 #include <array>
 #include <functional>
 
-#include "base/http_client.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace shakedown::backend::gcp {
 namespace {

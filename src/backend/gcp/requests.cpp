@@ -4,8 +4,8 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/http_client.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace shakedown::backend::gcp {
 namespace {

@@ -8,8 +8,8 @@
 #include "backend/ownership.h"
 #include "backend/ssh/ssh.h"
 #include "base/error.h"
-#include "base/http_client.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace shakedown::backend::gcp {
 namespace {
@@ -67,9 +67,7 @@ void sweep_place(Api& api, const Place& place, const Listing& listing, const Con
 
 std::vector<Examination> diagnose_here(Api& api, const TargetSpec& target) {
   std::string missing = missing_for_ssh(target);
-  for (const char* program : {"ssh-keygen", "curl"}) {
-    if (!find_program(program)) missing = fmt::format("needs {}, which is not on PATH; install it", program);
-  }
+  if (!find_program("ssh-keygen")) missing = "needs ssh-keygen, which is not on PATH; install it";
   const std::string key = ssh::own_file(target.gcp->ssh_key);
   if (!key.empty() && !fs::exists(key)) missing = fmt::format("has the \"ssh_key\" {}, which does not exist", key);
   if (!missing.empty()) return {{false, "tools", missing}};

@@ -7,9 +7,10 @@
 #include "backend/kubernetes/sweep.h"
 #include "backend/transfer/shared.h"
 #include "base/error.h"
-#include "base/http_client.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
+#include "base/yaml_emitter.h"
 
 namespace shakedown::backend {
 namespace kubernetes {
@@ -46,7 +47,7 @@ class Kubernetes final : public Backend {
 
   std::string manifest(const Launch& launch) const override {
     const Kind kind = settings_of(launch.job).jobset == false ? Kind::job : Kind::jobset;
-    return to_yaml(render(launch, site_.marks(launch.job), kind));
+    return yaml::dump(render(launch, site_.marks(launch.job), kind));
   }
 
   void submit(const Launch& launch, Observer& observer) override {

@@ -7,8 +7,8 @@
 #include "backend/kubernetes/watch.h"
 #include "base/error.h"
 #include "base/escape.h"
-#include "base/http_client.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "protocol/places.h"
 
 namespace shakedown::backend::kubernetes {

@@ -13,6 +13,4 @@ void merge_into(Json& base, const Json& changes);
 // `patch` is a map for merge_into(), or a JSON Patch; empty for none. `key` names it in the InputError.
 void apply_patch(Json& base, const std::string& patch, std::string_view key);
 
-std::string to_yaml(const Json& value);
-
 }  // namespace shakedown::backend::kubernetes

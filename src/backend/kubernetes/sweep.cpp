@@ -9,8 +9,8 @@
 #include "backend/transfer/shared.h"
 #include "base/error.h"
 #include "base/hash.h"
-#include "base/http_client.h"
 #include "base/json.h"
+#include "base/url.h"
 
 namespace shakedown::backend::kubernetes {
 namespace {

@@ -4,8 +4,8 @@
 
 #include "backend/kubernetes/api.h"
 #include "backend/kubernetes/objects.h"
-#include "base/http_client.h"
 #include "base/json.h"
+#include "base/url.h"
 
 namespace shakedown::backend::kubernetes {
 

@@ -337,7 +337,6 @@ class TextParser {
 Module parse_text(std::string_view text, std::shared_ptr<const void> storage) {
   Module module;
   module.storage = std::move(storage);
-  if (text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
   TextParser(text, module).parse();
   return module;
 }

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/unicode.h"
 
 namespace shakedown::evidence {
 namespace {
@@ -37,8 +38,6 @@ class Stage {
     while (gathered_.size() < kHeadBytes && !ended_) gathered_ += next();
     return held_ = gathered_;
   }
-
-  void skip(size_t bytes) { held_.remove_prefix(bytes); }
 
   std::string_view next() {
     if (!held_.empty()) return std::exchange(held_, {});
@@ -175,68 +174,37 @@ class ZstdStage final : public Decompressor {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
-class Utf16Stage final : public Stage {
+class TextStage final : public Stage {
  public:
-  Utf16Stage(std::unique_ptr<Stage> source, bool big_endian, std::string& problem)
-      : Stage(problem), source_(std::move(source)), big_endian_(big_endian) {}
+  TextStage(std::unique_ptr<Stage> source, std::string& problem)
+      : Stage(problem), source_(std::move(source)), decoder_(source_->head()) {}
+
+  bool changes_bytes() const { return decoder_.changes_bytes(); }
 
  private:
   std::string_view produce() override {
-    text_.clear();
-    while (text_.empty()) {
-      const std::string_view bytes = source_->next();
-      if (bytes.empty()) break;
-      for (const char byte : bytes) add_byte(static_cast<unsigned char>(byte));
+    for (std::string_view bytes = source_->next(); !bytes.empty(); bytes = source_->next()) {
+      if (const std::string_view text = decoder_.decode(bytes); !text.empty()) return text;
     }
-    return text_;
-  }
-
-  void add_byte(char32_t byte) {
-    half_ = !half_;
-    if (half_) {
-      first_byte_ = byte;
-      return;
-    }
-    const char32_t unit = big_endian_ ? first_byte_ << 8 | byte : byte << 8 | first_byte_;
-    const char32_t high = std::exchange(high_surrogate_, 0);
-    if (unit >= 0xD800 && unit < 0xDC00) {
-      high_surrogate_ = unit;
-    } else if (unit >= 0xDC00 && unit < 0xE000) {
-      append_utf8(text_, high != 0 ? 0x10000 + ((high - 0xD800) << 10) + (unit - 0xDC00) : 0xFFFD);
-    } else if (unit != 0xFEFF) {
-      append_utf8(text_, unit);
-    }
+    return {};
   }
 
   std::unique_ptr<Stage> source_;
-  bool big_endian_;
-  bool half_ = false;
-  char32_t first_byte_ = 0;
-  char32_t high_surrogate_ = 0;
-  std::string text_;
+  TextDecoder decoder_;
 };
-
-// Whether UTF-16 is big-endian, from its mark or else from where ASCII leaves its zeros; nothing for other content.
-std::optional<bool> utf16_byte_order(std::string_view head) {
-  if (head.starts_with("\xFF\xFE")) return false;
-  if (head.starts_with("\xFE\xFF")) return true;
-  const size_t units = std::min<size_t>(head.size() / 2, 256);
-  std::array<size_t, 2> ascii{};
-  for (size_t i = 0; i < 2 * units; ++i) ascii[i % 2] += head[i] >= '\t' && head[i] <= '~' && head[i ^ 1] == '\0';
-  if (units < 4 || std::max(ascii[0], ascii[1]) * 10 < units * 7) return std::nullopt;
-  return ascii[1] > ascii[0];
-}
 
 }  // namespace
 
 struct Input::State {
   std::string problem;
   std::unique_ptr<Stage> stage;
+  bool is_verbatim = false;
 };
 
 Input::Input(const fs::path& path) : state_(std::make_unique<State>()) {
-  auto& [problem, stage] = *state_;
+  auto& [problem, stage, is_verbatim] = *state_;
   stage = std::make_unique<FileStage>(path, problem);
+  const Stage* const file = stage.get();
   for (int layer = 0; layer < kMostCompressionLayers; ++layer) {
     const std::string_view head = stage->head();
     if (head.starts_with("\x1F\x8B\x08")) {
@@ -246,19 +214,20 @@ Input::Input(const fs::path& path) : state_(std::make_unique<State>()) {
     }
   }
   const std::string_view head = stage->head();
-  if (const auto big_endian = utf16_byte_order(head)) {
-    stage = std::make_unique<Utf16Stage>(std::move(stage), *big_endian, problem);
-  } else if (head.starts_with("\xEF\xBB\xBF")) {
-    stage->skip(3);
-  } else if (head.starts_with("\xFD\x37zXZ") || head.starts_with("BZh91AY") || head.starts_with("PK\x03\x04"sv)) {
+  if (head.starts_with("\xFD\x37zXZ") || head.starts_with("BZh91AY") || head.starts_with("PK\x03\x04"sv)) {
     problem = "is an xz, bzip2 or zip file; unpack it first (gzip and zstd are read as they are)";
   }
+  const bool packed = stage.get() != file;
+  auto text = std::make_unique<TextStage>(std::move(stage), problem);
+  is_verbatim = !packed && !text->changes_bytes();
+  stage = std::move(text);
 }
 
 Input::~Input() = default;
 
 std::string_view Input::head() { return state_->stage->head(); }
 std::string_view Input::next() { return state_->stage->next(); }
+bool Input::is_verbatim() const { return state_->is_verbatim; }
 const std::string& Input::problem() const { return state_->problem; }
 
 bool looks_binary(std::string_view head) {
@@ -271,16 +240,6 @@ bool looks_binary(std::string_view head) {
   for (size_t at = head.find('\0'); at != std::string_view::npos; at = head.find('\0', at + 1))
     odd -= at == 0 || head[at - 1] == '\0';
   return odd * 25 > head.size();
-}
-
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const int more = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>((0xFF80U >> more) | code >> (6 * more));
-  for (int i = more - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3F));
 }
 
 }  // namespace shakedown::evidence

@@ -20,6 +20,8 @@ class Input {
   std::string_view head();
   // Valid until the next call; empty at the end.
   std::string_view next();
+  // Whether the content is the file's own bytes.
+  bool is_verbatim() const;
   // Empty, or words to follow the file's name: "is cut off after 1200 compressed bytes".
   const std::string& problem() const;
 
@@ -30,6 +32,5 @@ class Input {
 
 // Whether the start of some content is anything but text.
 bool looks_binary(std::string_view head);
-void append_utf8(std::string& text, char32_t code);
 
 }  // namespace shakedown::evidence

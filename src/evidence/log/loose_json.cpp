@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "evidence/log/input.h"
+#include "base/unicode.h"
 
 namespace shakedown::evidence {
 namespace {
@@ -115,7 +115,7 @@ std::string unescape_json(std::string_view text) {
       text.remove_prefix(2);
       code = 0x10000 + ((code - 0xD800) << 10) + (take_code_unit(text) & 0x3FF);
     }
-    append_utf8(plain, code);
+    append_character(plain, code);
   }
   return plain += text;
 }

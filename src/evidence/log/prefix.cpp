@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/unicode.h"
 #include "evidence/log/discovery.h"
 
 namespace shakedown::evidence {
@@ -138,8 +139,7 @@ void strip_workflow_columns(std::string_view& line) {
   const size_t first = start.find('\t');
   const size_t second = first == kNowhere ? kNowhere : start.find('\t', first + 1);
   if (second == kNowhere) return;
-  std::string_view rest = line.substr(second + 1);
-  if (rest.starts_with("\xEF\xBB\xBF")) rest.remove_prefix(3);
+  const std::string_view rest = after_mark(line.substr(second + 1));
   if (starts_with_date(rest) && rest[10] == 'T') line = rest;
 }
 
@@ -150,8 +150,8 @@ bool strip_one(std::string_view& line, Prefix& prefix) {
   if (first == '(') return strip_ray(line, prefix);
   if (first == ' ') return strip_task(line, prefix);
   if (is_numeral(first) && (strip_timestamp(line, prefix) || strip_task(line, prefix))) return true;
-  if (line.starts_with("\xEF\xBB\xBF")) {
-    line.remove_prefix(3);
+  if (const std::string_view rest = after_mark(line); rest.size() < line.size()) {
+    line = rest;
     return true;
   }
   return strip_name(line, prefix);

@@ -33,8 +33,7 @@ bool may_hold_program(std::string_view name) {
 
 bool starts_as_hlo(const fs::path& path) {
   Input input(path);
-  std::string_view head = input.head();
-  if (head.starts_with("\xef\xbb\xbf")) head.remove_prefix(3);
+  const std::string_view head = input.head();
   hlo::Scanner scanner(head);
   scanner.skip_space();
   return head.substr(scanner.position() - head.data()).starts_with("HloModule ");

@@ -29,13 +29,9 @@ struct Content {
 
 Content content_of(const fs::path& path) {
   auto mapped = std::make_shared<const MappedFile>(path);
-  const std::string_view bytes = mapped->bytes();
-  const auto starts = [&](std::string_view magic) { return bytes.starts_with(magic); };
-  if (!starts("\x1f\x8b") && !starts("\x28\xb5\x2f\xfd") && !starts("\xff\xfe") && !starts("\xfe\xff")) {
-    return {bytes, std::move(mapped), true};
-  }
-  auto plain = std::make_shared<std::string>();
   Input input(path);
+  if (input.is_verbatim()) return {mapped->bytes(), mapped, true};
+  auto plain = std::make_shared<std::string>();
   for (std::string_view piece = input.next(); !piece.empty(); piece = input.next()) *plain += piece;
   return {*plain, plain, false, input.problem().empty() ? "" : fmt::format("{} {}", path.string(), input.problem())};
 }

@@ -5,29 +5,10 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "evidence/log/input.h"
+#include "base/unicode.h"
 
 namespace shakedown::evidence {
 namespace {
-
-bool is_utf8(std::string_view text) {
-  int owed = 0;
-  for (const unsigned char byte : text) {
-    if ((owed > 0) != ((byte & 0xC0) == 0x80)) return false;
-    owed = owed > 0 ? owed - 1 : (byte >= 0xC0) + (byte >= 0xE0) + (byte >= 0xF0);
-  }
-  return owed == 0;
-}
-
-std::string as_utf8_lines(std::string_view bytes) {
-  std::string text;
-  if (is_utf8(bytes)) {
-    text = bytes;
-  } else {
-    for (const unsigned char byte : bytes) append_utf8(text, byte);
-  }
-  return replace_all(replace_all(replace_all(text, "\xEF\xBB\xBF", ""), "\r\n", "\n"), "\r", "\n");
-}
 
 class CsvSplitter {
  public:
@@ -129,7 +110,8 @@ char find_separator(std::string_view text) {
 }  // namespace
 
 CsvText split_csv(std::string_view bytes, std::string_view file) {
-  const std::string text = as_utf8_lines(bytes);
+  const std::string text =
+      replace_all(replace_all(without_marks(decode_text(bytes, Legacy::latin1)), "\r\n", "\n"), "\r", "\n");
   CsvText csv{find_separator(text)};
   CsvSplitter splitter(text, csv.separator);
   csv.rows = splitter.rows();

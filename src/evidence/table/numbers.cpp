@@ -5,6 +5,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "base/unicode.h"
 
 namespace shakedown::evidence {
 namespace {
@@ -16,10 +17,10 @@ std::string with_ascii_digits(std::string_view cell) {
   if (std::ranges::none_of(text, [](unsigned char c) { return c > 0x7F; })) return text;
   for (const char* space : {"\u00A0", "\u202F", "\u2009"}) text = replace_all(text, space, " ");
   text = replace_all(replace_all(replace_all(text, "\u2212", "-"), "\u2019", "'"), "\u221E", "inf");
-  // The full-width forms from U+FF0B (plus) to U+FF19 (nine).
-  for (int low = 0x8B; low <= 0x99; ++low) {
-    text = replace_all(text, std::string("\xEF\xBC") + static_cast<char>(low),
-                       std::string(1, static_cast<char>(low - 0x60)));
+  for (char32_t wide = U'＋'; wide <= U'９'; ++wide) {
+    std::string form;
+    append_character(form, wide);
+    text = replace_all(text, form, std::string(1, static_cast<char>(wide - U'＋' + '+')));
   }
   return std::string(trim(text));
 }

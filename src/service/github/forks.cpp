@@ -10,7 +10,9 @@
 #include "model/credentials.h"
 #include "protocol/credential_names.h"
 #include "protocol/recorded.h"
+#include "stack/build/local_files.h"
 #include "stack/build/prepare.h"
+#include "stack/python/requirements_file.h"
 
 namespace shakedown::service::github {
 namespace {
@@ -22,9 +24,8 @@ class InputFinder {
   void add_place(std::string_view written, const fs::path& beside = "") {
     note_credentials(written);
     if (written.starts_with("git+")) written.remove_prefix(4);
-    if (written.starts_with("file:")) written.remove_prefix(5);
-    if (contains(written, "://")) return;
-    const fs::path path = folder_ / beside / written;
+    if (contains(written, "://") && !written.starts_with("file:")) return;
+    const fs::path path = folder_ / beside / stack::local_path(written);
     std::error_code ignored;
     // Both a link and what it leads to.
     for (const fs::path& form : {path.lexically_normal(), fs::weakly_canonical(path, ignored)})
@@ -35,19 +36,20 @@ class InputFinder {
     std::error_code ignored;
     add_place(path.native());
     if (!fs::is_regular_file(folder_ / path, ignored) || !read_.insert(fs::canonical(folder_ / path)).second) return;
-    std::string text = read_file(folder_ / path);
-    std::erase_if(
-        text, [](char c) { return c == '\0' || static_cast<unsigned char>(c) >= 0xEF || c == '\xBB' || c == '\xBF'; });
-    add_requirements(replace_all(replace_all(text, "\\\r\n", ""), "\\\n", ""), path.parent_path());
+    add_requirements(read_file(folder_ / path), path.parent_path());
   }
 
   void add_requirements(std::string_view text, const fs::path& beside = "") {
-    for (std::string_view line : split_lines(text)) {
-      line = trim(line);
-      if (line.empty() || line.starts_with('#')) continue;
-      line = trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
-      note_credentials(line);
-      line.starts_with('-') ? add_option(line, beside) : add_requirement(line);
+    for (const stack::RequirementLine& line : stack::parse_requirements(text)) {
+      note_credentials(line.text);
+      if (line.option == "--requirement" || line.option == "--constraint") {
+        add_requirements_file(beside / line.target);
+      } else if (!line.option.empty()) {
+        if (!line.target.empty()) add_place(line.target, beside);
+      } else if (line.is_git || !line.name.empty() || line.target.find_first_of("./") != std::string::npos) {
+        // A bare name is a package's, even where the repository has a folder of that name.
+        add_place(line.target);
+      }
     }
   }
 
@@ -56,34 +58,6 @@ class InputFinder {
  private:
   void note_credentials(std::string_view text) {
     inputs_.has_credentials |= contains(text, "${") || !credentials_in(text).empty();
-  }
-
-  void add_option(std::string_view line, const fs::path& beside) {
-    const size_t end = line.starts_with("--") ? line.find_first_of(" \t=") : 2;
-    if (end >= line.size()) return;
-    const std::string_view name = line.substr(0, end);
-    std::string value(trim(line.substr(end)));
-    std::erase_if(value, [](char c) { return c == '"' || c == '\''; });
-    if (value.starts_with('=')) value.erase(0, 1);
-    if (name == "-r" || name == "-c" || name == "--requirement" || name == "--constraint") {
-      add_requirements_file(beside / value);
-    } else if (name == "-e" || name == "--editable") {
-      add_requirement(value);
-    } else {
-      add_place(value, beside);
-    }
-  }
-
-  // A bare name is a package's, even where the repository has a folder of that name.
-  void add_requirement(std::string_view line) {
-    line = line.substr(0, std::min(line.find(';'), line.find(" --hash")));
-    const size_t at = line.find('@');
-    const bool named = at < line.find_first_of(":/");
-    if (named) line.remove_prefix(at + 1);
-    line = trim(line);
-    if (line.starts_with("git+")) line = line.substr(0, line.find_first_of("@#", line.rfind('/')));
-    if (line.ends_with(']')) line = line.substr(0, line.rfind('['));
-    if (named || line.find_first_of("./") != std::string_view::npos) add_place(line);
   }
 
   fs::path folder_;

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace shakedown::service::http {
 namespace {
@@ -17,9 +18,9 @@ std::string_view field_or_empty(const Fields& fields, std::string_view name) {
   return found == fields.end() ? std::string_view() : found->second;
 }
 
-std::optional<uint64_t> digits_in(std::string_view text, int base = 10) {
+std::optional<uint64_t> digits_in(std::string_view text) {
   uint64_t value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value, base);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
@@ -101,31 +102,16 @@ Response response_to_exception() {
   }
 }
 
-std::optional<std::string> percent_decode(std::string_view text) {
-  std::string decoded;
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '%') {
-      decoded += text[at];
-      continue;
-    }
-    const auto code = at + 2 < text.size() ? digits_in(text.substr(at + 1, 2), 16) : std::nullopt;
-    if (code.value_or(0) == 0) return std::nullopt;
-    decoded += static_cast<char>(*code);
-    at += 2;
-  }
-  return decoded;
-}
-
 bool set_target(Request& request, std::string_view target) {
   const size_t mark = target.find('?');
   request.path = target.substr(0, mark);
-  if (!request.path.starts_with('/') || !percent_decode(request.path)) return false;
+  if (!request.path.starts_with('/') || !strictly_url_decoded(request.path)) return false;
   if (mark == std::string_view::npos) return true;
   const std::string query = replace_all(target.substr(mark + 1), "+", " ");
   for (const std::string_view pair : split(query, '&')) {
     const size_t equals = pair.find('=');
-    const auto name = percent_decode(pair.substr(0, equals));
-    const auto value = percent_decode(equals == std::string_view::npos ? "" : pair.substr(equals + 1));
+    const auto name = strictly_url_decoded(pair.substr(0, equals));
+    const auto value = strictly_url_decoded(equals == std::string_view::npos ? "" : pair.substr(equals + 1));
     if (!name || !value) return false;
     if (!name->empty()) request.query[*name] = *value;
   }

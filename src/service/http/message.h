@@ -69,8 +69,6 @@ Response file_response(const Request& request, Fd file, std::string type);
 // For the exception that is being handled.
 Response response_to_exception();
 
-// Nothing if an escape is malformed or stands for a NUL.
-std::optional<std::string> percent_decode(std::string_view text);
 // Sets `path` and `query` from "/a/b?c=d". False if it is malformed.
 bool set_target(Request& request, std::string_view target);
 

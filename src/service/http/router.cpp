@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "base/url.h"
 
 namespace shakedown::service::http {
 namespace {
@@ -20,7 +21,7 @@ std::optional<Fields> match_pattern(std::string_view pattern, std::string_view p
       continue;
     }
     const bool is_rest = word.ends_with("...}");
-    auto value = percent_decode(is_rest ? path.substr(given[index].data() - path.data()) : given[index]);
+    auto value = strictly_url_decoded(is_rest ? path.substr(given[index].data() - path.data()) : given[index]);
     if (!value || value->empty()) return std::nullopt;
     parts.emplace(word.substr(1, word.size() - (is_rest ? 5 : 2)), std::move(*value));
     if (is_rest) return parts;

@@ -12,6 +12,7 @@
 #include "base/escape.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "model/credentials.h"
 
 namespace shakedown::stack {
@@ -150,7 +151,7 @@ void Builder::learn_credentials(const std::string& text) {
   const auto secrets = credentials_in(text);
   if (secrets.empty()) return;
   urls_.push_back(text);
-  for (const std::string& secret : secrets) secrets_.insert(secrets_.end(), {secret, percent_decoded(secret)});
+  for (const std::string& secret : secrets) secrets_.insert(secrets_.end(), {secret, url_decoded(secret)});
 }
 
 std::string Builder::with_credentials(const std::string& url) {
@@ -243,17 +244,6 @@ std::string file_name_for(std::string_view name) {
   std::ranges::replace_if(
       safe, [](unsigned char c) { return std::isalnum(c) == 0 && c != '-' && c != '_' && c != '.'; }, '-');
   return safe;
-}
-
-std::string percent_decoded(std::string_view text) {
-  std::string plain;
-  for (size_t i = 0; i < text.size(); ++i) {
-    const bool escaped = text[i] == '%' && i + 2 < text.size() && std::isxdigit(static_cast<uint8_t>(text[i + 1])) &&
-                         std::isxdigit(static_cast<uint8_t>(text[i + 2]));
-    plain += escaped ? static_cast<char>(std::stoi(std::string(text.substr(i + 1, 2)), nullptr, 16)) : text[i];
-    if (escaped) i += 2;
-  }
-  return plain;
 }
 
 void touch(const fs::path& file) { futimens(open_file(file, O_WRONLY | O_CREAT).get(), nullptr); }

@@ -82,7 +82,6 @@ class Builder {
 
 // Safe as part of a file's name.
 std::string file_name_for(std::string_view name);
-std::string percent_decoded(std::string_view text);
 // Records that something in the cache is complete, or was used just now.
 void touch(const fs::path& file);
 

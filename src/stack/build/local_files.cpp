@@ -9,6 +9,7 @@
 #include "base/git.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "base/url.h"
 
 namespace shakedown::stack {
 namespace {
@@ -68,16 +69,13 @@ bool is_local(std::string_view place) {
 fs::path local_path(std::string_view place) {
   if (!place.starts_with("file:")) return place;
   place.remove_prefix(place.starts_with("file://") ? 7 : 5);
-  return percent_decoded(place);
+  return url_decoded(place);
 }
 
 std::string file_url(const fs::path& absolute) {
-  std::string url = "file://";
-  for (const char c : absolute.lexically_normal().string()) {
-    const bool plain = std::isalnum(static_cast<uint8_t>(c)) != 0 || contains("/-_.+", std::string_view(&c, 1));
-    url += plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<uint8_t>(c));
-  }
-  return url;
+  // A plus sign stays, since the URL is a part of what a lock's definition is hashed from.
+  return "file://" +
+         replace_all(replace_all(url_encoded(absolute.lexically_normal().native()), "%2F", "/"), "%2B", "+");
 }
 
 std::vector<fs::path> project_files(const Builder& builder, const fs::path& folder) {

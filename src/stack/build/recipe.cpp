@@ -14,47 +14,12 @@
 #include "stack/build/local_files.h"
 #include "stack/image/layers.h"
 #include "stack/python/requirement.h"
+#include "stack/python/requirements_file.h"
 
 namespace shakedown::stack {
 namespace {
 
 constexpr int kDeepestRequirementsFile = 20;
-
-// Joins continued lines and drops comments.
-std::vector<std::string> logical_lines(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  std::string narrow(text);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {  // PowerShell's `pip freeze >`
-    narrow.erase(0, 2);
-    std::erase(narrow, '\0');
-  }
-  std::vector<std::string> lines;
-  bool continued = false;
-  for (std::string_view line : split_lines(narrow)) {
-    line = trim(line);
-    line = line.starts_with('#') ? "" : trim(line.substr(0, std::min(line.find(" #"), line.find("\t#"))));
-    if (!continued) lines.emplace_back();
-    continued = line.ends_with('\\');
-    lines.back() += line.substr(0, line.size() - (continued ? 1 : 0));
-  }
-  std::erase(lines, "");
-  return lines;
-}
-
-// git+URL[@REF][#subdirectory=FOLDER]
-Origin git_origin(std::string_view url) {
-  Origin origin;
-  url.remove_prefix(4);
-  const size_t hash = std::min(url.find('#'), url.size());
-  for (const std::string_view part : split(url.substr(std::min(hash + 1, url.size())), '&')) {
-    if (part.starts_with("subdirectory=")) origin.subdirectory = part.substr(part.find('=') + 1);
-  }
-  url = url.substr(0, hash);
-  const size_t at = url.find('@', url.find('/', url.find("://") + 3));
-  origin.git = url.substr(0, at);
-  if (at != std::string_view::npos) origin.ref = url.substr(at + 1);
-  return origin;
-}
 
 // Reads the lines of pip's requirements format into a recipe.
 class RequirementReader {
@@ -63,16 +28,8 @@ class RequirementReader {
 
   // `folder` is that of the file being read, relative to the suite's.
   void read(std::string_view text, std::vector<std::string>& into, const fs::path& folder = "", int depth = 0) {
-    for (const std::string& line : logical_lines(text)) {
-      if (line.starts_with('-')) {
-        read_option(line, into, folder, depth);
-      } else {
-        const size_t options = std::min({line.find(" --hash"), line.find("\t--hash"), line.size()});
-        const std::string_view requirement = trim(std::string_view(line).substr(0, options));
-        read_hashes(requirement, line.substr(options));
-        read_requirement(requirement, into);
-      }
-    }
+    for (const RequirementLine& line : parse_requirements(text))
+      line.option.empty() ? read_requirement(line, into) : read_option(line, into, folder, depth);
   }
 
   void read_requirements_file(const fs::path& path, std::vector<std::string>& into, int depth = 0) {
@@ -103,41 +60,33 @@ class RequirementReader {
   }
 
  private:
-  void read_hashes(std::string_view requirement, const std::string& options) {
-    if (options.empty()) return;
-    const auto named = Requirement::parse(requirement);
+  void read_hashes(const RequirementLine& line) {
+    if (line.hashes.empty()) return;
+    const auto named = Requirement::parse(line.text);
     const bool is_checked = named && (named->url.empty() || named->url.starts_with("http"));
     if (!is_checked) {
       builder_.warn(fmt::format("the --hash of \"{}\" is not checked; only that of a named release or URL is",
-                                without_credentials(requirement)));
+                                without_credentials(line.text)));
       return;
     }
-    static const RE2 option(R"(\s*--hash[= ]\s*(sha(?:256|384|512):[0-9a-fA-F]+))");
-    re2::StringPiece rest(options);
-    for (std::string hash; RE2::Consume(&rest, option, &hash);) recipe_.hashes[named->name].push_back(lower(hash));
-    if (!rest.empty()) {
+    static const RE2 digest("sha(?:256|384|512):[0-9a-fA-F]+");
+    for (const std::string& hash : line.hashes) recipe_.hashes[named->name].push_back(lower(hash));
+    if (!std::ranges::all_of(line.hashes, [](const std::string& hash) { return RE2::FullMatch(hash, digest); })) {
       builder_.fail(Cause::build_failure, fmt::format("cannot read the --hash of {}", named->name),
                     "write each as --hash=sha256:DIGEST, at the end of its line");
     }
   }
 
-  void read_option(std::string_view line, std::vector<std::string>& into, const fs::path& folder, int depth) {
-    const size_t end = line.starts_with("--") ? std::min(line.find_first_of(" \t="), line.size()) : 2;
-    const std::string_view name = line.substr(0, end);
-    std::string_view value = trim(line.substr(std::min(end, line.size())));
-    if (value.starts_with('=')) value.remove_prefix(1);
-    if (value.size() > 1 && value.front() == value.back() && contains("\"'", value.substr(0, 1))) {
-      value = value.substr(1, value.size() - 2);
-    }
-    if (name == "-r" || name == "--requirement") {
+  void read_option(const RequirementLine& line, std::vector<std::string>& into, const fs::path& folder, int depth) {
+    const std::string& name = line.option;
+    const std::string& value = line.target;
+    if (name == "--requirement") {
       read_requirements_file(folder / value, into, depth);
-    } else if (name == "-c" || name == "--constraint") {
+    } else if (name == "--constraint") {
       read_requirements_file(folder / value, recipe_.constraints, depth);
-    } else if (name == "-e" || name == "--editable") {
-      read_requirement(value, into);
-    } else if (name == "-f" || name == "--find-links") {
+    } else if (name == "--find-links") {
       recipe_.indexes.find_links.push_back(place(value, folder));
-    } else if (name == "-i" || name == "--index-url") {
+    } else if (name == "--index-url") {
       recipe_.indexes.main = place(value, folder);
     } else if (name == "--extra-index-url") {
       recipe_.indexes.extra.push_back(place(value, folder));
@@ -148,45 +97,31 @@ class RequirementReader {
     } else if (name == "--pre") {
       recipe_.pre = true;
     } else if (name == "--no-binary" || name == "--only-binary") {
-      recipe_.build_options.emplace_back(line);
+      recipe_.build_options.push_back(line.text);
     } else if (name != "--prefer-binary" && name != "--require-hashes" && name != "--trusted-host") {
-      builder_.fail(Cause::build_failure, fmt::format("unknown option in \"{}\"", line),
+      builder_.fail(Cause::build_failure, fmt::format("unknown option in \"{}\"", line.text),
                     "remove it from the requirements");
     }
   }
 
-  void read_requirement(std::string_view line, std::vector<std::string>& into) {
-    const size_t semicolon = std::min(line.find(contains(line, "://") ? "; " : ";"), line.size());
-    std::string_view target = trim(line.substr(0, semicolon));
-    std::string_view name;
-    if (const size_t at = target.find('@'); at < target.find_first_of(":/")) {
-      name = trim(target.substr(0, at));
-      target = trim(target.substr(at + 1));
-    }
-    SourceRequirement source{.marker = std::string(line.substr(semicolon))};
-    std::string_view& with_extras = name.empty() ? target : name;
-    if (const size_t bracket = with_extras.rfind('['); with_extras.ends_with(']') && bracket != std::string::npos) {
-      source.extras = with_extras.substr(bracket);
-      with_extras = with_extras.substr(0, bracket);
-    }
-    const bool is_path = is_local(target) &&
+  void read_requirement(const RequirementLine& line, std::vector<std::string>& into) {
+    read_hashes(line);
+    const std::string& name = line.name;
+    const std::string& target = line.target;
+    SourceRequirement source{.extras = line.extras, .marker = line.marker};
+    const bool is_path = !line.is_git && is_local(target) &&
                          (!name.empty() || target.starts_with('.') || contains(target, "/") || is_archive_name(target));
-    const bool is_git = target.starts_with("git+");
-    if (is_git) {
-      source.origin = git_origin(target);
-      source.origin.git = place(source.origin.git);
-    } else if (is_path) {
-      source.origin.path = place(target);
-    }
+    if (line.is_git) source.origin = {.git = place(target), .ref = line.ref, .subdirectory = line.subdirectory};
+    if (is_path) source.origin.path = place(target);
     if (!source.origin.empty() && &into == &recipe_.requirements) {
       recipe_.sources.push_back(std::move(source));
     } else if (is_path) {
       const std::string url = file_url(builder_.source() / source.origin.path);
       into.push_back(fmt::format("{}{}{} {}", name, name.empty() ? "" : " @ ", url, source.marker));
     } else {
-      builder_.learn_credentials(std::string(target));
-      builder_.learn_credentials(std::string(line));
-      into.push_back(without_credentials(line));
+      builder_.learn_credentials(target);
+      builder_.learn_credentials(line.text);
+      into.push_back(without_credentials(line.text));
     }
   }
 

@@ -5,11 +5,13 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "base/url.h"
 #include "model/credentials.h"
 #include "stack/build/local_files.h"
 #include "stack/build/uv.h"
 #include "stack/build/wheels.h"
 #include "stack/python/requirement.h"
+#include "stack/python/requirements_file.h"
 
 namespace shakedown::stack {
 namespace {
@@ -19,7 +21,7 @@ using Lines = std::vector<std::string>;
 // Which of the stack's own places uv means by `url`; empty for the default index.
 std::string own_index(Builder& builder, const Indexes& indexes, std::string_view url) {
   const auto plain = [](std::string_view text) {
-    const std::string clean = percent_decoded(without_credentials(text));
+    const std::string clean = url_decoded(without_credentials(text));
     return clean.substr(0, clean.find_last_not_of('/') + 1);
   };
   std::vector<std::string> places = indexes.extra;
@@ -145,18 +147,17 @@ class Resolver {
 
   std::vector<LockedPackage> read_pins(std::string_view text) {
     std::vector<LockedPackage> packages;
-    for (std::string_view line : split_lines(text)) {
-      line = trim(line.substr(0, line.rfind(" \\")));
-      if (line.starts_with("--hash=") && !packages.empty()) {
-        if (packages.back().origin.empty()) packages.back().hashes.emplace_back(line.substr(7));
-      } else if (line.starts_with("# from ") && !packages.empty()) {
-        packages.back().index = own_index(builder_, recipe_.indexes, line.substr(7));
-      } else if (const size_t at = line.find(" @ "); at != std::string_view::npos) {
-        packages.push_back(direct(normalize_name(line.substr(0, at)), std::string(line.substr(at + 3))));
-      } else if (const size_t equals = line.find("=="); equals != std::string_view::npos) {
-        packages.push_back({normalize_name(line.substr(0, equals)), std::string(line.substr(equals + 2))});
-      } else if (!line.empty() && !line.starts_with('#')) {
-        builder_.fail(Cause::build_failure, fmt::format("cannot lock \"{}\"", line), "write it as `NAME @ URL`");
+    for (const RequirementLine& line : parse_requirements(text)) {
+      const size_t equals = line.target.find("==");
+      if (line.name.empty() && equals == std::string::npos)
+        builder_.fail(Cause::build_failure, fmt::format("cannot lock \"{}\"", line.text), "write it as `NAME @ URL`");
+      LockedPackage& package = packages.emplace_back(
+          line.name.empty()
+              ? LockedPackage{normalize_name(line.target.substr(0, equals)), line.target.substr(equals + 2)}
+              : direct(normalize_name(line.name), line.text.substr(line.text.find(" @ ") + 3)));
+      if (package.origin.empty()) package.hashes.insert(package.hashes.end(), line.hashes.begin(), line.hashes.end());
+      for (const std::string& note : line.notes) {
+        if (note.starts_with("# from ")) package.index = own_index(builder_, recipe_.indexes, note.substr(7));
       }
     }
     for (LockedPackage& package : packages) apply_own_hashes(package);
@@ -205,7 +206,7 @@ class Resolver {
   }
 
   std::string version_at(const std::string& url) {
-    const std::string file = percent_decoded(fs::path(url.substr(0, url.find_first_of("?#"))).filename().native());
+    const std::string file = url_decoded(fs::path(url.substr(0, url.find_first_of("?#"))).filename().native());
     if (file.ends_with(".whl")) return package_of_wheel(file, {}).version;
     const fs::path folder = builder_.scratch();
     const Lines install = {"pip", "install", "--no-deps", "--python", python_.program, "--target", folder, "-r", "-"};

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "base/text.h"
+#include "base/unicode.h"
 
 namespace shakedown::stack {
 namespace {
@@ -38,8 +39,8 @@ std::string with_arguments(std::string text, const Arguments& arguments) {
 
 }  // namespace
 
-Containerfile::Containerfile(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
+Containerfile::Containerfile(std::string_view bytes) {
+  const std::string text = decode_text(bytes);
   for (const std::string_view line : split_lines(text)) lines_.emplace_back(line);
   const RE2 here_document(R"(<<-?["']?([A-Za-z_]\w*))");
   for (size_t next = 0; next < lines_.size();) {

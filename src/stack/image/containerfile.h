@@ -11,7 +11,7 @@ namespace shakedown::stack {
 class Containerfile {
  public:
   // One that has no FROM starts from an image with no name.
-  explicit Containerfile(std::string_view text);
+  explicit Containerfile(std::string_view bytes);
 
   // The image that the last stage goes back to, with the defaults of its ARGs filled in.
   const std::string& base() const { return stages_[base_].image; }

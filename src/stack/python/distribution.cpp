@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "base/unicode.h"
 #include "stack/python/listing.h"
 
 namespace shakedown::stack {
@@ -17,10 +18,10 @@ struct MetadataField {
   std::string value;
 };
 
-std::vector<MetadataField> metadata_fields(std::string_view text) {
+std::vector<MetadataField> metadata_fields(std::string_view bytes) {
   std::vector<MetadataField> fields;
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  for (const std::string_view line : split_lines(text.substr(0, text.find("\n\n")))) {
+  const std::string text = decode_text(bytes.substr(0, bytes.find("\n\n")));
+  for (const std::string_view line : split_lines(text)) {
     if (line.empty()) break;
     const size_t colon = line.find(':');
     if (line.front() == ' ' || line.front() == '\t') {

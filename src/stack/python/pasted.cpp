@@ -7,22 +7,16 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/unicode.h"
+#include "base/url.h"
 #include "stack/python/listing.h"
 #include "stack/python/requirement.h"
 
 namespace shakedown::stack {
 namespace {
 
-// PowerShell's ">" writes UTF-16. Names and versions are ASCII, so no more than that is kept.
 std::string pasted_text(std::string_view bytes) {
-  const bool little = bytes.starts_with("\xFF\xFE") || (bytes.size() > 1 && bytes[0] != '\0' && bytes[1] == '\0');
-  const bool big = bytes.starts_with("\xFE\xFF") || bytes.starts_with('\0');
-  std::string text(little || big ? "" : bytes);
-  for (size_t i = 0; (little || big) && i + 1 < bytes.size(); i += 2) {
-    const char low = bytes[little ? i : i + 1];
-    if (bytes[little ? i + 1 : i] == '\0') text += static_cast<unsigned char>(low) < 0x80 ? low : ' ';
-  }
-  for (const char* blank : {"\xEF\xBB\xBF", "\xC2\xA0", "\t"}) text = replace_all(text, blank, " ");
+  const std::string text = replace_all(replace_all(without_marks(decode_text(bytes)), "\u00A0", " "), "\t", " ");
   return printable(replace_all(replace_all(text, "\r\n", "\n"), "\r", "\n"));
 }
 
@@ -156,7 +150,7 @@ class PasteReader {
     const std::vector<Specifier>& clauses = requirement.versions.clauses;
     ListedPackage package{"", public_url(requirement.url)};
     if (!requirement.url.empty()) {
-      RE2::PartialMatch(replace_all(requirement.url, "%2B", "+"), wheel, &package.version);
+      RE2::PartialMatch(url_decoded(requirement.url), wheel, &package.version);
     } else if (clauses.size() == 1 && clauses[0].op <= Specifier::Operator::equal && !clauses[0].wildcard) {
       package.version = clauses[0].text;
     } else {

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/yaml.h"
+#include "base/yaml_emitter.h"
 #include "protocol/frames.h"
 
 namespace shakedown::backend::kubernetes {
@@ -102,9 +103,9 @@ TEST(KubernetesPatch, ListsMergeByNameOrElseAreReplaced) {
 
 TEST(KubernetesPatch, AnyTextSurvivesBeingPrinted) {
   for (const char* text : {"", "a: b", "#x", "- y", "$(touch z)\n'\"", "\xe2\x80\xa8 \xc2\x85 \x7f \xc3\xa9", " x "}) {
-    EXPECT_EQ(yaml::parse(to_yaml({{"key", text}}), "manifest").at("key").text(), text);
+    EXPECT_EQ(yaml::parse(yaml::dump({{"key", text}}), "manifest").at("key").text(), text);
   }
-  EXPECT_EQ(to_yaml(Json::array({"no", "1", 1})), "- \"no\"\n- \"1\"\n- 1\n");
+  EXPECT_EQ(yaml::dump(Json::array({"no", "1", 1})), "- \"no\"\n- \"1\"\n- 1\n");
 }
 
 TEST(KubernetesLog, OnlyWhatIsNewIsSalvaged) {

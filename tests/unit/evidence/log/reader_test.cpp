@@ -80,6 +80,19 @@ TEST_F(LogFiles, ReadsUtf16InBothOrdersWithOrWithoutAMark) {
   }
 }
 
+TEST_F(LogFiles, ReadsLongCompressedUtf16) {
+  std::string bytes = "\xFF\xFE";
+  for (int i = 0; i < 40000; ++i) bytes.append("a\0\x3D\xD8\x00\xDE\n\0", 8);
+  const auto lines = lines_of(gzipped(bytes));
+  ASSERT_EQ(lines.size(), 40000U);
+  for (size_t i = 0; i < lines.size(); ++i) ASSERT_EQ(lines[i], fmt::format("{}||a😀", i + 1));
+}
+
+TEST_F(LogFiles, DropsTheMarksOfJoinedFilesAndKeepsOtherBytes) {
+  EXPECT_THAT(lines_of("\uFEFFone\n\uFEFFtwo \xE4\n+/v8 é\njob\tstep\t\uFEFF2026-01-05T10:00:00.2Z four\n"),
+              ElementsAre("1||one", "2||two \xE4", "3||+/v8 é", "4||four"));
+}
+
 TEST_F(LogFiles, NamesTheLineOfAHole) {
   EXPECT_THAT(lines_of("one\n" + std::string(5000, '\0') + "two\n"), ElementsAre("1||one", "2||two"));
   EXPECT_THAT(warnings_, ElementsAre(HasSubstr("a.log:2: binary data")));
