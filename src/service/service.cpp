@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "engine/plans.h"
 #include "service/actions.h"
 #include "service/github/integration.h"
@@ -44,10 +45,9 @@ std::string kept_token(const fs::path& file) {
 http::Guard guard_for(const Settings& settings, const http::Listener& listener) {
   http::Guard guard{.token = settings.token, .loopback_only = listener.is_loopback};
   for (const std::string& host : settings.hosts) guard.hosts.push_back(http::host_in(host));
-  if (!settings.url.empty()) {
-    const size_t start = settings.url.find("://") + 3;
-    guard.origin = lower(settings.url.substr(0, settings.url.find('/', start)));
-    guard.hosts.push_back(http::host_in(guard.origin.substr(start)));
+  if (const auto address = parse_web_address(settings.url)) {
+    guard.origin = lower(address->origin);
+    guard.hosts.push_back(address->host);
   }
   // Another name means that a proxy lets other machines in.
   const bool is_private = listener.is_loopback && std::ranges::all_of(guard.hosts, [](const std::string& host) {

@@ -4,6 +4,8 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/unicode.h"
+#include "base/url.h"
 #include "cli/durations.h"
 #include "cli/selection.h"
 #include "cli/session.h"
@@ -33,9 +35,7 @@ std::string given_token(const std::string& file) {
   constexpr size_t kShortest = 16;
   const std::string inherited = service::take_variable("SHAKEDOWN_TOKEN");
   if (file.empty() && inherited.empty()) return "";
-  std::string text = file.empty() ? inherited : read_file(file);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  std::string token(trim(text));
+  std::string token(trim(decode_text(file.empty() ? inherited : read_file(file))));
   if (token.size() < kShortest || !std::ranges::all_of(token, [](char byte) { return byte > ' ' && byte <= '~'; })) {
     reject("the token in {} must be one word of at least {} ASCII characters; `openssl rand -hex 24` makes one",
            file.empty() ? "SHAKEDOWN_TOKEN" : file, kShortest);
@@ -46,7 +46,7 @@ std::string given_token(const std::string& file) {
 std::string checked_url(std::string url) {
   if (url.empty()) return url;
   while (url.ends_with('/')) url.pop_back();
-  if ((!url.starts_with("http://") && !url.starts_with("https://")) || url.find_first_of(" ?#@") != std::string::npos)
+  if (const auto address = parse_web_address(url); !address || !address->is_plain)
     reject("--url {}: write the dashboard's address, such as https://shakedown.example.org", printable_line(url));
   return url;
 }

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "evidence/log/discovery.h"
 #include "evidence/table/dates.h"
 #include "stack/build/builder.h"
@@ -38,7 +39,7 @@ std::vector<ListedFile> files_in_html(std::string_view page) {
     std::string_view url = anchor.substr(href + 5);
     url.remove_prefix(std::min(url.size(), url.find_first_not_of("\"'")));
     url = url.substr(0, url.find_first_of("\"'#?> "));
-    files.push_back({stack::percent_decoded(url.substr(url.rfind('/') + 1))});
+    files.push_back({url_decoded(url.substr(url.rfind('/') + 1))});
   }
   return files;
 }

@@ -8,6 +8,7 @@
 #include "base/http_client.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "engine/bisect/checkout.h"
 #include "model/credentials.h"
 #include "stack/build/builder.h"
@@ -105,7 +106,7 @@ class ReleaseFinder {
       return read_page(
           has_a_page_a_package ? place.substr(0, place.find_last_not_of('/') + 1) + "/" + change_.name + "/" : place);
     const fs::path folder = fs::path(differences_.bad().spec.work.source) /
-                            (place.starts_with("file://") ? stack::percent_decoded(place.substr(7)) : place);
+                            (place.starts_with("file://") ? url_decoded(place.substr(7)) : place);
     for (const fs::path& each : {folder, folder / change_.name}) {
       std::error_code ignored;
       for (const auto& entry : fs::directory_iterator(each, ignored)) {

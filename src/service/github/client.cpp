@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "service/github/signing.h"
 
 namespace shakedown::service::github {
@@ -13,9 +14,6 @@ constexpr int kMostRedirects = 5;
 constexpr int kMostPages = 1000;
 constexpr size_t kMostWritesInAMinute = 60;
 constexpr size_t kMostRememberedBytes = size_t{8} << 20;
-
-// With the slash after the host.
-std::string origin_of(const std::string& url) { return url.substr(0, url.find('/', url.find("://") + 3)) + '/'; }
 
 Json body_of(const HttpReply& reply) {
   if (reply.body.empty()) return Json::object();
@@ -48,7 +46,7 @@ void Client::keep_to_limits(bool writes) {
 }
 
 HttpReply Client::exchange(HttpCall call, const std::string& token) {
-  const std::string origin = origin_of(credentials_.api);
+  const std::string origin = parse_web_address(credentials_.api).value_or(WebAddress()).origin + '/';
   call.cancelled = cancelled_;
   call.headers.insert(call.headers.end(), {"Authorization: Bearer " + token, "Accept: application/vnd.github+json",
                                            "X-GitHub-Api-Version: 2022-11-28", "User-Agent: shakedown"});

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "base/url.h"
 #include "engine/against/baseline.h"
 #include "engine/plans.h"
 #include "model/green.h"

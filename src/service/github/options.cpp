@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "service/environment.h"
 #include "service/github/signing.h"
 
@@ -23,7 +24,7 @@ bool is_plain_word(std::string_view text) {
 }
 
 void check_web_address(std::string_view variable, std::string_view url) {
-  if (!url.starts_with("https://") && !url.starts_with("http://"))
+  if (!parse_web_address(url.substr(0, url.find('?'))))
     reject("{} must be an address that starts with https://", variable);
 }
 

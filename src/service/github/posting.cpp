@@ -6,6 +6,7 @@
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/url.h"
 #include "service/github/client.h"
 
 namespace shakedown::service::github {

@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "service/github/client.h"
 #include "service/github/orders.h"
 #include "service/github/signing.h"
@@ -14,7 +15,7 @@ namespace {
 Json payload_of(std::string_view body) {
   constexpr std::string_view kField = "payload=";
   if (!body.starts_with(kField)) return Json::parse(body, nullptr, false);
-  return Json::parse(http::percent_decode(replace_all(body.substr(kField.size()), "+", " ")).value_or(""), nullptr,
+  return Json::parse(strictly_url_decoded(replace_all(body.substr(kField.size()), "+", " ")).value_or(""), nullptr,
                      false);
 }
 
