@@ -16,9 +16,12 @@ if(SKBUILD)
   target_link_options(shakedown PRIVATE -Wl,--disable-new-dtags)
   install(TARGETS shakedown DESTINATION "${SKBUILD_SCRIPTS_DIR}")
   install(CODE "set(folder \"${SKBUILD_DATA_DIR}/lib/shakedown\")")
+  # The program loads libcurl by this name when it needs it, so it is not among the program's dependencies.
+  install(CODE "set(curl \"${curl_LIBDIR}/libcurl.so.4\")")
   install(CODE [[
-    file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "$<TARGET_FILE:shakedown>" RESOLVED_DEPENDENCIES_VAR libraries
-         PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
+    file(GET_RUNTIME_DEPENDENCIES EXECUTABLES "$<TARGET_FILE:shakedown>" LIBRARIES "${curl}"
+         RESOLVED_DEPENDENCIES_VAR libraries PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|resolv)\\.so")
+    list(APPEND libraries "${curl}")
     file(MAKE_DIRECTORY "${folder}")
     # A wheel holds no links, so each is copied under the name that it is asked for by.
     foreach(library IN LISTS libraries)
@@ -28,7 +31,8 @@ if(SKBUILD)
   ]])
   # These are compiled or embedded into the program; the host runner holds the C library.
   set(built_in "${CHART_JS}")
-  foreach(header IN ITEMS boost/asio.hpp CLI/CLI.hpp nlohmann/json.hpp protozero/pbf_reader.hpp stdio.h)
+  foreach(header IN ITEMS boost/asio.hpp CLI/CLI.hpp nlohmann/json.hpp protozero/pbf_reader.hpp stdio.h
+                          unicode/ucnv.h utf8proc.h)
     find_file(header_${header} "${header}" REQUIRED)
     list(APPEND built_in "${header_${header}}")
   endforeach()
@@ -51,6 +55,6 @@ set(CPACK_PACKAGE_CONTACT "The Shakedown maintainers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Runs training workloads across hardware and software stacks, and judges them")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS tzdata)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "curl, git, python3")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, tzdata")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, git, python3")
 include(CPack)
