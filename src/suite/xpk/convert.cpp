@@ -10,6 +10,8 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/unicode.h"
+#include "base/yaml_emitter.h"
 #include "protocol/credential_names.h"
 #include "suite/xpk/flags.h"
 
@@ -21,15 +23,11 @@ constexpr std::string_view kNeedless =
     "--dependency-auto-download --docker-name --dry-run --on-demand --output-manifest-file --project-number --quiet "
     "--sandbox-kubeconfig --skip-validation --ttl-seconds-after-finished";
 
-std::string yaml_text(std::string_view text) { return dump_json(replace_all(text, "${{", "${{ '${{' }}")); }
+// A suite would take it for the start of an expression.
+std::string literally(std::string_view text) { return replace_all(text, "${{", "${{ '${{' }}"); }
 
-std::string yaml_line(std::string_view key, std::string_view text) {
-  return text.empty() ? "" : fmt::format("    {}: {}\n", key, yaml_text(text));
-}
-
-std::string yaml_script(std::string_view script) {
-  if (printable(script) != script || contains(script, "${{")) return yaml_text(script) + "\n";
-  return "|-\n      " + replace_all(script, "\n", "\n      ") + "\n";
+void set_if_given(Json& map, const char* key, std::string_view text) {
+  if (!text.empty()) map[key] = literally(text);
 }
 
 // A workload's name often ends in the date, which a test's must not.
@@ -50,19 +48,17 @@ class XpkConverter {
     const std::string cluster = take("--cluster");
     const std::string target = name_from({cluster}, "cluster");
     const std::string name = name_from(take_word("--workload"), "workload");
-    const std::string stack = stack_lines();
-    const std::string test = test_lines();
-    const std::string place = target_lines(cluster);
+    Json suite = {{"version", 1}, {"stacks", {}}, {"targets", {}}, {"tests", {}}};
+    suite["stacks"]["image"]["image"] = literally(take_image());
+    suite["tests"][name] = take_test(target);
+    suite["targets"][target] = take_target(cluster);
     for (const auto& [flag, values] : flags_) {
       if (!flag.starts_with("--no-") && std::ranges::count(split(kNeedless, ' '), flag) == 0) note_left_out(flag);
     }
     notes_.emplace_back("Add `steps` and `expect` to the test, so that exit status 0 alone does not pass it.");
     std::string text;
     for (const std::string& note : notes_) text += "# " + printable_line(note) + "\n";
-    text +=
-        fmt::format("version: 1\n\nstacks:\n  image:\n{}\ntargets:\n  {}:\n{}\ntests:\n  {}:\n    stack: image\n{}{}",
-                    stack, target, place, name, yaml_line("target", target), test);
-    return {text, notes_};
+    return {text + yaml::dump(suite, "run"), notes_};
   }
 
  private:
@@ -93,11 +89,6 @@ class XpkConverter {
     return parse_int(text);
   }
 
-  std::string count_line(std::string_view key, const std::string& flag) {
-    const auto count = take_count(flag);
-    return count ? fmt::format("    {}: {}\n", key, *count) : "";
-  }
-
   void note_left_out(const std::string& flag) {
     std::string remedy;
     if (flag == "--storage") remedy = ": name its claim under the target's `volumes`";
@@ -106,7 +97,7 @@ class XpkConverter {
     notes_.push_back(flag + " was left out" + remedy + ".");
   }
 
-  std::string stack_lines() {
+  std::string take_image() {
     const std::string own = take("--docker-image");
     const std::string base = take("--base-docker-image");
     const std::string folder = take("--script-dir");
@@ -114,29 +105,30 @@ class XpkConverter {
       notes_.emplace_back("Jobs start in a copy of this folder. To start in the image's, as xpk does, set `workdir`.");
     if (own.empty() && !folder.empty() && fs::path(folder).lexically_normal() != ".")
       notes_.push_back("Move this file into " + folder + ": the suite's folder is what is copied to the hosts.");
-    if (!own.empty()) return yaml_line("image", own);
-    return yaml_line("image", base.empty() ? "python:3.10" : base);
+    return !own.empty() ? own : base.empty() ? "python:3.10" : base;
   }
 
   // A CPU type, such as n2-standard-32-4, is a machine type and a count.
-  std::string hardware_lines() {
+  void take_hardware(Json& test) {
     std::string type = take("--tpu-type");
     if (const std::string device = take("--device-type"); !device.empty()) type = device;
     if (type.empty()) reject("the command needs --tpu-type or --device-type");
     const std::vector<std::string_view> parts = split(type, '-');
-    const std::string nodes = count_line("hosts", "--num-nodes");
+    const auto nodes = take_count("--num-nodes");
     if (parts.size() == 4 && parse_int(parts[2]) && parse_int(parts[3])) {
       selector_["node.kubernetes.io/instance-type"] = type.substr(0, type.rfind('-'));
-      return fmt::format("    hosts: {}\n", parts[3]);
+      test["hosts"] = parse_int(parts[3]);
+      return;
     }
     const bool is_tpu = type.starts_with('v') || type.starts_with("tpu");
-    return yaml_line("accelerator", type) + (is_tpu ? "" : nodes);
+    test["accelerator"] = literally(type);
+    if (nodes && !is_tpu) test["hosts"] = *nodes;
   }
 
-  std::string variable_lines() {
+  void take_variables(Json& test) {
     std::vector<std::string> settings;
     if (const std::string file = take("--env-file"); !file.empty()) {
-      const std::string text = replace_all(read_file(file), "\xEF\xBB\xBF", "");
+      const std::string text = without_marks(decode_text(read_file(file)));
       for (const std::string_view line : split_lines(text)) {
         if (!trim(line).empty() && !trim(line).starts_with('#')) settings.emplace_back(line);
       }
@@ -150,28 +142,29 @@ class XpkConverter {
       if (equals == std::string::npos || protocol::names_a_credential(name)) secrets_.insert(name);
       if (!secrets_.contains(name)) variables[name] = setting.substr(equals + 1);
     }
-    std::string lines = variables.empty() ? "" : "    env:\n";
-    for (const auto& [name, value] : variables) lines += fmt::format("      {}: {}\n", name, yaml_text(value));
-    if (secrets_.empty()) return lines;
+    for (const auto& [name, value] : variables) test["env"][name] = literally(value);
+    if (secrets_.empty()) return;
     const std::string names = join(std::vector(secrets_.begin(), secrets_.end()), ", ");
     notes_.push_back("Export " + names + " before each run: secrets are passed by name, and never written down.");
-    return lines + "    secrets: [" + names + "]\n";
+    test["secrets"] = secrets_;
   }
 
-  std::string test_lines() {
+  Json take_test(const std::string& target) {
     const ShellWord command = take_word("--command");
     if (trim(command.text).empty()) reject("the command needs --command");
     if (command.has_substitution)
       notes_.emplace_back("The $(...) in `run` now runs on each host, and may differ there.");
-    std::string lines = hardware_lines();
-    lines += count_line("slices", "--num-slices");
-    lines += count_line("retries", "--max-restarts");
-    lines += variable_lines();
-    return lines + "    run: " + yaml_script(trim(command.text));
+    Json test = {{"stack", "image"}, {"target", target}};
+    take_hardware(test);
+    if (const auto slices = take_count("--num-slices")) test["slices"] = *slices;
+    if (const auto retries = take_count("--max-restarts")) test["retries"] = *retries;
+    take_variables(test);
+    test["run"] = literally(trim(command.text));
+    return test;
   }
 
   // xpk makes regional clusters, and gcloud names a context after its cluster's project and location.
-  std::string context_line(const std::string& cluster) {
+  std::string take_context(const std::string& cluster) {
     const std::string project = take("--project");
     const std::string zone = take("--zone");
     if (project.empty() || zone.empty() || cluster.empty()) {
@@ -179,25 +172,27 @@ class XpkConverter {
       return "";
     }
     const std::string region = std::ranges::count(zone, '-') > 1 ? zone.substr(0, zone.rfind('-')) : zone;
-    return yaml_line("context", fmt::format("gke_{}_{}_{}", project, region, cluster));
+    return fmt::format("gke_{}_{}_{}", project, region, cluster);
   }
 
-  std::string target_lines(const std::string& cluster) {
-    std::string lines = "    backend: kubernetes\n" + context_line(cluster);
-    lines += yaml_line("namespace", take("--namespace")) + "    queue: multislice-queue\n";
-    const std::string priority = take("--priority");
-    lines += yaml_line("priority", priority.empty() ? "medium" : priority);
-    lines += yaml_line("pull_secrets", take("--docker-image-pull-secret"));
+  Json take_target(const std::string& cluster) {
+    Json target = {{"backend", "kubernetes"}};
+    set_if_given(target, "context", take_context(cluster));
+    set_if_given(target, "namespace", take("--namespace"));
+    target["queue"] = "multislice-queue";
+    target["priority"] = "medium";
+    set_if_given(target, "priority", take("--priority"));
+    set_if_given(target, "pull_secrets", take("--docker-image-pull-secret"));
     if (!take_all("--spot").empty()) selector_["cloud.google.com/gke-spot"] = "true";
     if (!take_all("--flex").empty()) selector_["cloud.google.com/gke-queued"] = "true";
     if (const std::string name = take("--reservation"); !name.empty())
       selector_["cloud.google.com/reservation-name"] = name;
-    if (!selector_.empty()) lines += "    node_selector: " + dump_json(selector_) + "\n";
-    Json pod;
-    if (const std::string scheduler = take("--scheduler"); !scheduler.empty()) pod["spec"]["schedulerName"] = scheduler;
+    if (!selector_.empty()) target["node_selector"] = selector_;
+    if (const std::string scheduler = take("--scheduler"); !scheduler.empty())
+      target["pod_patch"]["spec"]["schedulerName"] = scheduler;
     if (const auto seconds = take_count("--termination-grace-period-seconds"))
-      pod["spec"]["terminationGracePeriodSeconds"] = *seconds;
-    return pod.is_null() ? lines : lines + "    pod_patch: " + dump_json(pod) + "\n";
+      target["pod_patch"]["spec"]["terminationGracePeriodSeconds"] = *seconds;
+    return target;
   }
 
   XpkFlags flags_;
