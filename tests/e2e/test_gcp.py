@@ -221,7 +221,7 @@ def test_the_login_comes_from_a_file_or_gcloud(lab, cloud):
     # PATH has only these, so no gcloud but the test's own can be found.
     tools = lab.path / "tools"
     tools.mkdir()
-    for tool in ("ssh", "ssh-keygen", "git", "tar", "gzip", "curl"):
+    for tool in ("ssh", "ssh-keygen", "git", "tar", "gzip"):
         (tools / tool).symlink_to(shutil.which(tool))
     lab.prefix = [*lab.prefix, "env", "-u", "CLOUDSDK_AUTH_ACCESS_TOKEN", f"PATH={tools}"]
     lab.test()
@@ -233,8 +233,8 @@ def test_the_login_comes_from_a_file_or_gcloud(lab, cloud):
     expired_first = f"[ -e {tools}/asked ] && echo {cloud.token} || echo expired; echo >> {tools}/asked"
     lab.write("tools/gcloud", f"#!/bin/sh\n{expired_first}")
     assert lab.json("doctor")["ok"] and (tools / "asked").read_text() == "\n\n"
-    (tools / "curl").unlink()
-    assert "needs curl" in lab.call("run", status=2).stderr
+    (tools / "ssh-keygen").unlink()
+    assert "needs ssh-keygen" in lab.call("run", status=2).stderr
 
 
 def test_a_new_machine_gets_uv_from_pip(lab):
