@@ -48,17 +48,12 @@ void Attempt::begin(Observer& observer) {
       progress_.zone.empty() ? expiry_of(launch_.job, loop().now()) : Time(Duration(progress_.expiry_ms));
   progress_.expiry_ms = expiry.time_since_epoch().count();
   busy_ = true;
-  const auto prepare = [this, expiry]() -> std::string {
+  const auto prepare = [this, expiry] {
     const fs::path& home = cloud_.context.home;
-    try {
-      const std::string key = make_keys(keys_folder(home, launch_.resource), *launch_.job.where.target.gcp, expiry);
-      order_ = {launch_.resource, "", owner_id(home), expiry, key};
-      return "";
-    } catch (const std::runtime_error& error) {
-      return error.what();
-    }
+    const std::string key = make_keys(keys_folder(home, launch_.resource), *launch_.job.where.target.gcp, expiry);
+    order_ = {launch_.resource, "", owner_id(home), expiry, key};
   };
-  offload_result(loop(), prepare, [this](const std::string& error) {
+  offload_guarded(loop(), prepare, [this](const std::string& error) {
     busy_ = false;
     if (ended_) return release_when_idle();
     if (!error.empty()) return end(failure_here(Cause::storage, "No ssh key could be made.", error));

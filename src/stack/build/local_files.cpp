@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "base/walk.h"
 
 namespace shakedown::stack {
 namespace {
@@ -26,14 +27,15 @@ bool is_by_product(const fs::path& relative) {
 
 std::vector<fs::path> walk_project(const Builder& builder, const fs::path& folder, bool with_build = false) {
   std::vector<fs::path> files;
-  for (auto entry = fs::recursive_directory_iterator(folder); entry != fs::recursive_directory_iterator(); ++entry) {
-    const fs::path relative = entry->path().lexically_relative(folder);
-    if (entry->is_symlink() || !entry->is_directory()) {
+  for (FolderWalk walk(folder); walk.next();) {
+    const fs::directory_entry& entry = walk.entry();
+    const fs::path relative = walk.name();
+    if (entry.is_symlink() || !entry.is_directory()) {
       files.push_back(relative);
     } else if (is_by_product(relative) || (relative == "build" && !with_build) ||
-               fs::exists(entry->path() / "pyvenv.cfg") || entry->path() == builder.options().home ||
-               entry->path() == builder.options().cache) {
-      entry.disable_recursion_pending();
+               fs::exists(entry.path() / "pyvenv.cfg") || entry.path() == builder.options().home ||
+               entry.path() == builder.options().cache) {
+      walk.skip();
     }
   }
   return files;
