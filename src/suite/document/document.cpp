@@ -3,13 +3,11 @@
 #include <fcntl.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "suite/document/extends.h"
 #include "suite/keys/fields.h"
 
 namespace shakedown::suite {

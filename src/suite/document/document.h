@@ -58,5 +58,7 @@ struct Document {
 };
 
 Document load_document(const fs::path& path, const PlanOptions& options);
+// Lists are joined, and an entry for a package replaces the parent's; maps merge; `setup` scripts follow one another.
+Definitions derive_stacks(const Document& document);
 
 }  // namespace shakedown::suite

@@ -1,9 +1,9 @@
-#include "suite/document/extends.h"
-
+// Stacks as they are once `extends` and the suite's `registry` have been applied.
 #include <algorithm>
 #include <set>
 
 #include "base/text.h"
+#include "suite/document/document.h"
 #include "suite/keys/fields.h"
 #include "suite/keys/parse.h"
 

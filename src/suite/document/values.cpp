@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <ranges>
+
 #include "base/text.h"
 #include "suite/keys/fields.h"
 
@@ -91,10 +93,8 @@ std::string SuiteValues::look_up(const Reference& reference, const yaml::Node& a
     at.reject("this value is the same for every job, so it can use only vars.NAME and run.date");
   }
   if (const auto found = vars.find(reference.name); found != vars.end()) return found->second;
-  std::vector<std::string> names;
-  names.reserve(vars.size());
-  for (const auto& [name, value] : vars) names.push_back(name);
-  const auto near = nearest(reference.name, names);
+  const auto names = std::views::keys(vars);
+  const auto near = nearest(reference.name, std::vector(names.begin(), names.end()));
   at.reject(
       fmt::format("undefined var {}; {}", in_quotes(reference.name),
                   near ? "did you mean " + in_quotes(*near) + "?" : "declare it, with a default, under \"vars\""));

@@ -1,4 +1,4 @@
-// The keys that each back end adds to a target. Each table is in a file of its own, parse_BACKEND.cpp.
+// The keys that each back end adds to a target. Each table is in a file of its own.
 #pragma once
 
 #include <span>
@@ -14,6 +14,7 @@ struct BackendKeys {
   std::span<const Key<JobSpec>> keys;
   // Checks the keys together, and fills in defaults.
   void (*finish)(const yaml::Entry& target, JobSpec& job) = nullptr;
+  std::span<const Key<JobSpec>> borrowed_keys;  // another back end's
 };
 
 BackendKeys gcp_keys();

@@ -1,9 +1,9 @@
 #include "suite/keys/fields.h"
 
 #include <fmt/core.h>
+#include <re2/re2.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/escape.h"
@@ -12,9 +12,6 @@
 
 namespace shakedown::suite {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word_character(char c) { return is_digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 
 std::optional<double> bytes_in(std::string_view unit) {
   constexpr std::string_view kPrefixes = "kmgtp";
@@ -132,9 +129,8 @@ std::vector<yaml::Node> items_of(const yaml::Node& node, std::string_view what) 
 void check_plain_name(const yaml::Node& name, std::string_view kind) {
   constexpr size_t kLongestName = 100;
   const std::string& text = name.text();
-  const auto allowed = [](char c) { return is_word_character(c) || c == '-' || c == '.' || c == '+'; };
-  if (text.empty() || text.size() > kLongestName || !is_word_character(text[0]) ||
-      !std::ranges::all_of(text, allowed)) {
+  static const RE2 kName(R"(\w[\w.+-]*)");
+  if (text.size() > kLongestName || !RE2::FullMatch(text, kName)) {
     name.reject(
         fmt::format("{} cannot name {}; use up to {} letters, digits and \"_\", with \"-\", \".\" or \"+\" between",
                     in_quotes(text), kind, kLongestName));
@@ -142,21 +138,18 @@ void check_plain_name(const yaml::Node& name, std::string_view kind) {
 }
 
 void check_variable_name(const yaml::Node& name) {
-  constexpr std::string_view kPrefix = "SHAKEDOWN_";
-  constexpr std::array<std::string_view, 15> kOurs = {"HOST",    "HOSTS",       "SLICE",  "SLICES", "RANK",
-                                                      "RANKS",   "COORDINATOR", "RUN",    "JOB",    "STEPS",
-                                                      "ATTEMPT", "SOURCE",      "OUTPUT", "SHARED", "DUMP_HLO"};
+  static const RE2 kName(R"([A-Za-z_]\w*)");
+  static const RE2 kOurs(
+      "SHAKEDOWN_(HOSTS?|SLICES?|RANKS?|COORDINATOR|RUN|JOB|STEPS|ATTEMPT|SOURCE|OUTPUT|SHARED|DUMP_HLO)");
   const std::string_view text = name.text();
-  if (text.empty() || is_digit(text[0]) || !std::ranges::all_of(text, is_word_character)) {
+  if (!RE2::FullMatch(text, kName)) {
     // What follows "=" may be a secret's value.
     const size_t equals = text.find('=');
     const std::string shown =
         equals == std::string_view::npos ? std::string(text) : fmt::format("{}=...", text.substr(0, equals));
     name.reject(in_quotes(shown) + " cannot name a variable; use letters, digits and \"_\", with no digit first");
   }
-  if (text.starts_with(kPrefix) && std::ranges::count(kOurs, text.substr(kPrefix.size())) > 0) {
-    name.reject(fmt::format("Shakedown sets {} itself; choose another name", text));
-  }
+  if (RE2::FullMatch(text, kOurs)) name.reject(fmt::format("Shakedown sets {} itself; choose another name", text));
 }
 
 bool is_literal(const yaml::Node& node) {

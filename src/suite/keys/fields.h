@@ -1,10 +1,8 @@
 // How the keys of a suite's maps are declared and read: one row of a table a key.
 #pragma once
 
-#include <initializer_list>
 #include <map>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>

@@ -14,9 +14,8 @@ GcpSettings& gcp_of(JobSpec& job) {
 // These become parts of URLs.
 const std::string& read_gcp_id(const yaml::Node& node, std::string_view example) {
   const std::string& text = node.text();
-  const auto is_plain = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9'); };
-  if (text.empty() || !is_plain(text[0]) ||
-      text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.:") != std::string::npos) {
+  static const RE2 kId("[a-z0-9][a-z0-9.:-]*");
+  if (!RE2::FullMatch(text, kId)) {
     node.reject(in_quotes(text) + " is not an id as Google Cloud writes them, such as " + std::string(example));
   }
   return text;
@@ -76,13 +75,6 @@ void finish_gcp(const yaml::Entry& target, JobSpec& job) {
 
 }  // namespace
 
-BackendKeys gcp_keys() {
-  static const std::vector<Key<JobSpec>> kAll = [] {
-    std::vector<Key<JobSpec>> keys(std::begin(kGcpKeys), std::end(kGcpKeys));
-    keys.insert(keys.end(), link_keys().begin(), link_keys().end());
-    return keys;
-  }();
-  return {"gcp", kAll, finish_gcp};
-}
+BackendKeys gcp_keys() { return {"gcp", kGcpKeys, finish_gcp, link_keys()}; }
 
 }  // namespace shakedown::suite

@@ -1,4 +1,6 @@
 // The keys of a Kubernetes target.
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <filesystem>
 
@@ -15,9 +17,8 @@ KubernetesSettings& cluster_of(JobSpec& job) {
 
 std::string object_name(const yaml::Node& at, std::string_view name) {
   constexpr size_t kLongest = 253;
-  const auto is_end = [](char letter) { return letter != '-' && letter != '.'; };
-  if (name.empty() || name.size() > kLongest || !is_end(name.front()) || !is_end(name.back()) ||
-      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-.") != std::string_view::npos) {
+  static const RE2 kName("[a-z0-9]([a-z0-9.-]*[a-z0-9])?");
+  if (name.size() > kLongest || !RE2::FullMatch(name, kName)) {
     at.reject(in_quotes(name) + " cannot name anything in Kubernetes; use small letters, digits, \"-\" and \".\"");
   }
   return std::string(name);

@@ -21,6 +21,8 @@ void check_stack_keys(const yaml::Entry& stack);
 void check_target_keys(const yaml::Entry& target);
 void check_test_keys(const yaml::Entry& test);
 void check_override_keys(const yaml::Node& entry, const std::string& test);
+// Rejects a sure slip in a `run` or a `setup`, and returns a warning for each doubtful one.
+std::vector<std::string> check_script(const yaml::Node& script);
 
 // The checks that are dear or span several keys; made when a suite is loaded, and not again.
 class JobChecker {

@@ -1,10 +1,10 @@
-#include "suite/keys/scripts.h"
-
+// Finds slips in a test's `run` and `setup` that make bash run something else than what the suite seems to say.
 #include <fmt/core.h>
 #include <re2/re2.h>
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "suite/keys/parse.h"
 
 namespace shakedown::suite {
 namespace {

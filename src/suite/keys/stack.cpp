@@ -10,35 +10,41 @@ namespace shakedown::suite {
 namespace {
 
 // Values may come from `vars`, and so from outside; these reach other programs' arguments and a Containerfile.
-struct StackPatterns {
-  RE2 python{R"(3(\.\d+(\.\d+)?)?)"};
-  RE2 image{R"(([A-Za-z0-9.-]+(:\d+)?/)?[a-z0-9][a-z0-9._/-]*(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?)"};
-  RE2 registry{R"(([A-Za-z0-9][A-Za-z0-9.-]*(:\d+)?)(/[a-z0-9][a-z0-9._-]*)*/?)"};
-  RE2 module{R"([\pL_][\pL\pN_]*(\.[\pL_][\pL\pN_]*)*)"};
-  RE2 word{R"([^-\s]\S*)"};
-  RE2 line{R"([^-\s][^\n]*)"};
+struct TextForm {
+  const char* wanted;
+  LazyRE2 pattern;
 };
 
-const StackPatterns& stack_patterns() {
-  static const StackPatterns kPatterns;
-  return kPatterns;
-}
+constexpr const char* kOneWord = R"([^-\s]\S*)";
+constexpr const char* kOneLine = R"([^-\s][^\n]*)";
+const TextForm kPythonForm{"a version such as 3.12", {R"(3(\.\d+(\.\d+)?)?)"}};
+const TextForm kImageForm{
+    "an image such as example.org/jax:nightly",
+    {R"(([A-Za-z0-9.-]+(:\d+)?/)?[a-z0-9][a-z0-9._/-]*(:\w[\w.-]{0,127})?(@sha256:[0-9a-f]{64})?)"}};
+const TextForm kRegistryForm{"a registry and a path in it, such as example.org/team",
+                             {R"(([A-Za-z0-9][A-Za-z0-9.-]*(:\d+)?)(/[a-z0-9][a-z0-9._-]*)*/?)"}};
+const TextForm kModuleForm{"a module such as tensorflow_text", {R"([\pL_][\pL\pN_]*(\.[\pL_][\pL\pN_]*)*)"}};
+const TextForm kRefForm{"a branch, a tag or a commit", {kOneWord}};
+const TextForm kExtraForm{"an extra's name", {kOneWord}};
+const TextForm kUrlForm{"a repository's URL or folder", {kOneLine}};
+const TextForm kChannelForm{"a channel's name, URL or folder", {kOneLine}};
+const TextForm kCondaForm{"a conda package", {kOneLine}};
 
-const std::string& text_like(const Field& field, const RE2& pattern, std::string_view wanted) {
-  if (!RE2::FullMatch(field.text(), pattern) || field.text().starts_with('-')) {
-    field.node.reject(field.what + " must be " + std::string(wanted) + ", but it is " +
+const std::string& text_like(const Field& field, const TextForm& form) {
+  if (!RE2::FullMatch(field.text(), *form.pattern) || field.text().starts_with('-')) {
+    field.node.reject(field.what + " must be " + form.wanted + ", but it is " +
                       in_quotes(without_credentials(field.text())));
   }
   return field.text();
 }
 
-std::vector<std::string> texts_like(Field field, const RE2& pattern, std::string_view wanted) {
+std::vector<std::string> texts_like(Field field, const TextForm& form) {
   std::vector<std::string> texts;
   const std::vector<yaml::Node> items = items_of(field.node, field.what);
   field.what = "each item of " + field.what;
   for (const yaml::Node& item : items) {
     field.node = item;
-    texts.push_back(text_like(field, pattern, wanted));
+    texts.push_back(text_like(field, form));
   }
   return texts;
 }
@@ -54,20 +60,18 @@ std::vector<std::string> read_requirement_lines(const Field& field) {
 
 void read_git_ref(const Field& field, GitSource& git) {
   if (!git.ref.empty()) field.node.reject(R"(a git source takes only one of "ref", "branch", "tag" and "commit")");
-  git.ref = text_like(field, stack_patterns().word, "a branch, a tag or a commit");
+  git.ref = text_like(field, kRefForm);
 }
 
 constexpr Key<GitSource> kGitKeys[] = {
-    {"url", [](const Field& field,
-               GitSource& git) { git.url = text_like(field, stack_patterns().line, "a repository's URL or folder"); }},
+    {"url", [](const Field& field, GitSource& git) { git.url = text_like(field, kUrlForm); }},
     {"ref", read_git_ref},
     {"branch", read_git_ref},
     {"tag", read_git_ref},
     {"commit", read_git_ref},
     {"subdirectory", [](const Field& field, GitSource& git) { git.subdirectory = field.text(); }},
     {"patches", [](const Field& field, GitSource& git) { git.patches = field.texts(); }},
-    {"extras", [](const Field& field,
-                  GitSource& git) { git.extras = texts_like(field, stack_patterns().word, "an extra's name"); }},
+    {"extras", [](const Field& field, GitSource& git) { git.extras = texts_like(field, kExtraForm); }},
     {"name", [](const Field& field, GitSource&) { field.text(); }},  // for `extends`
 };
 
@@ -85,7 +89,7 @@ void read_git_sources(const Field& field, JobSpec& job) {
 }
 
 void read_channels(const Field& field, JobSpec& job) {
-  job.work.stack.channels = texts_like(field, stack_patterns().line, "a channel's name, URL or folder");
+  job.work.stack.channels = texts_like(field, kChannelForm);
   for (const std::string& channel : job.work.stack.channels) {
     if (credentials_in(channel).empty() && !contains(channel, "/t/")) continue;
     field.node.reject("a channel's URL cannot hold credentials; give them to `micromamba auth login`");
@@ -95,17 +99,13 @@ void read_channels(const Field& field, JobSpec& job) {
 void read_as_of(const Field& field, JobSpec& job) { job.work.stack.as_of = format_date(field.date()); }
 
 void read_registry(const Field& field, JobSpec& job) {
-  job.work.stack.registry =
-      text_like(field, stack_patterns().registry, "a registry and a path in it, such as example.org/team");
+  job.work.stack.registry = text_like(field, kRegistryForm);
   if (job.work.stack.registry.ends_with('/')) job.work.stack.registry.pop_back();
 }
 
 constexpr Key<JobSpec> kStackKeys[] = {
-    {"extends", [](const Field&, JobSpec&) {}},  // see suite/document/extends.h
-    {"python",
-     [](const Field& field, JobSpec& job) {
-       job.work.stack.python = text_like(field, stack_patterns().python, "a version such as 3.12");
-     }},
+    {"extends", [](const Field&, JobSpec&) {}},  // see suite/document/extends.cpp
+    {"python", [](const Field& field, JobSpec& job) { job.work.stack.python = text_like(field, kPythonForm); }},
     {"pip", [](const Field& field, JobSpec& job) { job.work.stack.pip = read_requirement_lines(field); }},
     {"pre", [](const Field& field, JobSpec& job) { job.work.stack.pre = field.boolean(); }},
     {"indexes", [](const Field& field, JobSpec& job) { job.work.stack.indexes = field.texts(); }},
@@ -115,21 +115,14 @@ constexpr Key<JobSpec> kStackKeys[] = {
     {"overrides", [](const Field& field, JobSpec& job) { job.work.stack.overrides = read_requirement_lines(field); }},
     {"as_of", read_as_of},
     {"git", read_git_sources},
-    {"conda", [](const Field& field,
-                 JobSpec& job) { job.work.stack.conda = texts_like(field, stack_patterns().line, "a conda package"); }},
+    {"conda", [](const Field& field, JobSpec& job) { job.work.stack.conda = texts_like(field, kCondaForm); }},
     {"channels", read_channels},
-    {"image",
-     [](const Field& field, JobSpec& job) {
-       job.work.stack.image = text_like(field, stack_patterns().image, "an image such as example.org/jax:nightly");
-     }},
+    {"image", [](const Field& field, JobSpec& job) { job.work.stack.image = text_like(field, kImageForm); }},
     {"containerfile", [](const Field& field, JobSpec& job) { job.work.stack.containerfile = field.text(); }},
     {"context", [](const Field& field, JobSpec& job) { job.work.stack.context = field.text(); }},
     {"setup", [](const Field& field, JobSpec& job) { job.work.stack.setup = join(field.texts(), "\n"); }},
     {"registry", read_registry},
-    {"imports",
-     [](const Field& field, JobSpec& job) {
-       job.work.stack.imports = texts_like(field, stack_patterns().module, "a module such as tensorflow_text");
-     }},
+    {"imports", [](const Field& field, JobSpec& job) { job.work.stack.imports = texts_like(field, kModuleForm); }},
     {"waive", [](const Field& field, JobSpec& job) { job.work.stack.waive = field.texts(); }},
     {"refresh",
      [](const Field& field, JobSpec& job) {

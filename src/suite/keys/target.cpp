@@ -50,7 +50,7 @@ BackendKeys backend_of(const yaml::Entry& target) {
 
 std::vector<Key<JobSpec>> keys_of(const BackendKeys& backend) {
   std::vector<Key<JobSpec>> keys(std::begin(kTargetKeys), std::end(kTargetKeys));
-  keys.insert(keys.end(), backend.keys.begin(), backend.keys.end());
+  for (const auto more : {backend.keys, backend.borrowed_keys}) keys.insert(keys.end(), more.begin(), more.end());
   return keys;
 }
 

@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "suite/document/values.h"
 #include "suite/keys/parse.h"
-#include "suite/keys/scripts.h"
 
 namespace shakedown::suite {
 namespace {
