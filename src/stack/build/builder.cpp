@@ -163,7 +163,7 @@ std::string Builder::with_credentials(const std::string& url) {
     if (end == std::string::npos) break;
     const std::string name = full.substr(start + 2, end - start - 2);
     const auto value = get_env(name);
-    if (!value) fail(Cause::build_failure, fmt::format("{} needs the variable {}", url, name), "set " + name);
+    if (!value) fail(fmt::format("{} needs the variable {}", url, name), "set " + name);
     secrets_.push_back(*value);
     full.replace(start, end + 1 - start, *value);
     start += value->size();

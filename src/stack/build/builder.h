@@ -57,6 +57,7 @@ class Builder {
   [[noreturn]] void fail_with(std::string_view purpose, const ProgramResult& result,
                               Cause usual_cause = Cause::build_failure);
   [[noreturn]] void fail(Cause cause, std::string_view text, std::string hint);
+  [[noreturn]] void fail(std::string_view text, std::string hint) { fail(Cause::build_failure, text, std::move(hint)); }
 
   void announce(const std::string& step) const;
   void warn(std::string_view text);

@@ -42,7 +42,7 @@ std::vector<std::string> installed_conda_packages(const fs::path& prefix) {
 
 void resolve_conda(Builder& builder, const Recipe& recipe, const Lock& kept, Lock& lock) {
   if (recipe.platform != native_platform()) {
-    builder.fail(Cause::build_failure, "conda packages cannot be resolved here for " + recipe.platform,
+    builder.fail("conda packages cannot be resolved here for " + recipe.platform,
                  "run Shakedown on a machine like the target's, or use an image");
   }
   const fs::path prefix = builder.scratch() / "conda";

@@ -116,11 +116,10 @@ fs::path lease(const std::string& lock, const fs::path& holder, const PrepareOpt
   const fs::path folder = environment_folder(options.cache, lock);
   try {
     if (!is_installed(folder)) {
-      const auto locked = find_lock(options.home, lock);
-      if (!locked) throw SystemError(fmt::format("the lock {} is no longer in {}", lock, options.home.native()));
-      if (!locked->image.empty()) return {};
+      const Lock locked = require_lock(options.home, lock);
+      if (!locked.image.empty()) return {};
       Builder builder(lock, fs::absolute(options.home).parent_path(), options);
-      install_original(builder, *locked);
+      install_original(builder, locked);
     }
     fs::path copy;
     {

@@ -74,21 +74,20 @@ Interpreter obtain_interpreter(Builder& builder, const std::string& wanted) {
   auto found = interpreter_on_path(wanted);
   if (!found) found = fetch_interpreter(builder, wanted.empty() ? kFallbackPython : wanted);
   if (!found)
-    builder.fail(Cause::build_failure, fmt::format("the Python {} that was fetched does not run", wanted),
+    builder.fail(fmt::format("the Python {} that was fetched does not run", wanted),
                  "put a Python of that version on PATH");
   return *found;
 }
 
 Interpreter interpreter_in(Builder& builder, const fs::path& prefix) {
   const auto found = probe_interpreter(prefix / "bin/python", "");
-  if (!found)
-    builder.fail(Cause::build_failure, "its conda environment has no Python that runs", "ask for Python 3.8 or later");
+  if (!found) builder.fail("its conda environment has no Python that runs", "ask for Python 3.8 or later");
   return *found;
 }
 
 Program micromamba(Builder& builder, std::vector<std::string> arguments) {
   if (!find_program("micromamba")) {
-    builder.fail(Cause::build_failure, "micromamba is not on PATH", "conda packages need micromamba; install it");
+    builder.fail("micromamba is not on PATH", "conda packages need micromamba; install it");
   }
   arguments.insert(arguments.begin(), "micromamba");
   arguments.insert(arguments.end(), {"--yes", "--quiet"});

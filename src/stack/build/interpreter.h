@@ -1,7 +1,6 @@
 // Finds a Python of the version that a stack asks for, or fetches one.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "stack/build/builder.h"

@@ -44,7 +44,7 @@ std::vector<fs::path> walk_project(const Builder& builder, const fs::path& folde
 fs::path existing_path(Builder& builder, const std::string& path) {
   fs::path full = (builder.source() / path).lexically_normal();
   if (std::error_code ignored; !fs::exists(full, ignored)) {
-    builder.fail(Cause::build_failure, full.native() + " does not exist",
+    builder.fail(full.native() + " does not exist",
                  "a file is missing; paths in a stack are relative to the suite's folder");
   }
   return full;

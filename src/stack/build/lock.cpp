@@ -74,6 +74,11 @@ std::optional<Lock> find_lock(const fs::path& home, const std::string& id) {
   return text ? std::optional(parse_resolution(*text, file).lock) : std::nullopt;
 }
 
+Lock require_lock(const fs::path& home, const std::string& id) {
+  if (auto lock = find_lock(home, id)) return std::move(*lock);
+  throw SystemError(fmt::format("the lock {} is no longer in {}", id, home.native()));
+}
+
 std::string lock_file_text(const std::vector<Resolution>& resolutions) {
   Json locks = Json::array();
   for (const auto& [definition, time, lock] : resolutions) {

@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "base/files.h"
-#include "base/json_fwd.h"
 #include "base/time.h"
 #include "model/packages.h"
 
@@ -68,6 +67,8 @@ std::string lock_id(const Lock& lock);
 // Keeps the lock under the home, and returns its id. To try a changed lock, save it and set StackSpec::lock.
 std::string save_lock(const fs::path& home, const Lock& lock);
 std::optional<Lock> find_lock(const fs::path& home, const std::string& id);
+// Throws a SystemError if it is gone.
+Lock require_lock(const fs::path& home, const std::string& id);
 
 // A lock, and what it was resolved from. A lock file holds one for each kind of target.
 struct Resolution {

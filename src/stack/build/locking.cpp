@@ -12,7 +12,6 @@
 #include "stack/build/wheels.h"
 #include "stack/image/layers.h"
 #include "stack/image/reference.h"
-#include "stack/python/requirement.h"
 
 namespace shakedown::stack {
 namespace {

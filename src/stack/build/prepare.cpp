@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/json.h"
-#include "base/text.h"
 #include "stack/build/environment.h"
 #include "stack/build/locking.h"
 #include "stack/build/vetting.h"
@@ -34,8 +33,7 @@ void warn_of_surprises(Builder& builder, const Recipe& recipe, const Lock& lock)
 Lock lock_for(Builder& builder, const Recipe& recipe, Images* images) {
   if (recipe.spec.lock.empty()) return current_lock(builder, recipe, images);
   auto lock = find_lock(builder.options().home, recipe.spec.lock);
-  if (!lock)
-    builder.fail(Cause::build_failure, "there is no lock " + recipe.spec.lock, "its lock is gone; start a new run");
+  if (!lock) builder.fail("there is no lock " + recipe.spec.lock, "its lock is gone; start a new run");
   if (images != nullptr) complete_image(*images, recipe, *lock);
   return std::move(*lock);
 }
@@ -50,13 +48,11 @@ void record_lock(Builder& builder, const Recipe& recipe, const Lock& lock, Prepa
 void build_image_stack(Builder& builder, const JobSpec& job, const Recipe& recipe, PreparedStack& prepared) {
   Images images(builder, recipe.platform, base_image_of(builder, recipe));
   if (!job.where.target.can().runs_here && is_layered(recipe) && recipe.spec.registry.empty()) {
-    builder.fail(Cause::build_failure,
-                 fmt::format("the target \"{}\" cannot get an image that is built here", job.where.target.name),
+    builder.fail(fmt::format("the target \"{}\" cannot get an image that is built here", job.where.target.name),
                  "give the suite a \"registry\" to push it to");
   }
   if (job.where.target.can().runs_here && images.tool().runtime().empty()) {
-    builder.fail(Cause::build_failure, "neither podman nor docker is on PATH",
-                 "one of them must run the image's container here");
+    builder.fail("neither podman nor docker is on PATH", "one of them must run the image's container here");
   }
   const Lock lock = lock_for(builder, recipe, &images);
   if (!job.where.target.can().runs_here && is_image_id(lock.image)) {
@@ -94,8 +90,7 @@ void build_stack(Builder& builder, const JobSpec& job, PreparedStack& prepared) 
   const Recipe recipe = read_recipe(builder, job);
   if (job.work.stack.has_image()) return build_image_stack_or_pass_it_on(builder, job, recipe, prepared);
   if (job.where.target.can().runs_here && recipe.platform != native_platform()) {
-    builder.fail(Cause::build_failure, fmt::format("this machine is not {}", recipe.platform),
-                 "remove the local target's \"platform\"");
+    builder.fail(fmt::format("this machine is not {}", recipe.platform), "remove the local target's \"platform\"");
   }
   const Lock lock = lock_for(builder, recipe, nullptr);
   record_lock(builder, recipe, lock, prepared);

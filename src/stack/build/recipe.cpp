@@ -35,10 +35,10 @@ class RequirementReader {
   void read_requirements_file(const fs::path& path, std::vector<std::string>& into, int depth = 0) {
     const fs::path full = builder_.source() / path;
     if (std::error_code ignored; !fs::is_regular_file(full, ignored)) {
-      builder_.fail(Cause::build_failure, full.native() + " is not a file", "a requirements file is missing");
+      builder_.fail(full.native() + " is not a file", "a requirements file is missing");
     }
     if (depth > kDeepestRequirementsFile) {
-      builder_.fail(Cause::build_failure, full.native() + " includes itself", "remove the loop of -r or -c lines");
+      builder_.fail(full.native() + " includes itself", "remove the loop of -r or -c lines");
     }
     read(read_file(full), into, path.parent_path(), depth + 1);
   }
@@ -72,7 +72,7 @@ class RequirementReader {
     static const RE2 digest("sha(?:256|384|512):[0-9a-fA-F]+");
     for (const std::string& hash : line.hashes) recipe_.hashes[named->name].push_back(lower(hash));
     if (!std::ranges::all_of(line.hashes, [](const std::string& hash) { return RE2::FullMatch(hash, digest); })) {
-      builder_.fail(Cause::build_failure, fmt::format("cannot read the --hash of {}", named->name),
+      builder_.fail(fmt::format("cannot read the --hash of {}", named->name),
                     "write each as --hash=sha256:DIGEST, at the end of its line");
     }
   }
@@ -99,8 +99,7 @@ class RequirementReader {
     } else if (name == "--no-binary" || name == "--only-binary") {
       recipe_.build_options.push_back(line.text);
     } else if (name != "--prefer-binary" && name != "--require-hashes" && name != "--trusted-host") {
-      builder_.fail(Cause::build_failure, fmt::format("unknown option in \"{}\"", line.text),
-                    "remove it from the requirements");
+      builder_.fail(fmt::format("unknown option in \"{}\"", line.text), "remove it from the requirements");
     }
   }
 

@@ -101,21 +101,20 @@ class RemoteScript {
 
 RemoteBuild remote_build(const JobSpec& job, const PrepareOptions& options) {
   if (job.work.stack.lock.empty() || job.work.stack.has_image()) return {};
-  const auto lock = find_lock(options.home, job.work.stack.lock);
-  if (!lock)
-    throw SystemError(fmt::format("the lock {} is no longer in {}", job.work.stack.lock, options.home.native()));
+  const Lock lock = require_lock(options.home, job.work.stack.lock);
   Builder builder(job.work.stack.name, job.work.source, options);
   try {
     read_recipe(builder, job);  // for its credentials
-    return RemoteScript(builder, *lock).write();
+    return RemoteScript(builder, lock).write();
   } catch (const BuildError& error) {
     reject("{}: {}", error.failure().hint, error.what());
   }
 }
 
-BuildFailure remote_build_failure(const JobSpec& job, std::string_view output) {
+BuildFailure remote_build_failure(const JobSpec& job, std::string_view output, const fs::path& file) {
   BuildFailure failure = classify_build_output(without_credentials(output));
   if (failure.cause == Cause::none || failure.cause == Cause::version_conflict) failure.cause = Cause::build_failure;
+  failure.file = file;
   failure.hint = fmt::format("stack \"{}\" could not be installed on the host, which must reach the stack's indexes",
                              job.work.stack.name);
   return failure;

@@ -23,7 +23,7 @@ struct RemoteBuild {
 
 // For the lock that job.stack.lock names. Blocks briefly. The script is empty for `system` and for an image stack.
 RemoteBuild remote_build(const JobSpec& job, const PrepareOptions& options);
-// `line` counts from the start of `output`; `file` is left empty.
-BuildFailure remote_build_failure(const JobSpec& job, std::string_view output);
+// `line` counts from the start of `output`, which is kept in `file`, if anywhere.
+BuildFailure remote_build_failure(const JobSpec& job, std::string_view output, const fs::path& file = {});
 
 }  // namespace shakedown::stack

@@ -150,7 +150,7 @@ class Resolver {
     for (const RequirementLine& line : parse_requirements(text)) {
       const size_t equals = line.target.find("==");
       if (line.name.empty() && equals == std::string::npos)
-        builder_.fail(Cause::build_failure, fmt::format("cannot lock \"{}\"", line.text), "write it as `NAME @ URL`");
+        builder_.fail(fmt::format("cannot lock \"{}\"", line.text), "write it as `NAME @ URL`");
       LockedPackage& package = packages.emplace_back(
           line.name.empty()
               ? LockedPackage{normalize_name(line.target.substr(0, equals)), line.target.substr(equals + 2)}
@@ -174,7 +174,6 @@ class Resolver {
     };
     if (std::ranges::none_of(own->second, is_offered)) {
       builder_.fail(
-          Cause::build_failure,
           fmt::format("no file of {} {} has a --hash that the requirements give", package.name, package.version),
           "find out whether the release was replaced; if the change is meant, update the hashes");
     }
@@ -214,7 +213,7 @@ class Resolver {
     for (const auto& entry : fs::directory_iterator(folder)) {
       if (entry.path().extension() == ".dist-info") return package_of_wheel(entry.path().stem(), {}).version;
     }
-    builder_.fail(Cause::build_failure, url + " installs no package", "check that URL");
+    builder_.fail(url + " installs no package", "check that URL");
   }
 
   Builder& builder_;

@@ -22,14 +22,13 @@ std::string index_url(Builder& builder, const std::string& place) {
   if (!is_local(place)) return builder.with_credentials(place);
   const fs::path folder = builder.source() / place;
   if (std::error_code ignored; !fs::exists(folder, ignored)) {
-    builder.fail(Cause::build_failure, folder.native() + " does not exist",
-                 "an index is a URL, or a folder beside the suite");
+    builder.fail(folder.native() + " does not exist", "an index is a URL, or a folder beside the suite");
   }
   return file_url(folder);
 }
 
 Program uv_program(Builder& builder, const Indexes& indexes, std::vector<std::string> arguments) {
-  if (!find_program("uv")) builder.fail(Cause::build_failure, "uv is not on PATH", "install uv (`pip install uv`)");
+  if (!find_program("uv")) builder.fail("uv is not on PATH", "install uv (`pip install uv`)");
   // In a folder of its own, so that no project's [tool.uv] settings apply; the user's do.
   Program program{{"uv", "--no-progress", "--color", "never", "--no-python-downloads"}, builder.scratch()};
   program.arguments.insert(program.arguments.end(), arguments.begin(), arguments.end());

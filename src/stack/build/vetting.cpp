@@ -2,9 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
-#include "base/escape.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"

@@ -58,8 +58,7 @@ std::string current_commit(Builder& builder, const Origin& origin) {
     }
   }
   if (!is_hex(ref)) {
-    builder.fail(Cause::build_failure, fmt::format("{} has no branch or tag \"{}\"", origin.git, ref),
-                 "correct the git source's ref");
+    builder.fail(fmt::format("{} has no branch or tag \"{}\"", origin.git, ref), "correct the git source's ref");
   }
   return std::string(trim(builder.run(
       "find the commit " + ref,
@@ -71,8 +70,7 @@ std::string commit_as_of(Builder& builder, const Origin& origin, const std::stri
   const std::string commit = builder.run(
       "read the history of " + origin.git,
       git_program(builder, origin, {"rev-list", "-1", "--first-parent", before, head}, clone_source(builder, origin)));
-  if (commit.empty())
-    builder.fail(Cause::build_failure, fmt::format("{} had no commit by {}", origin.git, day), "move \"as_of\" on");
+  if (commit.empty()) builder.fail(fmt::format("{} had no commit by {}", origin.git, day), "move \"as_of\" on");
   return std::string(trim(commit));
 }
 
@@ -143,7 +141,6 @@ fs::path wheel_for(Builder& builder, const Origin& origin, const Indexes& indexe
   const std::string name = origin.git.empty() ? origin.path : origin.git;
   if (origin_digest(builder, origin) != origin.digest) {
     builder.fail(
-        Cause::build_failure,
         fmt::format("{} has changed since the lock was made", origin.git.empty() ? name : "a patch to " + name),
         "restore it, or run `shakedown stack build`");
   }

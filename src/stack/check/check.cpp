@@ -13,13 +13,9 @@ namespace {
 void check_installation(CheckContext& context) {
   for (const InstalledPackage& package : context.inventory.packages) {
     for (const std::string& damage : package.damage) {
-      context.add(false,
-                  {.rule = "damaged-metadata",
-                   .cause = Cause::build_failure,
-                   .package = package.name,
-                   .file = package.metadata,
-                   .summary = fmt::format("The {} of {} {}.", file_name_of(package.metadata), package.name, damage),
-                   .details = {"Not all of its requirements could be checked. Install it again."}});
+      context.add(false, "damaged-metadata", Cause::build_failure, package,
+                  fmt::format("The {} of {} {}.", file_name_of(package.metadata), package.name, damage),
+                  {"Not all of its requirements could be checked. Install it again."});
     }
     for (const std::string& link : package.link_loops) {
       context.add(false, {.rule = "symlink-loop",

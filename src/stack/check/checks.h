@@ -22,6 +22,11 @@ struct CheckContext {
   void add(bool definite, Finding finding) {
     (definite ? result.problems : result.warnings).push_back(std::move(finding));
   }
+  // One about a package as a whole, which points to its metadata.
+  void add(bool definite, const char* rule, Cause cause, const InstalledPackage& package, std::string summary,
+           std::vector<std::string> details = {}) {
+    add(definite, {rule, cause, package.name, package.metadata, "", std::move(summary), std::move(details)});
+  }
 };
 
 void check_libraries(CheckContext& context);

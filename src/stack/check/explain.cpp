@@ -1,8 +1,7 @@
-#include "stack/check/explain.h"
-
-#include <algorithm>
+// Puts a library's fault into words.
 
 #include "base/text.h"
+#include "stack/check/faults.h"
 #include "stack/python/version.h"
 
 namespace shakedown::stack {

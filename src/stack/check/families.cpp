@@ -66,12 +66,8 @@ void check_presence(CheckContext& context, const FamilyRule& rule, const Install
   const auto& packages = context.inventory.packages;
   if (declared || std::ranges::any_of(packages, [&](const auto& one) { return glob_matches(rule.package, one.name); }))
     return;
-  context.add(!rule.doubtful, {.rule = "family",
-                               .cause = Cause::missing_module,
-                               .package = other.name,
-                               .file = other.metadata,
-                               .summary = fmt::format("{} is installed without {}.", other.label(), rule.package),
-                               .details = {rule.why}});
+  context.add(!rule.doubtful, "family", Cause::missing_module, other,
+              fmt::format("{} is installed without {}.", other.label(), rule.package), {rule.why});
 }
 
 }  // namespace
@@ -86,12 +82,8 @@ void check_families(CheckContext& context) {
       if (!glob_matches(rule.package, package.name) || context.inventory.named(package.name).size() != 1) continue;
       const auto breach = breach_of(context, rule, package, *others.front());
       if (!breach) continue;
-      context.add(breach->definite && !rule.doubtful, {.rule = "family",
-                                                       .cause = Cause::version_conflict,
-                                                       .package = package.name,
-                                                       .file = package.metadata,
-                                                       .summary = fmt::format("{} {}.", package.label(), breach->text),
-                                                       .details = {rule.why}});
+      context.add(breach->definite && !rule.doubtful, "family", Cause::version_conflict, package,
+                  fmt::format("{} {}.", package.label(), breach->text), {rule.why});
     }
   }
 }

@@ -1,8 +1,6 @@
 // The reasons for which libraries would fail to load, whether or not anything loads them.
 #pragma once
 
-#include <optional>
-#include <string>
 #include <vector>
 
 #include "stack/check/linkage.h"
@@ -28,5 +26,8 @@ struct Fault {
 
 // At most one for each library, but for missing libraries.
 std::vector<Fault> find_faults(CheckContext& context, Linkage& linkage);
+// In words. `package` is the one whose import meets the fault.
+Finding explain_fault(const Fault& fault, const InstalledPackage& package, const Linkage& linkage,
+                      const CheckContext& context);
 
 }  // namespace shakedown::stack

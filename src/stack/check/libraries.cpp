@@ -2,8 +2,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "base/text.h"
-#include "stack/check/explain.h"
+#include "stack/check/faults.h"
 
 namespace shakedown::stack {
 namespace {

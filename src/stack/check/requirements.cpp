@@ -77,14 +77,10 @@ bool is_overridden(const CheckContext& context, const std::string& name) {
 void report_absent(CheckContext& context, const Demand& demand) {
   const std::string& name = demand.requirement->name;
   const bool importable = has_module_named(context, name);
-  context.add(!importable && demand.by->follows_metadata() && !is_overridden(context, name),
-              {.rule = "missing-requirement",
-               .cause = Cause::missing_module,
-               .package = demand.by->name,
-               .file = demand.by->metadata,
-               .summary = demand.describe() + ", which is not installed.",
-               .details = {importable ? "A module of that name is there, from another source."
-                                      : fmt::format("Install {}.", demand.requirement->to_string())}});
+  context.add(!importable && demand.by->follows_metadata() && !is_overridden(context, name), "missing-requirement",
+              Cause::missing_module, *demand.by, demand.describe() + ", which is not installed.",
+              {importable ? "A module of that name is there, from another source."
+                          : fmt::format("Install {}.", demand.requirement->to_string())});
 }
 
 void report_unsatisfied(CheckContext& context, const Demand& demand, const InstalledPackage& installed,
@@ -98,13 +94,9 @@ void report_unsatisfied(CheckContext& context, const Demand& demand, const Insta
   std::string advice = fmt::format("Install {}, or another release of {}.", requirement.to_string(), demand.by->name);
   if (rival != demands.end()) advice = fmt::format("No version can satisfy all: {}.", rival->describe());
   if (overridden) advice = "The stack overrides this requirement.";
-  context.add(demand.certain && demand.by->follows_metadata() && !overridden,
-              {.rule = "unsatisfied-requirement",
-               .cause = Cause::version_conflict,
-               .package = demand.by->name,
-               .file = demand.by->metadata,
-               .summary = fmt::format("{}, but {} is installed.", demand.describe(), installed.label()),
-               .details = {advice}});
+  context.add(demand.certain && demand.by->follows_metadata() && !overridden, "unsatisfied-requirement",
+              Cause::version_conflict, *demand.by,
+              fmt::format("{}, but {} is installed.", demand.describe(), installed.label()), {advice});
 }
 
 void check_python_version(CheckContext& context, const InstalledPackage& package) {
@@ -114,12 +106,9 @@ void check_python_version(CheckContext& context, const InstalledPackage& package
   const bool too_old = std::ranges::any_of(package.requires_python.clauses, [&](const Specifier& clause) {
     return !clause.contains(python->second) && Version::parse(python->second) < clause.version;
   });
-  context.add(too_old, {.rule = "python-version",
-                        .cause = Cause::version_conflict,
-                        .package = package.name,
-                        .file = package.metadata,
-                        .summary = fmt::format("{} requires Python {}, but this is Python {}.", package.label(),
-                                               package.requires_python.to_string(), context.inventory.python.version)});
+  context.add(too_old, "python-version", Cause::version_conflict, package,
+              fmt::format("{} requires Python {}, but this is Python {}.", package.label(),
+                          package.requires_python.to_string(), context.inventory.python.version));
 }
 
 }  // namespace

@@ -70,13 +70,10 @@ void report_duplicates(CheckContext& context, const InstalledPackage& package) {
   const auto namesakes = context.inventory.named(package.name);
   if (namesakes.empty() || Version::parse(namesakes.front()->version) == Version::parse(package.version)) return;
   if (!package.has_metadata()) return;
-  context.add(false, {.rule = "installed-twice",
-                      .cause = Cause::version_conflict,
-                      .package = package.name,
-                      .file = package.metadata,
-                      .summary = fmt::format("{} is installed as both {} and {}.", package.name,
-                                             namesakes.front()->version, package.version),
-                      .details = {"Uninstall it until none is left, then install it again."}});
+  context.add(
+      false, "installed-twice", Cause::version_conflict, package,
+      fmt::format("{} is installed as both {} and {}.", package.name, namesakes.front()->version, package.version),
+      {"Uninstall it until none is left, then install it again."});
 }
 
 }  // namespace

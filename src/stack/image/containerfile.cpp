@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <iterator>
 #include <sstream>
 
 #include "base/text.h"
@@ -15,9 +16,7 @@ using Arguments = std::vector<std::pair<std::string, std::string>>;
 
 std::vector<std::string> instruction_words(const std::string& text) {
   std::istringstream stream(text);
-  std::vector<std::string> words;
-  for (std::string word; stream >> word;) words.push_back(word);
-  return words;
+  return {std::istream_iterator<std::string>(stream), {}};
 }
 
 // $NAME, ${NAME} and ${NAME:-default}.

@@ -24,8 +24,7 @@ Images::Images(Builder& builder, std::string platform, const std::string& first)
     : builder_(builder), platform_(std::move(platform)), tool_(ImageTool::find_for(first)) {}
 
 const ImageTool& Images::tool() const {
-  if (!tool_)
-    builder_.fail(Cause::build_failure, "none of buildah, podman and docker is on PATH", "images need one of them");
+  if (!tool_) builder_.fail("none of buildah, podman and docker is on PATH", "images need one of them");
   return *tool_;
 }
 
@@ -44,8 +43,7 @@ std::string Images::look_up(const std::string& image) {
   }
   const std::string name = qualified_image(image);
   builder_.announce("pulling " + name);
-  const ProgramResult pulled = tool().pull(builder_, name, platform_);
-  if (!pulled.ok()) builder_.fail_with("pull " + name, pulled, Cause::image_pull);
+  tool().pull_or_fail(builder_, name, platform_);
   return name + "@" + tool().pulled_digest(builder_, name, platform_);
 }
 
@@ -59,8 +57,7 @@ ImageInfo Images::fetch(const std::string& pinned) {
   auto info = tool().inspect(name);
   if (!info && !is_image_id(name)) {
     builder_.announce("pulling " + name);
-    const ProgramResult pulled = tool().pull(builder_, name, platform_);
-    if (!pulled.ok()) builder_.fail_with("pull " + name, pulled, Cause::image_pull);
+    tool().pull_or_fail(builder_, name, platform_);
     info = tool().inspect(name);
   }
   if (!info) {
@@ -68,8 +65,7 @@ ImageInfo Images::fetch(const std::string& pinned) {
                   "its lock names an image that was never pushed; run `shakedown stack build --update`");
   }
   if (info->platform != platform_ && !platform_.empty()) {
-    builder_.fail(Cause::build_failure,
-                  fmt::format("{} is for {}, and the target is {}", pinned, info->platform, platform_),
+    builder_.fail(fmt::format("{} is for {}, and the target is {}", pinned, info->platform, platform_),
                   "use an image for the target's platform, or correct the target's \"platform\"");
   }
   return *info;

@@ -29,7 +29,6 @@ class Images {
   Images(Builder& builder, std::string platform, const std::string& first);
 
   Builder& builder() const { return builder_; }
-  const std::string& platform() const { return platform_; }
   // Fails the build if there is none.
   const ImageTool& tool() const;
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <glob.h>
+#include <re2/re2.h>
 
 #include "base/hash.h"
 #include "base/json.h"
@@ -21,8 +22,7 @@ constexpr const char* kSetupShell =
 fs::path containerfile_path(Builder& builder, const Recipe& recipe) {
   fs::path file = (builder.source() / recipe.spec.containerfile).lexically_normal();
   if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
-    builder.fail(Cause::build_failure, file.native() + " is not a file",
-                 "give the Containerfile's path from the suite's folder");
+    builder.fail(file.native() + " is not a file", "give the Containerfile's path from the suite's folder");
   }
   return file;
 }
@@ -44,14 +44,9 @@ std::vector<std::string> context_matches(const fs::path& context, const std::str
 }
 
 std::string image_name_for(const std::string& registry, const Recipe& recipe, const std::string& key) {
-  std::string name;
-  for (const char c : lower(recipe.spec.name)) {
-    if (std::isalnum(static_cast<uint8_t>(c)) != 0) {
-      name += c;
-    } else if (!name.empty() && !name.ends_with('-')) {
-      name += '-';
-    }
-  }
+  std::string name = lower(recipe.spec.name);
+  RE2::GlobalReplace(&name, RE2("[^a-z0-9]+", RE2::Latin1), "-");
+  if (name.starts_with('-')) name.erase(0, 1);
   if (name.empty() || name.ends_with('-')) name += "stack";
   return fmt::format("{}/{}:{}", registry, name, sha256_hex(key).substr(0, 16));
 }
@@ -117,8 +112,7 @@ std::string layered_image(Images& images, const Recipe& recipe, const Lock& lock
       if (!reuse || !tool.inspect(name)) build_layers(images, recipe, lock, name);
       tool.push(builder, name);
       // This copies no layer, and tells the tool the digest that the image now has.
-      const ProgramResult pulled = tool.pull(builder, name, lock.platform);
-      if (!pulled.ok()) builder.fail_with("pull " + name, pulled, Cause::image_pull);
+      tool.pull_or_fail(builder, name, lock.platform);
     }
     return name + "@" + tool.pulled_digest(builder, name, lock.platform);
   });
@@ -130,8 +124,7 @@ std::string base_image_of(Builder& builder, const Recipe& recipe) {
   if (!recipe.spec.image.empty()) return recipe.spec.image;
   const std::string base = Containerfile(read_file(containerfile_path(builder, recipe))).base();
   if (base.empty()) {
-    builder.fail(Cause::build_failure, recipe.spec.containerfile + " names no image to start from",
-                 "give the stack an \"image\"");
+    builder.fail(recipe.spec.containerfile + " names no image to start from", "give the stack an \"image\"");
   }
   return base == "scratch" ? "" : base;
 }

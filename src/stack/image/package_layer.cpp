@@ -38,7 +38,7 @@ struct InstallPlaces {
 InstallPlaces install_places(Builder& builder, const ImageContents& image) {
   const PythonEnvironment& python = image.python;
   if (python.interpreter.empty() || python.version.empty()) {
-    builder.fail(Cause::build_failure, "the image has no Python on its PATH",
+    builder.fail("the image has no Python on its PATH",
                  "Python packages need one; use another image, or install it in a Containerfile");
   }
   const auto own =

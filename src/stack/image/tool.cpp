@@ -115,6 +115,11 @@ ProgramResult ImageTool::pull(Builder& builder, const std::string& image, const 
   return builder.attempt(program);
 }
 
+void ImageTool::pull_or_fail(Builder& builder, const std::string& image, const std::string& platform) const {
+  const ProgramResult pulled = pull(builder, image, platform);
+  if (!pulled.ok()) builder.fail_with("pull " + image, pulled, Cause::image_pull);
+}
+
 std::string ImageTool::pulled_digest(Builder& builder, const std::string& image, const std::string& platform) const {
   std::vector<std::string> digests = inspect(image).value_or(ImageInfo()).digests;
   std::ranges::sort(digests);

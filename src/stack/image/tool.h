@@ -26,13 +26,13 @@ class ImageTool {
   // The one that has the image, if it is only on this machine; otherwise the best.
   static std::optional<ImageTool> find_for(const std::string& image);
 
-  const std::string& name() const { return name_; }
   // The program that runs containers from this tool's images; empty if there is none.
   std::string runtime() const;
 
   // Nothing if the image is not on this machine.
   std::optional<ImageInfo> inspect(const std::string& image) const;
   ProgramResult pull(Builder& builder, const std::string& image, const std::string& platform) const;
+  void pull_or_fail(Builder& builder, const std::string& image, const std::string& platform) const;
   // The registry's digest of a tag that has just been pulled.
   std::string pulled_digest(Builder& builder, const std::string& image, const std::string& platform) const;
   void tag(Builder& builder, const std::string& image, const std::string& name) const;

@@ -22,7 +22,7 @@ std::string variable_or(const Variables& variables, const std::string& name, std
 
 std::string first_match(std::string_view text, const char* pattern) {
   std::string match;
-  RE2::PartialMatch(re2::StringPiece(text.data(), text.size()), pattern, &match);
+  RE2::PartialMatch(text, pattern, &match);
   return match;
 }
 
@@ -158,13 +158,10 @@ class EnvironmentFinder {
   }
 
   void from_site(const std::string& site) {
-    if (const std::string series = series_in(folder_of(site)); !series.empty()) {
-      add_site(site);
-      find_interpreter(std::string(folder_of(folder_of(folder_of(site)))), series);
-      return;
-    }
-    // What `pip install --target` leaves says which Python it is for only in its wheels' tags.
     add_site(site);
+    if (const std::string series = series_in(folder_of(site)); !series.empty())
+      return find_interpreter(std::string(folder_of(folder_of(folder_of(site)))), series);
+    // What `pip install --target` leaves says which Python it is for only in its wheels' tags.
     for (const std::string& wheel : files_.glob("*.dist-info/WHEEL", site)) {
       const std::string minor = first_match(files_.read(wheel).value_or(""), R"(Tag: cp3(\d+)-cp3)");
       if (found_.version.empty() && !minor.empty()) found_.version = "3." + minor;

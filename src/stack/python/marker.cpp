@@ -1,7 +1,8 @@
 #include "stack/python/marker.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
-#include <array>
 #include <cctype>
 
 #include "base/text.h"
@@ -10,28 +11,14 @@
 namespace shakedown::stack {
 namespace {
 
-using namespace std::string_view_literals;
-
 constexpr int kDeepestMarker = 200;
-constexpr std::array kVersionVariables{"implementation_version"sv, "platform_release"sv, "python_full_version"sv,
-                                       "python_version"sv};
+const LazyRE2 kVersionVariable = {"implementation_version|platform_release|python_full_version|python_version"};
 // Those with a dot are PEP 345's spellings, which old packages still carry.
-constexpr std::array kTextVariables{"extra"sv,
-                                    "implementation_name"sv,
-                                    "os_name"sv,
-                                    "os.name"sv,
-                                    "platform_machine"sv,
-                                    "platform.machine"sv,
-                                    "platform_python_implementation"sv,
-                                    "platform.python_implementation"sv,
-                                    "platform_system"sv,
-                                    "platform_version"sv,
-                                    "platform.version"sv,
-                                    "python_implementation"sv,
-                                    "sys_platform"sv,
-                                    "sys.platform"sv};
+const LazyRE2 kTextVariable = {
+    "extra|implementation_name|os[._]name|platform[._](machine|python_implementation|version)|"
+    "platform_system|python_implementation|sys[._]platform"};
 
-bool is_version_variable(std::string_view name) { return std::ranges::count(kVersionVariables, name) > 0; }
+bool is_version_variable(std::string_view name) { return RE2::FullMatch(name, *kVersionVariable); }
 
 class MarkerReader {
  public:
@@ -87,7 +74,7 @@ class MarkerReader {
 
   bool operand(Marker::Operand& operand) {
     const std::string_view word = next_word();
-    if (is_version_variable(word) || std::ranges::count(kTextVariables, word) > 0) {
+    if (is_version_variable(word) || RE2::FullMatch(word, *kTextVariable)) {
       operand = {word == "python_implementation" ? "platform_python_implementation" : replace_all(word, ".", "_"),
                  true};
       return take(word);
