@@ -6,6 +6,7 @@
 #include <string>
 
 #include "base/loop.h"
+#include "base/text.h"
 #include "model/failure.h"
 
 namespace shakedown::backend {
@@ -13,6 +14,11 @@ namespace shakedown::backend {
 // One whose evidence is a text that stands in no file.
 inline Failure failure_here(Cause cause, std::string hint, std::string text, std::optional<int> host = {}) {
   return {.cause = cause, .host = host, .hint = std::move(hint), .evidence = {{"", 0, std::move(text)}}};
+}
+
+inline Citation last_line_of(std::string file, std::string_view text) {
+  const auto lines = split_lines(text);
+  return {std::move(file), std::ssize(lines), std::string(lines.empty() ? "" : lines.back())};
 }
 
 inline Failure not_made_ready(std::string error) {

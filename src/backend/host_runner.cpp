@@ -70,6 +70,12 @@ std::string describe_scripts(const Launch& launch) {
   return text;
 }
 
+uintmax_t log_size(const Launch& launch, int host) {
+  std::error_code missing;
+  const uintmax_t size = fs::file_size(launch.folder / protocol::log_name(host), missing);
+  return missing ? 0 : size;
+}
+
 void require_secrets(const JobSpec& job) {
   for (const std::string& name : job.work.secrets) {
     if (get_env(name).value_or("").empty()) {

@@ -18,6 +18,9 @@ protocol::AttemptSpec attempt_spec(const Launch& launch);
 // What each host runs, as lines of YAML for a manifest.
 std::string describe_scripts(const Launch& launch);
 
+// Of a host's log in the attempt's folder; 0 while there is none.
+uintmax_t log_size(const Launch& launch, int host);
+
 // Rejects a job whose secrets are not in this process's environment.
 void require_secrets(const JobSpec& job);
 

@@ -1,12 +1,7 @@
-// The back ends by name.
+#include "backend/registry.h"
+
 #include <map>
 
-#include "backend/backend.h"
-#include "backend/gcp/gcp.h"
-#include "backend/kubernetes/kubernetes.h"
-#include "backend/local/local.h"
-#include "backend/slurm/slurm.h"
-#include "backend/ssh/ssh.h"
 #include "base/error.h"
 
 namespace shakedown::backend {

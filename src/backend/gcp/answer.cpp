@@ -66,21 +66,11 @@ Answer read_answer(int http_status, std::string_view body) {
 }
 
 Answer read_status(const Json& status) {
-  int http_status = 500;
-  switch (number_at(status, "/code")) {
-    case 3:   // INVALID_ARGUMENT
-    case 5:   // NOT_FOUND
-    case 11:  // OUT_OF_RANGE
-      http_status = 400;
-      break;
-    case 6:
-      return {CallResult::exists, text_at(status, "/message")};
-    case 7:
-      http_status = 403;
-      break;
-    default:
-      break;
-  }
+  enum Code { invalid_argument = 3, not_found = 5, already_exists = 6, permission_denied = 7, out_of_range = 11 };
+  const int code = number_at(status, "/code");
+  if (code == already_exists) return {CallResult::exists, text_at(status, "/message")};
+  const bool is_wrong = code == invalid_argument || code == not_found || code == out_of_range;
+  const int http_status = is_wrong ? 400 : code == permission_denied ? 403 : 500;
   return {outcome_of(http_status, status), printable_line(text_at(status, "/message"), 1000)};
 }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <thread>
 
 #include "base/error.h"
 #include "base/escape.h"
@@ -75,15 +74,6 @@ Answer Api::call(const Request& request) {
     if (std::exchange(token_, {}).empty()) return answer;
   }
   return call_once(request);
-}
-
-Answer Api::call_patiently(const Request& request) {
-  Answer answer = call(request);
-  for (Duration pause(250); answer.outcome == CallResult::passing && pause < std::chrono::seconds(2); pause *= 2) {
-    std::this_thread::sleep_for(pause);
-    answer = call(request);
-  }
-  return answer;
 }
 
 }  // namespace shakedown::backend::gcp

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "backend/failures.h"
 #include "backend/gcp/keys.h"
 #include "backend/ownership.h"

@@ -1,11 +1,11 @@
-#include "backend/gcp/gcp.h"
-
+// The back end that creates TPU slices or VMs on Google Cloud for each attempt.
 #include <set>
 
 #include "backend/gcp/attempt.h"
 #include "backend/gcp/upkeep.h"
 #include "backend/host_runner.h"
 #include "backend/ownership.h"
+#include "backend/registry.h"
 #include "backend/transfer/shared.h"
 #include "base/error.h"
 #include "base/text.h"

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <ranges>
 
+#include "backend/failures.h"
 #include "base/text.h"
 #include "base/url.h"
 
@@ -86,10 +88,8 @@ bool is_up_or_coming(const std::string& state) {
 }
 
 Failure gone_failure(bool preempted, std::optional<int> host, std::string text) {
-  return {.cause = preempted ? Cause::preempted : Cause::node_lost,
-          .host = host,
-          .hint = preempted ? "Google Cloud took the machines back." : "A machine stopped, or was deleted.",
-          .evidence = {{"", 0, std::move(text)}}};
+  if (preempted) return failure_here(Cause::preempted, "Google Cloud took the machines back.", std::move(text), host);
+  return failure_here(Cause::node_lost, "A machine stopped, or was deleted.", std::move(text), host);
 }
 
 }  // namespace
@@ -100,10 +100,8 @@ Listing list_holdings(Api& api, const Place& place, const std::string& owner) {
 
 std::vector<std::string> parts_of(const Place& place, const std::string& resource, const Holding& holding) {
   if (place.tpu) return {resource};
-  std::vector<std::string> names;
-  names.reserve(holding.nodes.size());
-  for (const auto& [name, node] : holding.nodes) names.push_back(name);
-  return names;
+  const auto names = std::views::keys(holding.nodes);
+  return {names.begin(), names.end()};
 }
 
 std::vector<Vm> ready_vms(const JobSpec& job, const std::string& resource, const Holding& holding) {

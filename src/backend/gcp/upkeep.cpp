@@ -1,12 +1,9 @@
 #include "backend/gcp/upkeep.h"
 
-#include <algorithm>
-#include <thread>
-
 #include "backend/gcp/disposal.h"
 #include "backend/gcp/keys.h"
 #include "backend/ownership.h"
-#include "backend/ssh/ssh.h"
+#include "backend/ssh/link.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/url.h"
@@ -29,15 +26,6 @@ Answer test_permissions(Api& api, const std::string& project, const std::vector<
 // Jobs need no Resource Manager, so a project may well have it turned off.
 bool is_turned_off(const Answer& answer) {
   return answer.outcome == CallResult::denied && contains(answer.message, "has not been used in project");
-}
-
-Listing list_patiently(Api& api, const Place& place, const std::string& owner) {
-  Listing listing = list_holdings(api, place, owner);
-  for (int failures = 1; listing.answer.outcome == CallResult::passing && failures <= 3; ++failures) {
-    std::this_thread::sleep_for(growing_pause(failures));
-    listing = list_holdings(api, place, owner);
-  }
-  return listing;
 }
 
 struct Swept {
@@ -66,7 +54,7 @@ void sweep_place(Api& api, const Place& place, const Listing& listing, const Con
 }  // namespace
 
 std::vector<Examination> diagnose_here(Api& api, const TargetSpec& target) {
-  std::string missing = missing_for_ssh(target);
+  std::string missing = ssh::missing_for_ssh(target);
   if (!find_program("ssh-keygen")) missing = "needs ssh-keygen, which is not on PATH; install it";
   const std::string key = ssh::own_file(target.gcp->ssh_key);
   if (!key.empty() && !fs::exists(key)) missing = fmt::format("has the \"ssh_key\" {}, which does not exist", key);
@@ -120,7 +108,7 @@ std::vector<std::string> sweep_zones(Api& api, const TargetSpec& target, const C
     int closed = 0;
     for (const bool tpu : {true, false}) {
       const Place place{target.gcp->project, zone, tpu};
-      const Listing listing = list_patiently(api, place, owner);
+      const Listing listing = patiently([&] { return list_holdings(api, place, owner); }, &Listing::answer);
       if (listing.answer.ok()) {
         sweep_place(api, place, listing, context, dry_run, swept);
       } else if (listing.answer.outcome == CallResult::passing || ++closed == 2) {

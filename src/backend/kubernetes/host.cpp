@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/text.h"
+#include "backend/host_runner.h"
 #include "stack/build/remote.h"
 
 namespace shakedown::backend::kubernetes {
@@ -162,9 +162,8 @@ void Host::salvage_log() {
   salvage_ = std::make_unique<Errand>(site_, request, 10s, [this](const Reply& reply) {
     constexpr size_t kEnoughToMatch = 512;
     const fs::path log = launch_.folder / protocol::log_name(number_);
-    std::error_code missing;
-    const uintmax_t size = fs::file_size(log, missing);
-    if (reply.ok()) append_file(log, rest_of_log(reply.body, read_file_end(log, kEnoughToMatch), missing ? 0 : size));
+    if (reply.ok())
+      append_file(log, rest_of_log(reply.body, read_file_end(log, kEnoughToMatch), log_size(launch_, number_)));
     salvage_.reset();
     changed_();
   });

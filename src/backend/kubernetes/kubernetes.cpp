@@ -1,10 +1,9 @@
-#include "backend/kubernetes/kubernetes.h"
-
+// The back end that runs each attempt as a JobSet, or as an Indexed Job where the cluster has no JobSet.
 #include "backend/host_runner.h"
 #include "backend/kubernetes/attempt.h"
-#include "backend/kubernetes/patch.h"
 #include "backend/kubernetes/preflight.h"
 #include "backend/kubernetes/sweep.h"
+#include "backend/registry.h"
 #include "backend/transfer/shared.h"
 #include "base/error.h"
 #include "base/json.h"

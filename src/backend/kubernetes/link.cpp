@@ -1,6 +1,7 @@
 #include "backend/kubernetes/link.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "backend/host_runner.h"
 #include "backend/kubernetes/manifest.h"
@@ -148,9 +149,7 @@ void Link::on_message(std::string_view message) {
 void Link::on_greeting(std::string_view line) {
   if (line == "ready") {
     framed_ = true;
-    std::error_code missing;
-    const uintmax_t size = fs::file_size(launch_.folder / protocol::log_name(host_), missing);
-    return say(Say::hello, "", std::to_string(missing ? 0 : size));
+    return say(Say::hello, "", std::to_string(log_size(launch_, host_)));
   }
   if (!line.starts_with("need ")) return;
   const std::string_view program = runner_program(line.substr(5));
@@ -200,11 +199,9 @@ void Link::on_answered(const std::string& error) {
   if (std::exchange(collection.fetching, true)) {
     collection.awaited.pop_front();
   } else {
-    std::vector<std::string> names;
-    names.reserve(collection.listed.size());
-    for (const auto& [name, details] : collection.listed) names.push_back(name);
+    const auto names = std::views::keys(collection.listed);
     std::string requests;
-    for (std::string& name : choose_files(std::move(names), launch_.job.checks.collect, collection.kind)) {
+    for (std::string& name : choose_files({names.begin(), names.end()}, launch_.job.checks.collect, collection.kind)) {
       if (is_here_already(collection.to / name, collection.listed[name])) continue;
       requests += protocol::frame(Say::fetch, collection.from + "/" + name);
       collection.awaited.push_back(std::move(name));

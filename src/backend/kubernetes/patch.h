@@ -1,4 +1,4 @@
-// Changing a manifest, and printing it.
+// Changing a manifest.
 #pragma once
 
 #include <string>

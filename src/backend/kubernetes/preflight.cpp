@@ -1,7 +1,5 @@
 #include "backend/kubernetes/preflight.h"
 
-#include <algorithm>
-
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/json.h"

@@ -15,7 +15,6 @@ struct Request {
   std::string method = "GET";
   std::string path;
   std::string body;
-  std::string content_type = "application/json";
   std::string accept = "*/*";
   Duration patience = std::chrono::seconds(60);  // the longest silence
 };

@@ -1,7 +1,6 @@
 // Follows one collection of the API: lists it, watches it, and lists it again after any break.
 #pragma once
 
-#include <map>
 #include <set>
 
 #include "backend/kubernetes/sockets.h"

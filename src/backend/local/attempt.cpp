@@ -7,7 +7,6 @@
 #include "backend/host_runner.h"
 #include "base/error.h"
 #include "base/machine.h"
-#include "base/text.h"
 #include "protocol/processes.h"
 #include "stack/build/prepare.h"
 
@@ -39,12 +38,10 @@ Failure lost_host(const fs::path& folder, int host) {
 
 Failure unstarted_container(const fs::path& folder, int host) {
   const std::string log = read_file_end(folder / protocol::log_name(host), 1 << 16);
-  const auto lines = split_lines(log);
   return {.cause = Cause::image_pull,
           .host = host,
           .hint = "The image's container did not start. See whether podman or docker can run it by hand.",
-          .evidence = {{protocol::log_name(host), static_cast<int64_t>(lines.size()),
-                        std::string(lines.empty() ? "" : lines.back())}}};
+          .evidence = {last_line_of(protocol::log_name(host), log)}};
 }
 
 }  // namespace

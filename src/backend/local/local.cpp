@@ -1,9 +1,9 @@
-#include "backend/local/local.h"
-
+// The back end that runs every host of a job on this machine.
 #include <map>
 
 #include "backend/host_runner.h"
 #include "backend/local/attempt.h"
+#include "backend/registry.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "stack/build/prepare.h"

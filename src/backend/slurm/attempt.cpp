@@ -20,9 +20,7 @@ constexpr size_t kMostLog = 1 << 20;
 std::optional<Failure> stack_failure(const Launch& launch) {
   const auto output = read_file_if_exists(launch.folder / kStackLogName);
   if (!output) return std::nullopt;
-  const stack::BuildFailure failure = stack::remote_build_failure(launch.job, *output);
-  return Failure{
-      .cause = failure.cause, .hint = failure.hint, .evidence = {{kStackLogName, failure.line, failure.text}}};
+  return stack::remote_build_failure(launch.job, *output, kStackLogName).as_failure();
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
-#include "backend/slurm/slurm.h"
-
+// The back end for Slurm. The home, the cache and the suite must be on a file system that the nodes share.
 #include <set>
 
 #include "backend/host_runner.h"
 #include "backend/ownership.h"
+#include "backend/registry.h"
 #include "backend/slurm/attempt.h"
 #include "backend/slurm/submission.h"
 #include "base/error.h"

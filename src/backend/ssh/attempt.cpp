@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "backend/failures.h"
 #include "backend/host_runner.h"
-#include "backend/transfer/collect.h"
 #include "backend/transfer/shared.h"
 #include "backend/transfer/source.h"
 #include "base/text.h"
@@ -16,12 +16,6 @@ namespace {
 
 // In the attempt's folder. It is written before any host starts, so that without it none has.
 constexpr const char* kCoordinatorName = "coordinator";
-
-int64_t size_of(const fs::path& file) {
-  std::error_code missing;
-  const uintmax_t size = fs::file_size(file, missing);
-  return missing ? 0 : static_cast<int64_t>(size);
-}
 
 Failure not_collected(const std::string& error) {
   return failure_here(Cause::storage, "The job's output could not be collected.", error);
@@ -104,9 +98,9 @@ void Attempt::follow(int host) {
     reply.ok() ? collect(host) : fail(host, call_failure(host, machine(host), reply));
   });
   errand.append_to = launch_.folder / protocol::log_name(host);
-  errand.input = [this, host, log = errand.append_to] {
+  errand.input = [this, host] {
     Script all = stop_request_.empty() ? start_script(launch_, hosts_[host].probe, coordinator_, shared_) : script();
-    return make_input(all.call({"follow", std::to_string(size_of(log))}).text());
+    return make_input(all.call({"follow", std::to_string(log_size(launch_, host))}).text());
   };
   hosts_[host].errand = run_errand(context_.loop, std::move(errand));
 }
@@ -115,7 +109,7 @@ void Attempt::collect(int host) {
   const auto then = [this, host](const Reply& reply) {
     if (!reply.ok()) return fail(host, call_failure(host, machine(host), reply));
     const Report report = read_report(reply.out);
-    if (report.log_size > size_of(launch_.folder / protocol::log_name(host))) {
+    if (std::cmp_greater(report.log_size, log_size(launch_, host))) {
       if (!std::exchange(hosts_[host].followed_again, true)) return follow(host);
       return fail(host, not_collected("the end of the log did not arrive"));
     }

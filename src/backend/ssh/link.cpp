@@ -75,4 +75,13 @@ std::string own_file(const std::string& path) {
   return path.starts_with("~/") ? get_env("HOME").value_or("") + path.substr(1) : path;
 }
 
+std::string missing_for_ssh(const TargetSpec& target) {
+  for (const char* program : {"ssh", "git", "tar", "gzip"}) {
+    if (!find_program(program)) return fmt::format("needs {}, which is not on PATH; install it", program);
+  }
+  const std::string config = own_file(target.ssh->config);
+  if (config.empty() || fs::exists(config)) return "";
+  return fmt::format("has the \"ssh_config\" {}, which does not exist", config);
+}
+
 }  // namespace shakedown::backend::ssh

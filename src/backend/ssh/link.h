@@ -56,5 +56,7 @@ using Links = std::vector<std::shared_ptr<Link>>;
 
 // Fills in a leading "~/".
 std::string own_file(const std::string& path);
+// What this machine lacks to run jobs over ssh at all; empty if nothing.
+std::string missing_for_ssh(const TargetSpec& target);
 
 }  // namespace shakedown::backend::ssh

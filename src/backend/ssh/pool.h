@@ -1,7 +1,6 @@
 // Finds free machines of an ssh target for an attempt.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>

@@ -1,11 +1,11 @@
-#include "backend/ssh/ssh.h"
-
+// The back end for machines that the user's ssh reaches.
 #include <algorithm>
 #include <array>
 #include <future>
 
 #include "backend/host_runner.h"
 #include "backend/ownership.h"
+#include "backend/registry.h"
 #include "backend/ssh/attempt.h"
 #include "backend/ssh/pool.h"
 #include "backend/transfer/shared.h"
@@ -45,7 +45,7 @@ class Ssh final : public Backend {
     require_secrets(job);
     require_shared(job);
     if (probes_.empty()) {
-      if (const std::string missing = missing_for_ssh(target_); !missing.empty())
+      if (const std::string missing = ssh::missing_for_ssh(target_); !missing.empty())
         reject("target \"{}\" {}", target_.name, missing);
       probes_ = probe_all();
     }
@@ -71,7 +71,7 @@ class Ssh final : public Backend {
   }
 
   std::vector<Examination> examine() override {
-    if (const std::string missing = missing_for_ssh(target_); !missing.empty()) return {{false, "tools", missing}};
+    if (const std::string missing = ssh::missing_for_ssh(target_); !missing.empty()) return {{false, "tools", missing}};
     probes_ = probe_all();
     std::vector<Examination> found;
     for (size_t i = 0; i < probes_.size(); ++i) {
@@ -85,7 +85,7 @@ class Ssh final : public Backend {
   }
 
   std::vector<std::string> sweep(bool dry_run) override {
-    if (const std::string missing = missing_for_ssh(target_); !missing.empty()) throw SystemError("it " + missing);
+    if (const std::string missing = ssh::missing_for_ssh(target_); !missing.empty()) throw SystemError("it " + missing);
     const auto& members = pool_.members();
     std::vector<ssh::Reply> replies(members.size());
     for_each_machine(members.size(), [&](size_t i) { replies[i] = sweep_machine(*members[i].link, dry_run); });
@@ -250,15 +250,6 @@ class Ssh final : public Backend {
 
 std::unique_ptr<Backend> make_ssh(const TargetSpec& target, const Context& context) {
   return std::make_unique<Ssh>(target, context);
-}
-
-std::string missing_for_ssh(const TargetSpec& target) {
-  for (const char* program : {"ssh", "git", "tar", "gzip"}) {
-    if (!find_program(program)) return fmt::format("needs {}, which is not on PATH; install it", program);
-  }
-  const std::string config = ssh::own_file(target.ssh->config);
-  if (config.empty() || fs::exists(config)) return "";
-  return fmt::format("has the \"ssh_config\" {}, which does not exist", config);
 }
 
 }  // namespace shakedown::backend

@@ -9,7 +9,10 @@
 #include "backend/ownership.h"
 #include "backend/transfer/shared.h"
 #include "backend/transfer/source.h"
+#include "base/error.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "base/walk.h"
 #include "model/credentials.h"
 #include "stack/build/remote.h"
 #include "stack/image/reference.h"
@@ -77,6 +80,22 @@ Report read_report(std::string_view text) {
           {fields.begin() + 4, fields.end() - 1}};
 }
 
+void unpack_collected(const fs::path& archive, const fs::path& folder) {
+  // GNU tar refuses ".." and writes through no link of the same archive; an empty folder has no other link.
+  const TempFolder fresh(folder.parent_path());
+  const ProgramResult unpacked =
+      run_program({{"tar", "-xzmf", fs::absolute(archive), "--no-same-owner", "--no-same-permissions"},
+                   fresh.path(),
+                   {{"TAR_OPTIONS", std::nullopt}}});
+  if (!unpacked.ok()) throw SystemError(fmt::format("cannot unpack into {}: {}", folder.native(), trim(unpacked.err)));
+  for (FolderWalk walk(fresh.path()); walk.next();) {
+    if (!fs::is_regular_file(walk.entry().symlink_status())) continue;
+    const fs::path destination = folder / walk.name();
+    make_folders(destination.parent_path());
+    fs::rename(walk.entry(), destination);
+  }
+}
+
 Failure call_failure(int host, const Machine& machine, const Reply& reply) {
   const std::string text = fmt::format("{}: {}", machine.name, reply.complaint());
   if (reply.dropped())
@@ -88,27 +107,23 @@ Failure call_failure(int host, const Machine& machine, const Reply& reply) {
 }
 
 Failure staging_failure(const Launch& launch, int host, const Machine& machine, const Reply& reply) {
-  if (reply.dropped() || reply.out.empty()) {
-    if (reply.status != static_cast<int>(Trouble::setup_failed)) return call_failure(host, machine, reply);
-  }
+  const auto is = [&](Trouble trouble) { return reply.status == static_cast<int>(trouble); };
+  Failure failure = call_failure(host, machine, reply);
+  if ((reply.dropped() || reply.out.empty()) && !is(Trouble::setup_failed)) return failure;
   const std::string file = fmt::format("staging-{}.txt", host);
   const std::string output = without_credentials(reply.out);
   write_file(launch.folder / file, output);
-  const auto lines = split_lines(output);
-  Failure failure = call_failure(host, machine, reply);
-  failure.evidence = {{file, std::ssize(lines), std::string(lines.empty() ? "" : lines.back())}};
-  if (reply.status == static_cast<int>(Trouble::setup_failed)) {
+  failure.evidence = {last_line_of(file, output)};
+  if (is(Trouble::setup_failed)) {
     failure.cause = Cause::bad_config;
     failure.hint = fmt::format("The target's `host_setup` failed on {}.", machine.name);
-  } else if (reply.status == static_cast<int>(Trouble::no_image)) {
+  } else if (is(Trouble::no_image)) {
     failure.cause = Cause::image_pull;
     failure.hint =
         fmt::format("{} could not pull the image. It must be in a registry that the machine can reach.", machine.name);
-  } else if (reply.status == static_cast<int>(Trouble::stack_failed)) {
-    const stack::BuildFailure build = stack::remote_build_failure(launch.job, output);
-    failure.cause = build.cause;
-    failure.hint = build.hint;
-    failure.evidence = {{file, build.line, build.text}};
+  } else if (is(Trouble::stack_failed)) {
+    failure = stack::remote_build_failure(launch.job, output, file).as_failure();
+    failure.host = host;
   }
   return failure;
 }

@@ -1,7 +1,6 @@
 // What an attempt sends to its hosts, and what their answers mean. No call is made here.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -29,6 +28,9 @@ struct Report {
   std::vector<std::string> files;
 };
 Report read_report(std::string_view text);
+// Unpacks a .tar.gz from a host. Nothing lands outside `folder`, only regular files and folders stay, and their times
+// are this moment. Blocks, and throws a SystemError if the archive is damaged or does not fit.
+void unpack_collected(const fs::path& archive, const fs::path& folder);
 
 // Keeps what staging printed in the attempt's folder.
 Failure staging_failure(const Launch& launch, int host, const Machine& machine, const Reply& reply);
