@@ -110,11 +110,7 @@ SignatureMatch Catalogue::match(std::string_view line, std::span<const uint32_t>
 }
 
 SignatureMatch Catalogue::match_whole(std::string_view exception, const Frames& traceback) const {
-  std::vector<LiteralFilter::Hit> hits;
-  filter_->find(exception, hits);
-  std::vector<uint32_t> literals(hits.size());
-  std::ranges::transform(hits, literals.begin(), &LiteralFilter::Hit::literal);
-  return match(exception, literals, &traceback);
+  return match(exception, filter_->literals_in(exception), &traceback);
 }
 
 SignatureMatch Catalogue::match_progress(std::string_view line, uint32_t literal) const {

@@ -2,9 +2,9 @@
 
 #include <re2/re2.h>
 
-#include <array>
 #include <chrono>
 #include <csignal>
+#include <cstring>
 
 #include "base/text.h"
 
@@ -13,22 +13,6 @@ namespace {
 
 // Stamps and levels come first in a line; further on they are quotations.
 constexpr size_t kLineHeadBytes = 160;
-
-struct SignalName {
-  int number;
-  std::string_view symbol;
-  std::string_view words;
-};
-
-constexpr std::array<SignalName, 9> kSignalNames = {{{SIGHUP, "SIGHUP", "Hangup"},
-                                                     {SIGINT, "SIGINT", "Interrupt"},
-                                                     {SIGILL, "SIGILL", "Illegal instruction"},
-                                                     {SIGABRT, "SIGABRT", "Aborted"},
-                                                     {SIGBUS, "SIGBUS", "Bus error"},
-                                                     {SIGFPE, "SIGFPE", "Floating point exception"},
-                                                     {SIGKILL, "SIGKILL", "Killed"},
-                                                     {SIGSEGV, "SIGSEGV", "Segmentation fault"},
-                                                     {SIGTERM, "SIGTERM", "Terminated"}}};
 
 }  // namespace
 
@@ -70,8 +54,9 @@ std::optional<int> exit_status_in(const ClueCaptures& captures) {
     return *status < 0 ? 128 - *status : *status;
   }
   if (const auto found = captures.find("signal"); found != captures.end()) {
-    for (const SignalName& name : kSignalNames) {
-      if (found->second == name.symbol || found->second == name.words) return 128 + name.number;
+    for (const int number : {SIGHUP, SIGINT, SIGILL, SIGABRT, SIGBUS, SIGFPE, SIGKILL, SIGSEGV, SIGTERM}) {
+      const std::string& name = found->second;
+      if (name == std::string("SIG") + ::sigabbrev_np(number) || name == ::sigdescr_np(number)) return 128 + number;
     }
   }
   return std::nullopt;

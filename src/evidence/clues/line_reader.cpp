@@ -20,16 +20,14 @@ constexpr size_t kMostListedTasks = 64;
 // How far apart a traceback and the line that excuses it may be.
 constexpr int64_t kExcuseLines = 2;
 
-std::optional<int64_t> captured_number(const ClueCaptures& captures, std::string_view name) {
-  const auto found = captures.find(name);
-  if (found == captures.end()) return std::nullopt;
-  const std::optional<int64_t> number = parse_int(found->second);
-  return number && *number >= 0 && *number < INT32_MAX ? number : std::nullopt;
-}
-
 std::string captured_text(const ClueCaptures& captures, std::string_view name) {
   const auto found = captures.find(name);
   return found == captures.end() ? "" : found->second;
+}
+
+std::optional<int64_t> captured_number(const ClueCaptures& captures, std::string_view name) {
+  const std::optional<int64_t> number = parse_int(captured_text(captures, name));
+  return number && *number >= 0 && *number < INT32_MAX ? number : std::nullopt;
 }
 
 // Output that was buffered, or another process's, can follow a fatal traceback, so the judge sees those again.

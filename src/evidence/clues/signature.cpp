@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/text.h"
 
 namespace shakedown::evidence {
@@ -12,20 +10,16 @@ namespace {
 // A shorter one would let most lines through the filter.
 constexpr int kShortestSignatureText = 4;
 
-size_t choice_among(const yaml::Node& node, const std::vector<std::string>& choices, std::string_view what) {
-  const auto found = std::ranges::find(choices, node.text(what));
-  if (found == choices.end()) {
-    node.reject(fmt::format("unknown {} \"{}\"{}", what, node.text(), suggest(node.text(), choices)));
-  }
-  return found - choices.begin();
+template <Worded Enum>
+Enum choice_among(const yaml::Node& node, Enum first, Enum last, std::string_view what) {
+  const std::optional<Enum> chosen = enum_named<Enum>(node.text(what));
+  if (chosen && *chosen >= first && *chosen <= last) return *chosen;
+  node.reject(fmt::format("unknown {} \"{}\"{}", what, node.text(), suggest(node.text(), names_from(first, last))));
 }
 
 Signature::Role role_in(const yaml::Node& node) {
-  static const std::vector<std::string> kNames = {"cause",  "vague",    "suspect",  "peer",     "stopped",
-                                                  "ending", "harmless", "handled",  "survived", "progress",
-                                                  "plan",   "finished", "recovery", "identity"};
   const yaml::Node* role = node.find("role");
-  return role ? static_cast<Signature::Role>(choice_among(*role, kNames, "role")) : Signature::Role::cause;
+  return role ? choice_among(*role, Signature::Role::cause, Signature::Role::identity, "role") : Signature::Role::cause;
 }
 
 std::string text_in(const yaml::Node& node, std::string_view key) {
@@ -55,19 +49,15 @@ std::vector<std::string> search_texts_in(const yaml::Node& node) {
 }
 
 // Any but `none`.
-std::vector<std::string> cause_choices() { return names_from(Cause::preempted, Cause::unknown); }
-
-Cause cause_named(const yaml::Node& node) {
-  static const std::vector<std::string> kChoices = cause_choices();
-  return *enum_named<Cause>(kChoices[choice_among(node, kChoices, "cause")]);
-}
+Cause cause_named(const yaml::Node& node) { return choice_among(node, Cause::preempted, Cause::unknown, "cause"); }
 
 std::vector<Cause> cleared_causes_in(const yaml::Node& node) {
   const yaml::Node* value = node.find("clears");
   if (!value) return {};
   std::vector<Cause> cleared;
   if (value->is_scalar() && value->text() == "all") {
-    for (const std::string& name : cause_choices()) cleared.push_back(*enum_named<Cause>(name));
+    for (const std::string& name : names_from(Cause::preempted, Cause::unknown))
+      cleared.push_back(*enum_named<Cause>(name));
   } else {
     for (const yaml::Node& item : value->is_list() ? value->items() : std::vector{*value})
       cleared.push_back(cause_named(item));

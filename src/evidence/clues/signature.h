@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/enums.h"
 #include "base/yaml.h"
 #include "evidence/clues/frames.h"
 #include "evidence/clues/pattern.h"
@@ -58,6 +59,11 @@ struct Signature {
   // `line` is known to hold one of `texts`. `traceback` is null unless the line is an exception.
   std::optional<ClueCaptures> match(std::string_view line, const Frames* traceback) const;
 };
+
+constexpr auto words_of(Signature::Role) {
+  return enum_words("cause", "vague", "suspect", "peer", "stopped", "ending", "harmless", "handled", "survived",
+                    "progress", "plan", "finished", "recovery", "identity");
+}
 
 // Checks everything but the patterns, which stay uncompiled.
 Signature parse_signature(const yaml::Node& node);

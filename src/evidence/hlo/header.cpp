@@ -156,16 +156,11 @@ class HeaderApplier {
 
   // Reads "{1,2}", a path into a tuple.
   uint32_t read_leaf(Scanner& scanner, Id shape) const {
-    uint32_t leaf = 0;
     scanner.expect('{');
-    for (const int64_t index : scanner.integers()) {
-      const Shape& tuple = module_.shapes[shape];
-      if (index < 0 || std::cmp_greater_equal(index, tuple.elements.size())) scanner.fail("an alias names no buffer");
-      leaf += tuple.first_leaf[index];
-      shape = tuple.elements[index];
-    }
+    const std::optional<uint32_t> leaf = module_.leaf_at(shape, scanner.integers());
+    if (!leaf) scanner.fail("an alias names no buffer");
     scanner.expect('}');
-    return leaf;
+    return *leaf;
   }
 
   void read_aliases(std::string_view list, bool with_outputs) {

@@ -65,6 +65,16 @@ std::string_view Instruction::name() const {
   return scanner.peek() == '#' ? text.substr(text.starts_with('%') ? 1 : 0) : word;
 }
 
+std::optional<uint32_t> Module::leaf_at(Id shape, std::span<const int64_t> path) const {
+  uint32_t leaf = 0;
+  for (const int64_t index : path) {
+    if (index < 0 || std::cmp_greater_equal(index, shapes[shape].elements.size())) return std::nullopt;
+    leaf += shapes[shape].first_leaf[index];
+    shape = shapes[shape].elements[index];
+  }
+  return leaf;
+}
+
 HloSource Module::source(const Instruction& of) const {
   HloSource source;
   Scanner scanner(metadata_of(of));

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -145,6 +146,8 @@ struct Module {
   const Shape& shape(const Instruction& of) const { return shapes[of.shape]; }
   const Attributes& attributes_of(const Instruction& of) const { return attribute_sets[of.attributes]; }
 
+  // The first array of the element that `path` leads to, through the tuples of `shape`.
+  std::optional<uint32_t> leaf_at(Id shape, std::span<const int64_t> path) const;
   // The innermost line of the workload itself, where the dump records whole stacks.
   HloSource source(const Instruction& of) const;
 };

@@ -1,4 +1,4 @@
-// A fast map from text that is kept elsewhere to a position. A heavy header: for source files only.
+// A fast map from text that is kept elsewhere to a position. A heavy header: for this folder only.
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>

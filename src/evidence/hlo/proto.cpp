@@ -99,10 +99,8 @@ class ModulePrinter {
       return fmt::format("({}, {})", donor.integer(1), braced(donor.integers(2)));
     });
     if (const Message program = module_.message(4); program.has(2)) {
-      std::vector<std::string> shapes;
-      for (const std::string_view shape : program.all(1)) shapes.push_back(printer_.shape(shape));
-      text_ +=
-          fmt::format(", entry_computation_layout={{({})->{}}}", join(shapes, ", "), printer_.shape(program.bytes(2)));
+      const std::string shapes = joined(program.all(1), ", ", [&](auto shape) { return printer_.shape(shape); });
+      text_ += fmt::format(", entry_computation_layout={{({})->{}}}", shapes, printer_.shape(program.bytes(2)));
     }
     print_partitioning();
     text_ += printer_.frontend_attributes(module_.bytes(19));
@@ -114,18 +112,16 @@ class ModulePrinter {
 
   template <typename Print>
   void print_entries(std::string_view key, uint32_t field, Print print) {
-    std::vector<std::string> entries;
-    for (const std::string_view entry : module_.message(field).all(1)) entries.push_back(print(Message(entry)));
-    if (!entries.empty()) text_ += fmt::format(", {}={{ {} }}", key, join(entries, ", "));
+    const auto entries = joined(module_.message(field).all(1), ", ", [&](auto entry) { return print(Message(entry)); });
+    if (!entries.empty()) text_ += fmt::format(", {}={{ {} }}", key, entries);
   }
 
   void print_partitioning() {
     const Message devices = module_.message(15);
     if (devices.integer(1) > 1) text_ += fmt::format(", replica_count={}", devices.integer(1));
     if (devices.integer(2) > 1) text_ += fmt::format(", num_partitions={}", devices.integer(2));
-    std::vector<std::string> shardings;
-    for (const std::string_view sharding : module_.all(14)) shardings.push_back(printer_.sharding(sharding));
-    if (!shardings.empty()) text_ += ", spmd_parameters_shardings={" + join(shardings, ", ") + '}';
+    const std::string shardings = joined(module_.all(14), ", ", [&](auto one) { return printer_.sharding(one); });
+    if (!shardings.empty()) text_ += ", spmd_parameters_shardings={" + shardings + '}';
     if (!module_.has(12)) return;
     const std::string output = printer_.sharding(module_.bytes(12));
     text_ += ", spmd_output_sharding=" + (output.starts_with("{{") ? output : '{' + output + '}');
@@ -166,10 +162,8 @@ class ModulePrinter {
 
   void print_instruction(const Message& instruction, std::unordered_map<int64_t, Operand>& operands) {
     const auto names = [&](uint32_t field) {
-      std::vector<std::string> found;
-      for (const int64_t id : instruction.integers(field))
-        found.push_back(look_up(operands, local_id(id), instruction).name);
-      return join(found, ", ");
+      return joined(instruction.integers(field), ", ",
+                    [&](int64_t id) { return look_up(operands, local_id(id), instruction).name; });
     };
     const std::vector<int64_t> operand_ids = instruction.integers(36);
     const Operand first = operand_ids.empty() ? Operand() : look_up(operands, local_id(operand_ids[0]), instruction);

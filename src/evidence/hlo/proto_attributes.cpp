@@ -57,13 +57,11 @@ class AttributePrinter {
   // Prints each message of a repeated field; what `print` does not ask for is kept too.
   template <typename Print>
   std::string each(const Message& message, uint32_t field, std::string_view separator, Print print) {
-    std::vector<std::string> parts;
-    for (const std::string_view bytes : message.all(field)) {
+    return joined(message.all(field), separator, [&](std::string_view bytes) {
       const Message item(bytes);
-      parts.push_back(print(item));
-      parts.back() += printer_.unknown(item, " field_");
-    }
-    return join(parts, separator);
+      const std::string known = print(item);
+      return known + printer_.unknown(item, " field_");
+    });
   }
 
   void print_plain_fields() {
@@ -177,9 +175,7 @@ class AttributePrinter {
       labels.emplace_back(dimension, std::to_string(labels.size() - 2));
     }
     std::ranges::sort(labels);
-    std::string text;
-    for (const auto& [dimension, label] : labels) text += label;
-    return text;
+    return joined(labels, "", [](const auto& label) { return label.second; });
   }
 
   void print_dot_numbers(const Message& numbers) {
@@ -239,14 +235,8 @@ class AttributePrinter {
     add_unknown(precision, 51);
   }
 
-  static std::string iota(const Message& message, uint32_t sizes, uint32_t order) {
-    const std::vector<int64_t> transpose = message.integers(order);
-    return fmt::format("[{}]{}", fmt::join(message.integers(sizes), ","),
-                       std::ranges::is_sorted(transpose) ? "" : fmt::format("T({})", fmt::join(transpose, ",")));
-  }
-
   static std::string iota_groups(const Message& groups) {
-    return fmt::format("[{},{}]<={}", groups.integer(1), groups.integer(2), iota(groups, 3, 4));
+    return fmt::format("[{},{}]<={}", groups.integer(1), groups.integer(2), iota_form(groups, 3, 4));
   }
 
   std::string mesh_groups(const Message& groups) {
@@ -260,7 +250,7 @@ class AttributePrinter {
                             }) +
                        ']';
     if (mesh.has(2)) text += fmt::format(", device_ids=({})", fmt::join(mesh.integers(2), ","));
-    if (mesh.has(3) && !mesh.has(2)) text += fmt::format(", device_ids=({})", iota(mesh.message(3), 1, 2));
+    if (mesh.has(3) && !mesh.has(2)) text += fmt::format(", device_ids=({})", iota_form(mesh.message(3), 1, 2));
     return text + " {" +
            each(groups, 2, ",",
                 [&](const Message& axis) {
@@ -297,9 +287,8 @@ class AttributePrinter {
     if (!is({"custom-call"})) return add_flag("constrain_layout", 56);
     add("custom_call_target", quote(proto_.bytes(28)));
     if (proto_.integer(56) != 0) {
-      std::vector<std::string> shapes;
-      for (const std::string_view shape : proto_.all(57)) shapes.push_back(printer_.shape(shape));
-      add("operand_layout_constraints", '{' + join(shapes, ", ") + '}');
+      const auto print = [&](std::string_view shape) { return printer_.shape(shape); };
+      add("operand_layout_constraints", '{' + joined(proto_.all(57), ", ", print) + '}');
     }
     add_flag("custom_call_has_side_effect", 65);
     if (proto_.has(8)) {
@@ -331,7 +320,7 @@ class AttributePrinter {
       if (id >= printer_.payloads_.size()) return add("literal", "{...}");
       config = printer_.payloads_[id];
     }
-    if (!config.empty()) add("backend_config", is_dictionary(config) ? std::string(config) : quote(config));
+    if (!config.empty()) add("backend_config", dictionary_or_string(config));
   }
 
   ProtoPrinter& printer_;

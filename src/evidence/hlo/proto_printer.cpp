@@ -31,17 +31,11 @@ std::string sharding_type(int64_t type) {
 
 std::string tiled_sharding(const Message& sharding) {
   std::string text = fmt::format("[{}]", fmt::join(sharding.integers(3), ","));
-  if (const auto sizes = sharding.integers(9); sizes.empty()) {
-    text += fmt::format("{}", fmt::join(sharding.integers(4), ","));
-  } else {
-    text += fmt::format("<=[{}]", fmt::join(sizes, ","));
-    const auto order = sharding.integers(10);
-    if (!std::ranges::is_sorted(order)) text += fmt::format("T({})", fmt::join(order, ","));
-  }
+  const bool is_listed = sharding.integers(9).empty();
+  text += is_listed ? fmt::format("{}", fmt::join(sharding.integers(4), ",")) : "<=" + iota_form(sharding, 9, 10);
   if (sharding.integer(6) != 0) text += " last_tile_dim_replicate";
-  std::vector<std::string> last;
-  for (const int64_t type : sharding.integers(8)) last.push_back(sharding_type(type));
-  return last.empty() ? text : text + fmt::format(" last_tile_dims={{{}}}", join(last, ", "));
+  const std::string last = joined(sharding.integers(8), ", ", sharding_type);
+  return last.empty() ? text : text + " last_tile_dims={" + last + '}';
 }
 
 }  // namespace
@@ -68,15 +62,21 @@ std::string quote(std::string_view text) {
   return quoted + '"';
 }
 
-bool is_dictionary(std::string_view text) {
+std::string dictionary_or_string(std::string_view text) {
   try {
-    return text.starts_with('{') && Scanner(text).bracketed().size() == text.size();
+    return text.starts_with('{') && Scanner(text).bracketed().size() == text.size() ? std::string(text) : quote(text);
   } catch (const Damage&) {
-    return false;
+    return quote(text);
   }
 }
 
 std::string braced(const std::vector<int64_t>& numbers) { return fmt::format("{{{}}}", fmt::join(numbers, ",")); }
+
+std::string iota_form(const Message& message, uint32_t sizes, uint32_t order) {
+  const std::vector<int64_t> transpose = message.integers(order);
+  return fmt::format("[{}]{}", fmt::join(message.integers(sizes), ","),
+                     std::ranges::is_sorted(transpose) ? "" : fmt::format("T({})", fmt::join(transpose, ",")));
+}
 
 std::string ProtoPrinter::unknown(const Message& message, std::string_view prefix) {
   std::string text;
@@ -91,9 +91,8 @@ std::string ProtoPrinter::unknown(const Message& message, std::string_view prefi
 std::string ProtoPrinter::layout(const Message& layout) {
   std::string rest;
   for (const std::string_view tile : layout.all(6)) {
-    std::vector<std::string> sizes;
-    for (const int64_t size : Message(tile).integers(1)) sizes.push_back(size < 0 ? "*" : std::to_string(size));
-    rest += fmt::format("{}({})", rest.empty() ? "T" : "", join(sizes, ","));
+    const auto print = [](int64_t size) { return size < 0 ? "*" : std::to_string(size); };
+    rest += fmt::format("{}({})", rest.empty() ? "T" : "", joined(Message(tile).integers(1), ",", print));
   }
   if (layout.integer(16) > 1) rest += fmt::format("L({})", layout.integer(16));
   if (layout.integer(7) != 0) rest += fmt::format("E({})", layout.integer(7));
@@ -132,9 +131,7 @@ std::string ProtoPrinter::sharding(std::string_view bytes, int depth) {
   message.ignore({2, 7});
   std::string text = sharding_type(message.integer(1));
   if (text == "tuple") {
-    std::vector<std::string> elements;
-    for (const std::string_view element : message.all(5)) elements.push_back(sharding(element, depth + 1));
-    text = join(elements, ", ");
+    text = joined(message.all(5), ", ", [&](std::string_view element) { return sharding(element, depth + 1); });
   } else if (text == "maximal") {
     message.ignore({3});
     text += fmt::format(" device={}", fmt::join(message.integers(4), ","));
@@ -154,12 +151,10 @@ std::string ProtoPrinter::frontend_attributes(std::string_view bytes) {
     entries.emplace_back(pair.bytes(1), pair.bytes(2));
   }
   std::ranges::sort(entries);
-  std::vector<std::string> parts;
-  parts.reserve(entries.size());
-  for (const auto& [key, value] : entries) {
-    parts.push_back(fmt::format("{}={}", key, is_dictionary(value) ? std::string(value) : quote(value)));
-  }
-  return parts.empty() ? "" : ", frontend_attributes={" + join(parts, ",") + '}';
+  const auto print = [](const auto& entry) {
+    return fmt::format("{}={}", entry.first, dictionary_or_string(entry.second));
+  };
+  return entries.empty() ? "" : ", frontend_attributes={" + joined(entries, ",", print) + '}';
 }
 
 }  // namespace shakedown::evidence::hlo

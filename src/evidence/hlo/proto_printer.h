@@ -1,10 +1,12 @@
 // Prints the messages of xla_data.proto and hlo.proto as XLA prints them in HLO text.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
 #include "evidence/hlo/wire.h"
 
 namespace shakedown::evidence::hlo {
@@ -13,10 +15,19 @@ namespace shakedown::evidence::hlo {
 std::string type_name(int64_t type);
 // In double quotes, with C escapes.
 std::string quote(std::string_view text);
-// Whether this is one balanced "{...}", which XLA prints without quotes.
-bool is_dictionary(std::string_view text);
+// Quoted, unless it is one balanced "{...}".
+std::string dictionary_or_string(std::string_view text);
 // "{1,2,3}".
 std::string braced(const std::vector<int64_t>& numbers);
+// "[2,4]T(1,0)", from these two fields.
+std::string iota_form(const Message& message, uint32_t sizes, uint32_t order);
+
+template <typename Items, typename Print>
+std::string joined(const Items& items, std::string_view separator, Print print) {
+  std::vector<std::string> parts(items.size());
+  std::ranges::transform(items, parts.begin(), print);
+  return join(parts, separator);
+}
 
 class ProtoPrinter {
  public:

@@ -12,7 +12,6 @@ class Scanner {
   explicit Scanner(std::string_view text) : at_(text.data()), end_(text.data() + text.size()) {}
 
   const char* position() const { return at_; }
-  void move_to(const char* position) { at_ = position; }
   bool at_end() const { return at_ == end_; }
   // The next character, or 0 at the end.
   char peek() const { return at_ == end_ ? '\0' : *at_; }

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "base/text.h"
-#include "evidence/hlo/name_map.h"
 #include "evidence/hlo/scanner.h"
 
 namespace shakedown::evidence::hlo {
@@ -67,21 +65,14 @@ Shape parse_array(std::string_view text) {
 
 }  // namespace
 
-struct ShapeTable::Index {
-  NameMap ids;
-};
-
-ShapeTable::ShapeTable(std::deque<Shape>& shapes) : shapes_(shapes), index_(std::make_unique<Index>()) {}
-ShapeTable::~ShapeTable() = default;
-
 Id ShapeTable::add(std::string_view text, int depth) {
-  if (const auto found = index_->ids.find(text); found != index_->ids.end()) return found->second;
+  if (const auto found = ids_.find(text); found != ids_.end()) return found->second;
   if (depth > kMostShapeDepth) Scanner(text).fail("tuples are nested too deeply");
   Shape shape = text.starts_with('(') ? parse_tuple(text, depth) : parse_array(text);
   const Id id = static_cast<Id>(shapes_.size());
   if (shape.leaves.empty()) shape.leaves = {id};
   shapes_.push_back(std::move(shape));
-  index_->ids.emplace(text, id);
+  ids_.emplace(text, id);
   return id;
 }
 

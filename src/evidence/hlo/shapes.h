@@ -1,10 +1,10 @@
 // Parses each distinct shape of a module once.
 #pragma once
 
-#include <memory>
 #include <string_view>
 
 #include "evidence/hlo/module.h"
+#include "evidence/hlo/name_map.h"
 
 namespace shakedown::evidence::hlo {
 
@@ -12,19 +12,16 @@ inline constexpr int kMostShapeDepth = 32;
 
 class ShapeTable {
  public:
-  explicit ShapeTable(std::deque<Shape>& shapes);
-  ~ShapeTable();
+  explicit ShapeTable(std::deque<Shape>& shapes) : shapes_(shapes) {}
 
   // `text` must outlive the table.
   Id add(std::string_view text, int depth = 0);
 
  private:
-  struct Index;
-
   Shape parse_tuple(std::string_view text, int depth);
 
   std::deque<Shape>& shapes_;
-  std::unique_ptr<Index> index_;
+  NameMap ids_;
 };
 
 }  // namespace shakedown::evidence::hlo

@@ -2,10 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
-#include "base/text.h"
 #include "evidence/hlo/canonical.h"
 #include "evidence/hlo/damage.h"
 #include "evidence/hlo/header.h"

@@ -27,22 +27,10 @@ void Message::visit(uint32_t number, Visit each) const {
   }
 }
 
-bool Message::has(uint32_t number) const {
-  bool found = false;
-  visit(number, [&](const Field&) { found = true; });
+Field Message::last(uint32_t number) const {
+  Field found;
+  visit(number, [&](const Field& field) { found = field; });
   return found;
-}
-
-int64_t Message::integer(uint32_t number) const {
-  int64_t last = 0;
-  visit(number, [&](const Field& field) { last = field.integer(); });
-  return last;
-}
-
-std::string_view Message::bytes(uint32_t number) const {
-  std::string_view last;
-  visit(number, [&](const Field& field) { last = field.bytes; });
-  return last;
 }
 
 std::vector<int64_t> Message::integers(uint32_t number) const {

@@ -62,9 +62,9 @@ class Message {
  public:
   explicit Message(std::string_view bytes = {});
 
-  bool has(uint32_t number) const;
-  int64_t integer(uint32_t number) const;
-  std::string_view bytes(uint32_t number) const;
+  bool has(uint32_t number) const { return last(number).number != 0; }
+  int64_t integer(uint32_t number) const { return last(number).integer(); }
+  std::string_view bytes(uint32_t number) const { return last(number).bytes; }
   Message message(uint32_t number) const { return Message(bytes(number)); }
   // Repeated fields; numbers may be packed or not.
   std::vector<int64_t> integers(uint32_t number) const;
@@ -76,6 +76,8 @@ class Message {
  private:
   template <typename Visit>
   void visit(uint32_t number, Visit each) const;
+  // An empty Field if there is none.
+  Field last(uint32_t number) const;
 
   std::vector<Field> fields_;
   mutable std::vector<bool> read_;

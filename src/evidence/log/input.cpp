@@ -24,11 +24,13 @@ constexpr int kMostCompressionLayers = 3;
 
 using Piece = std::array<char, kPieceBytes>;
 
+}  // namespace
+
 // One stage of decoding, which can look at its start before it is read.
-class Stage {
+class InputStage {
  public:
-  explicit Stage(std::string& problem) : problem_(problem) {}
-  virtual ~Stage() = default;
+  explicit InputStage(std::string& problem) : problem_(problem) {}
+  virtual ~InputStage() = default;
 
   std::string_view head() {
     if (held_.empty()) held_ = next();
@@ -62,10 +64,12 @@ class Stage {
   bool ended_ = false;
 };
 
-class FileStage final : public Stage {
+namespace {
+
+class FileStage final : public InputStage {
  public:
   FileStage(const fs::path& path, std::string& problem)
-      : Stage(problem),
+      : InputStage(problem),
         fd_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
     if (!fd_) fail_with_errno();
   }
@@ -89,9 +93,10 @@ class FileStage final : public Stage {
   std::unique_ptr<Piece> piece_ = std::make_unique_for_overwrite<Piece>();
 };
 
-class Decompressor : public Stage {
+class Decompressor : public InputStage {
  public:
-  Decompressor(std::unique_ptr<Stage> source, std::string& problem) : Stage(problem), source_(std::move(source)) {}
+  Decompressor(std::unique_ptr<InputStage> source, std::string& problem)
+      : InputStage(problem), source_(std::move(source)) {}
 
  protected:
   struct Progress {
@@ -129,7 +134,7 @@ class Decompressor : public Stage {
     }
   }
 
-  std::unique_ptr<Stage> source_;
+  std::unique_ptr<InputStage> source_;
   std::string_view pending_;
   size_t offset_ = 0;
   bool between_frames_ = false;
@@ -174,10 +179,10 @@ class ZstdStage final : public Decompressor {
   std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
 };
 
-class TextStage final : public Stage {
+class TextStage final : public InputStage {
  public:
-  TextStage(std::unique_ptr<Stage> source, std::string& problem)
-      : Stage(problem), source_(std::move(source)), decoder_(source_->head()) {}
+  TextStage(std::unique_ptr<InputStage> source, std::string& problem)
+      : InputStage(problem), source_(std::move(source)), decoder_(source_->head()) {}
 
   bool changes_bytes() const { return decoder_.changes_bytes(); }
 
@@ -189,46 +194,36 @@ class TextStage final : public Stage {
     return {};
   }
 
-  std::unique_ptr<Stage> source_;
+  std::unique_ptr<InputStage> source_;
   TextDecoder decoder_;
 };
 
 }  // namespace
 
-struct Input::State {
-  std::string problem;
-  std::unique_ptr<Stage> stage;
-  bool is_verbatim = false;
-};
-
-Input::Input(const fs::path& path) : state_(std::make_unique<State>()) {
-  auto& [problem, stage, is_verbatim] = *state_;
-  stage = std::make_unique<FileStage>(path, problem);
-  const Stage* const file = stage.get();
+Input::Input(const fs::path& path) : stage_(std::make_unique<FileStage>(path, problem_)) {
+  const InputStage* const file = stage_.get();
   for (int layer = 0; layer < kMostCompressionLayers; ++layer) {
-    const std::string_view head = stage->head();
+    const std::string_view head = stage_->head();
     if (head.starts_with("\x1F\x8B\x08")) {
-      stage = std::make_unique<GzipStage>(std::move(stage), problem);
+      stage_ = std::make_unique<GzipStage>(std::move(stage_), problem_);
     } else if (head.starts_with("\x28\xB5\x2F\xFD") || head.starts_with("\x50\x2A\x4D\x18")) {
-      stage = std::make_unique<ZstdStage>(std::move(stage), problem);
+      stage_ = std::make_unique<ZstdStage>(std::move(stage_), problem_);
     }
   }
-  const std::string_view head = stage->head();
+  const std::string_view head = stage_->head();
   if (head.starts_with("\xFD\x37zXZ") || head.starts_with("BZh91AY") || head.starts_with("PK\x03\x04"sv)) {
-    problem = "is an xz, bzip2 or zip file; unpack it first (gzip and zstd are read as they are)";
+    problem_ = "is an xz, bzip2 or zip file; unpack it first (gzip and zstd are read as they are)";
   }
-  const bool packed = stage.get() != file;
-  auto text = std::make_unique<TextStage>(std::move(stage), problem);
-  is_verbatim = !packed && !text->changes_bytes();
-  stage = std::move(text);
+  const bool packed = stage_.get() != file;
+  auto text = std::make_unique<TextStage>(std::move(stage_), problem_);
+  is_verbatim_ = !packed && !text->changes_bytes();
+  stage_ = std::move(text);
 }
 
 Input::~Input() = default;
 
-std::string_view Input::head() { return state_->stage->head(); }
-std::string_view Input::next() { return state_->stage->next(); }
-bool Input::is_verbatim() const { return state_->is_verbatim; }
-const std::string& Input::problem() const { return state_->problem; }
+std::string_view Input::head() { return stage_->head(); }
+std::string_view Input::next() { return stage_->next(); }
 
 bool looks_binary(std::string_view head) {
   head = head.substr(0, kHeadBytes);

@@ -9,6 +9,8 @@
 
 namespace shakedown::evidence {
 
+class InputStage;
+
 // Never throws on account of the file: it ends early, and problem() says why.
 class Input {
  public:
@@ -21,13 +23,14 @@ class Input {
   // Valid until the next call; empty at the end.
   std::string_view next();
   // Whether the content is the file's own bytes.
-  bool is_verbatim() const;
+  bool is_verbatim() const { return is_verbatim_; }
   // Empty, or words to follow the file's name: "is cut off after 1200 compressed bytes".
-  const std::string& problem() const;
+  const std::string& problem() const { return problem_; }
 
  private:
-  struct State;
-  std::unique_ptr<State> state_;
+  std::string problem_;
+  std::unique_ptr<InputStage> stage_;
+  bool is_verbatim_ = false;
 };
 
 // Whether the start of some content is anything but text.

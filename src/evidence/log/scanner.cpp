@@ -61,16 +61,6 @@ std::string without_terminal_sequences(std::string_view bytes) {
 
 bool is_blank(std::string_view text) { return text.find_first_not_of(" \t") == kAbsent; }
 
-std::vector<uint32_t> literals_in(std::string_view line, const LiteralFilter& filter) {
-  std::vector<LiteralFilter::Hit> hits;
-  filter.find(line, hits);
-  std::vector<uint32_t> literals;
-  for (const LiteralFilter::Hit& hit : hits) {
-    if (std::ranges::find(literals, hit.literal) == literals.end()) literals.push_back(hit.literal);
-  }
-  return literals;
-}
-
 void inherit(Prefix& prefix, const Prefix& outer) {
   if (!outer.machine.empty()) {
     if (prefix.process.empty() && prefix.machine != outer.machine) prefix.process = prefix.machine;
@@ -81,6 +71,16 @@ void inherit(Prefix& prefix, const Prefix& outer) {
 }
 
 }  // namespace
+
+std::vector<uint32_t> LiteralFilter::literals_in(std::string_view line) const {
+  std::vector<Hit> hits;
+  find(line, hits);
+  std::vector<uint32_t> literals;
+  for (const Hit& hit : hits) {
+    if (std::ranges::find(literals, hit.literal) == literals.end()) literals.push_back(hit.literal);
+  }
+  return literals;
+}
 
 size_t count_newlines(std::string_view bytes) {
   using Lanes = signed char __attribute__((vector_size(16)));
@@ -189,7 +189,7 @@ void LineScanner::scan(std::string_view block, bool cut) {
     for (literals.clear(); hit != hits.end() && hit->end <= end; ++hit) {
       if (std::ranges::find(literals, hit->literal) == literals.end()) literals.push_back(hit->literal);
     }
-    if (skimming_) literals = literals_in(block.substr(start, end - start), *filter_);
+    if (skimming_) literals = filter_->literals_in(block.substr(start, end - start));
     pass(block.substr(done, start - done));
     hand_over(block.substr(start, end - start), literals, cut && end == block.size());
     done = std::min(end + 1, block.size());

@@ -39,6 +39,8 @@ class LiteralFilter {
   bool every_line() const;
   // Replaces `hits`, in the order of their ends.
   void find(std::string_view block, std::vector<Hit>& hits) const;
+  // Their indices, each once.
+  std::vector<uint32_t> literals_in(std::string_view line) const;
 
  private:
   struct State;

@@ -1,20 +1,9 @@
 #include "evidence/profile/plane.h"
 
-#include <utility>
+#include <algorithm>
 
 namespace shakedown::evidence::profile {
 namespace {
-
-Stat stat_named(std::string_view name) {
-  constexpr std::pair<std::string_view, Stat> kStats[] = {
-      {"hlo_op", Stat::hlo_op},      {"hlo_module", Stat::hlo_module},         {"program_id", Stat::program_id},
-      {"run_id", Stat::run_id},      {"device_ordinal", Stat::device_ordinal}, {"hlo_category", Stat::hlo_category},
-      {"Hlo Proto", Stat::hlo_proto}};
-  for (const auto& [known, stat] : kStats) {
-    if (known == name) return stat;
-  }
-  return Stat::other;
-}
 
 Line read_line(std::string_view message, const std::function<void(std::string_view)>& done_with) {
   Line line{.message = message};
@@ -36,7 +25,7 @@ Plane::Plane(std::string_view message, const std::function<void(std::string_view
     const hlo::Message value = entry.message(2);
     const auto id = static_cast<uint64_t>(entry.integer(1));
     if (field.number == 4) kinds_[id] = {value.bytes(2), value.bytes(4), entry.bytes(2)};
-    if (field.number == 5) stat_kinds_[id] = {value.bytes(2), stat_named(value.bytes(2))};
+    if (field.number == 5) stat_kinds_[id] = {value.bytes(2), enum_named<Stat>(value.bytes(2)).value_or(Stat::other)};
   });
 }
 

@@ -9,11 +9,15 @@
 #include <utility>
 #include <vector>
 
+#include "base/enums.h"
 #include "evidence/hlo/wire.h"
 
 namespace shakedown::evidence::profile {
 
 enum class Stat : uint8_t { other, hlo_op, hlo_module, program_id, run_id, device_ordinal, hlo_category, hlo_proto };
+constexpr auto words_of(Stat) {
+  return enum_words("", "hlo_op", "hlo_module", "program_id", "run_id", "device_ordinal", "hlo_category", "Hlo Proto");
+}
 
 // The values of an event's stats, or of its metadata's.
 struct Stats {

@@ -10,7 +10,6 @@
 #include <set>
 #include <utility>
 
-#include "base/error.h"
 #include "base/parallel.h"
 #include "evidence/hlo/damage.h"
 #include "evidence/hlo/proto.h"

@@ -29,6 +29,8 @@ struct Program {
 
   // Null if all its records are damaged.
   const hlo::Module* module() const;
+  // As its records give it, or else its file.
+  const std::string& own_name() const { return module() ? module()->name : name; }
 };
 
 struct Host {

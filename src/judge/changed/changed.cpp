@@ -78,23 +78,12 @@ int unlikeliness(const Change& change, const std::string& failure_words) {
   const bool nameable =
       change.kind == ChangeKind::env || (change.kind == ChangeKind::package && change.name != "python");
   if (nameable && is_mentioned(failure_words, change.name)) return 0;
-  switch (change.kind) {
-    case ChangeKind::env:
-      return matches_any(kAcceleratorVariables, change.name) ? 1 : 2;
-    case ChangeKind::command:
-      return 3;
-    case ChangeKind::package:
-      return matches_any(kAcceleratorPackages, change.name) ? 4 : 5;
-    case ChangeKind::commit:
-      return 6;
-    case ChangeKind::image:
-      return 7;
-    case ChangeKind::machine:
-      return 8;
-    case ChangeKind::hlo:
-      break;  // a symptom of one of the others
-  }
-  return 9;
+  // A change to the HLO is a symptom of one of the others.
+  constexpr std::array kOrder = {ChangeKind::env,   ChangeKind::command, ChangeKind::package, ChangeKind::commit,
+                                 ChangeKind::image, ChangeKind::machine, ChangeKind::hlo};
+  const bool ordinary = (change.kind == ChangeKind::env && !matches_any(kAcceleratorVariables, change.name)) ||
+                        (change.kind == ChangeKind::package && !matches_any(kAcceleratorPackages, change.name));
+  return 1 + 2 * (std::ranges::find(kOrder, change.kind) - kOrder.begin()) + (ordinary ? 1 : 0);
 }
 
 }  // namespace

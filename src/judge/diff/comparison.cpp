@@ -23,7 +23,7 @@ std::string contents_of(const evidence::programs::Side& side, const std::vector<
   std::set<std::string> metrics;
   size_t profiles = 0;
   for (const auto& host : side.hosts) {
-    for (const auto& program : host.programs) programs.insert(program.module() ? program.module()->name : program.name);
+    for (const auto& program : host.programs) programs.insert(program.own_name());
     profiles += host.profile.has_value();
   }
   for (const RunMetrics& run : runs) {

@@ -37,8 +37,7 @@ struct Times {
 
   void add(const Profile& profile, const std::vector<size_t>& rows, size_t row_count) {
     device = profile.device;
-    steps.resize(std::max(steps.size(), profile.steps_by_sample.size()));
-    for (size_t i = 0; i < profile.steps_by_sample.size(); ++i) steps[i] += profile.steps_by_sample[i];
+    add_samples(steps, profile.steps_by_sample);
     devices += static_cast<double>(profile.device_count);
     span_seconds += profile.span_seconds;
     idle_seconds += profile.idle_seconds;

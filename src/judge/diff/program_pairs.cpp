@@ -19,10 +19,6 @@ constexpr size_t kMostOperationsOfAHelper = 12;
 constexpr double kWordsOfAKey = 4;
 constexpr double kLeastLikeness = 0.2;
 
-const std::string& name_of_program(const Program& program) {
-  return program.module() ? program.module()->name : program.name;
-}
-
 double likeness_of(const std::map<std::string, double>& before, const std::map<std::string, double>& after) {
   double common = 0;
   double all = 0;
@@ -72,7 +68,7 @@ std::map<const Program*, bool> ProgramPairer::which_matter(const Programs& progr
       const Outline& its = outline(*program);
       const size_t most = outline(*largest).operations;
       const bool is_private =
-          name_of_program(*program).starts_with("jit__") && !name_of_program(*program).starts_with("jit__lambda");
+          program->own_name().starts_with("jit__") && !program->own_name().starts_with("jit__lambda");
       const bool is_small = (its.operations <= kMostOperationsOfAHelper && its.operations * 10 < most) ||
                             (is_private && its.operations * 4 < most);
       const bool is_setup = !its.takes_arrays && outline(*largest).takes_arrays;
@@ -83,9 +79,9 @@ std::map<const Program*, bool> ProgramPairer::which_matter(const Programs& progr
   // A name that matters on one side does on the other, however its program has changed.
   std::set<std::string_view> names;
   for (const auto& [program, does] : matters) {
-    if (does) names.insert(name_of_program(*program));
+    if (does) names.insert(program->own_name());
   }
-  for (auto& [program, does] : matters) does = names.contains(name_of_program(*program));
+  for (auto& [program, does] : matters) does = names.contains(program->own_name());
   return matters;
 }
 
@@ -93,7 +89,7 @@ void ProgramPairer::pair_by_likeness(Programs& programs, bool same_name, std::ve
   std::vector<std::tuple<double, size_t, size_t>> candidates;
   for (size_t i = 0; i < programs[0].size(); ++i) {
     for (size_t j = 0; j < programs[1].size(); ++j) {
-      if (same_name && name_of_program(*programs[0][i]) != name_of_program(*programs[1][j])) continue;
+      if (same_name && programs[0][i]->own_name() != programs[1][j]->own_name()) continue;
       const double likeness = likeness_of(outline(*programs[0][i]).opcodes, outline(*programs[1][j]).opcodes);
       if (same_name || likeness >= kLeastLikeness) candidates.emplace_back(-likeness, i, j);
     }
@@ -110,7 +106,7 @@ ProgramPairs ProgramPairer::pair(const evidence::programs::Host& before, const e
   Programs programs;
   for (size_t side = 0; side < 2; ++side) {
     for (const Program& program : (side == 0 ? before : after).programs) {
-      const auto selects = [&](const std::string& glob) { return glob_matches(glob, name_of_program(program)); };
+      const auto selects = [&](const std::string& glob) { return glob_matches(glob, program.own_name()); };
       if (only_.empty() || std::ranges::any_of(only_, selects)) programs[side].push_back(&program);
     }
   }
@@ -126,12 +122,12 @@ ProgramPairs ProgramPairer::pair(const evidence::programs::Host& before, const e
   }
   hlo::pair_by_key(helpers, [&](size_t, const Program* program) { return outline(*program).digest; });
   for (size_t side = 0; side < 2; ++side) {
-    for (const Program* program : helpers[side]) result.helpers_left_out[side].push_back(name_of_program(*program));
+    for (const Program* program : helpers[side]) result.helpers_left_out[side].push_back(program->own_name());
   }
 
   const auto pair_equal = [&](bool same_name) {
     const auto key = [&](size_t, const Program* program) {
-      return outline(*program).digest * (same_name ? evidence::hlo::digest_of(name_of_program(*program)) | 1 : 1);
+      return outline(*program).digest * (same_name ? evidence::hlo::digest_of(program->own_name()) | 1 : 1);
     };
     std::ranges::copy(hlo::pair_by_key(programs, key), std::back_inserter(result.pairs));
   };

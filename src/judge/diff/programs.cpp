@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "base/text.h"
@@ -75,7 +74,7 @@ class HostComparer {
     ComparedProgram program;
     for (size_t side = 0; side < 2; ++side) {
       if (pair[side] == nullptr) continue;
-      program.names[side] = pair[side]->module() ? pair[side]->module()->name : pair[side]->name;
+      program.names[side] = pair[side]->own_name();
       program.files[side] = any_dump(*pair[side]).file;
       if (!pair[side]->module() && program.comparison.reason.empty())
         program.comparison.reason = any_dump(*pair[side]).damage;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 
 #include "base/parallel.h"
 #include "judge/diff/hlo/first_causes.h"
@@ -111,20 +110,17 @@ class Aligner {
 
   void walk_from_sinks() {
     std::array<std::vector<Id>, 2> sinks;
-    std::array<std::vector<Digest>, 2> donors;
+    const std::array donors = {donors_of(*graphs_[0]), donors_of(*graphs_[1])};
     for (size_t side = 0; side < 2; ++side) {
       const Graph& graph = *graphs_[side];
       for (Id id = graph.size(); id-- > 0;) {
         const Survey::Facts& its = sides_[side].facts[id];
         if (its.changed && !its.used && graph.nodes[id].role != Role::scope) sinks[side].push_back(id);
       }
-      donors[side].resize(graph.outputs.size());
-      for (const auto& alias : graph.module->aliases) {
-        if (alias.output != kNone) donors[side][alias.output] = graph.input_names[alias.parameter];
-      }
     }
     const Key by_donor = [&](const Survey& side, Id id) {
-      return side.node(id).role == Role::output ? donors[&side - sides_.data()][side.node(id).leaf] : 0;
+      const Id donor = side.node(id).role == Role::output ? donors[&side - sides_.data()][side.node(id).leaf] : kNone;
+      return donor == kNone ? 0 : side.graph->input_names[donor];
     };
     walk_pairs(
         sinks,
@@ -157,7 +153,7 @@ class Aligner {
     const Key by_scope = [](const Survey& side, Id id) -> Digest {
       const std::string scope = side.graph->module->source(side.graph->instruction(id)).scope;
       // The first part is the jitted function's name.
-      return scope.empty() ? 0 : evidence::hlo::digest_of(std::string_view(scope).substr(scope.find('/') + 1));
+      return scope.empty() ? 0 : digest_of(std::string_view(scope).substr(scope.find('/') + 1));
     };
     walk_pairs(frontier, {[](const Survey& side, Id id) { return mix(side.facts[id].skeleton, side.inflow(id)); },
                           [&](const Survey& side, Id id) { return by_scope(side, id) * side.kind(id); },

@@ -1,7 +1,5 @@
 #include "judge/diff/hlo/compare.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 #include <numeric>

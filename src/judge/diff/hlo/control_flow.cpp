@@ -1,13 +1,10 @@
 #include <algorithm>
-#include <utility>
 
 #include "evidence/hlo/scanner.h"
 #include "judge/diff/hlo/graph_builder.h"
 
 namespace shakedown::judge::hlo {
 namespace {
-
-using evidence::hlo::digest_of;
 
 // Opening a computation recurses.
 constexpr int kMostScopeDepth = 64;
@@ -27,16 +24,6 @@ std::vector<BufferPair> read_buffer_pairs(std::string_view text) {
     text.remove_prefix(close);
   }
   return pairs;
-}
-
-std::optional<uint32_t> leaf_at(const Module& module, const Shape* shape, std::span<const int64_t> path) {
-  uint32_t leaf = 0;
-  for (const int64_t index : path) {
-    if (std::cmp_greater_equal(index, shape->elements.size())) return std::nullopt;
-    leaf += shape->first_leaf[index];
-    shape = &module.shapes[shape->elements[index]];
-  }
-  return leaf;
 }
 
 }  // namespace
@@ -92,8 +79,9 @@ void GraphBuilder::add_fusion_pairing(Id id, Value result, Scope* scope) {
   for (const auto& [output, path] : read_buffer_pairs(text)) {
     const bool has_operand = !path.empty() && path[0] < instruction.operand_count;
     const Id input = has_operand ? module_.operands(instruction)[path[0]] : kNone;
-    const auto from = has_operand ? leaf_at(module_, &shape_of(input), std::span(path).subspan(1)) : std::nullopt;
-    const auto to = leaf_at(module_, &shape_of(id), output);
+    const auto from =
+        has_operand ? module_.leaf_at(module_.instructions[input].shape, std::span(path).subspan(1)) : std::nullopt;
+    const auto to = module_.leaf_at(instruction.shape, output);
     if (from && to) {
       add_node(node, {{node_of(values_[input], *from), 0}, {node_of(result, *to), 1}});
     } else {
@@ -205,6 +193,14 @@ void GraphBuilder::add_outputs(Value result) {
                  {{node_of(result, leaf), 0}}));
   }
   if (exact()) add_pairing(graph_);
+}
+
+std::vector<Id> donors_of(const Graph& graph) {
+  std::vector<Id> donors(graph.outputs.size(), kNone);
+  for (const auto& alias : graph.module->aliases) {
+    if (alias.output != kNone) donors[alias.output] = alias.parameter;
+  }
+  return donors;
 }
 
 void add_pairing(Graph& graph) {

@@ -45,7 +45,9 @@ GraphBuilder::Value GraphBuilder::add_computation(Id id, std::span<const Value> 
   for (Id i = computation.first; i < computation.end; ++i) {
     const Instruction& instruction = module_.instructions[i];
     if (labels_.traits(instruction).form != Form::parameter) {
-      values_[i] = add_instruction(i, scope);
+      // An instruction that does not fit its form is compared as it stands.
+      const std::optional<Value> value = add_by_form(i, scope);
+      values_[i] = value ? *value : add_operation(i, scope);
     } else {
       const Value argument = arguments[instruction.index];
       values_[i] = scope == nullptr ? argument : pass_through(argument, i, scope, exact());
@@ -55,44 +57,33 @@ GraphBuilder::Value GraphBuilder::add_computation(Id id, std::span<const Value> 
   return values_[computation.root];
 }
 
-GraphBuilder::Value GraphBuilder::add_instruction(Id id, Scope* scope) {
-  std::optional<Value> value;
+std::optional<GraphBuilder::Value> GraphBuilder::add_by_form(Id id, Scope* scope) {
   switch (labels_.traits(module_.instructions[id]).form) {
     case Form::constant:
       return add_constant(id, scope);
     case Form::tuple:
-      value = add_tuple(id, scope);
-      break;
+      return add_tuple(id, scope);
     case Form::element:
-      value = add_element(id, scope);
-      break;
+      return add_element(id, scope);
     case Form::call:
-      value = add_call(id, scope);
-      break;
+      return add_call(id, scope);
     case Form::loop:
-      value = add_loop(id, scope);
-      break;
+      return add_loop(id, scope);
     case Form::branch:
-      value = add_branches(id, scope);
-      break;
+      return add_branches(id, scope);
     case Form::lanes:
-      value = add_lanes(id, scope);
-      break;
+      return add_lanes(id, scope);
     case Form::copy:
     case Form::copy_start:
     case Form::copy_done:
-      value = skip_copy(id);
-      break;
+      return skip_copy(id);
     case Form::bitcast:
     case Form::reshape:
     case Form::transpose:
-      value = add_view(id);
-      break;
+      return add_view(id);
     default:
-      break;
+      return std::nullopt;
   }
-  // An instruction that does not fit its form is compared as it stands.
-  return value ? *value : add_operation(id, scope);
 }
 
 GraphBuilder::Value GraphBuilder::add_operation(Id id, Scope* scope) {
@@ -174,7 +165,7 @@ GraphBuilder::Value GraphBuilder::pass_through(Value value, Id id, Scope* scope,
         old < kPending ? graph_.nodes[old].shape : module_.instructions[pending_[old - kPending].instruction].shape;
     Digest said = attributes == nullptr ? 0 : (is_call ? 0 : attributes->common) + attributes->of_leaf(leaf);
     // XLA drops this default from a tuple whose elements it copies.
-    if (!exact() && said != 0 && said == evidence::hlo::digest_of("{replicated}")) said = 0;
+    if (!exact() && said != 0 && said == digest_of("{replicated}")) said = 0;
     const Digest shape = shape_label(declared[leaf], false);
     if (!always && said == 0 && shape == shape_label(actual, false)) continue;
     const Id source = node_of(value, leaf);

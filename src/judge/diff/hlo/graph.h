@@ -12,6 +12,7 @@
 namespace shakedown::judge::hlo {
 
 using evidence::hlo::Digest;
+using evidence::hlo::digest_of;
 using evidence::hlo::Id;
 using evidence::hlo::Instruction;
 using evidence::hlo::kNone;
@@ -88,6 +89,8 @@ struct GraphOptions {
 // Whether opening each computation once for each caller would make too large a graph.
 bool expands_too_much(const Module& module);
 Graph build_graph(const Module& module, const GraphOptions& options);
+// For each output, the input whose buffer it takes, or kNone.
+std::vector<Id> donors_of(const Graph& graph);
 // Ties each output to the input whose buffer it takes over.
 void add_pairing(Graph& graph);
 

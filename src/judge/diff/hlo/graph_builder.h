@@ -40,7 +40,7 @@ class GraphBuilder {
   static constexpr Id kPending = Id{1} << 31;
 
   Value add_computation(Id id, std::span<const Value> arguments, Scope* scope);
-  Value add_instruction(Id id, Scope* scope);
+  std::optional<Value> add_by_form(Id id, Scope* scope);
   Value add_operation(Id id, Scope* scope);
   Value add_constant(Id id, Scope* scope);
   std::optional<Value> add_tuple(Id id, Scope* scope);

@@ -58,7 +58,7 @@ std::array<std::vector<Digest>, 2> common_input_names(const Module& before, cons
     for (const auto& [name, inputs] : holders) {
       if (inputs[0].size() != inputs[1].size()) continue;
       for (size_t side = 0; side < 2; ++side) {
-        for (const size_t i : inputs[side]) digests[side][i] = evidence::hlo::digest_of(name);
+        for (const size_t i : inputs[side]) digests[side][i] = digest_of(name);
       }
     }
   }

@@ -11,8 +11,6 @@
 namespace shakedown::judge::hlo {
 namespace {
 
-using evidence::hlo::digest_of;
-
 std::vector<std::string_view> tuple_shardings(std::string_view sharding) {
   try {
     return sharding.starts_with("{{") ? evidence::hlo::list_items(sharding) : std::vector<std::string_view>();

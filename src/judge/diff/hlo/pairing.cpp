@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/escape.h"
 #include "judge/diff/hlo/describe.h"
 #include "judge/diff/hlo/input_names.h"
@@ -11,15 +9,6 @@
 
 namespace shakedown::judge::hlo {
 namespace {
-
-// For each output, the input whose buffer it takes.
-std::vector<Id> donors_of(const Graph& graph) {
-  std::vector<Id> donors(graph.outputs.size(), kNone);
-  for (const auto& alias : graph.module->aliases) {
-    if (alias.output != kNone) donors[alias.output] = alias.parameter;
-  }
-  return donors;
-}
 
 template <typename Extend>
 Isomorphism match_extended(std::array<Graph, 2> graphs, Extend extend) {

@@ -1,5 +1,4 @@
 // A program in a few numbers.
-#include <algorithm>
 #include <utility>
 
 #include "base/text.h"
