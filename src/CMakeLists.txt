@@ -5,18 +5,19 @@ shakedown_library(protocol)
 shakedown_library(runner SEES protocol)
 shakedown_library(model SEES base protocol USES PkgConfig::re2)
 shakedown_library(suite SEES base protocol model USES PkgConfig::re2 ${CCTZ_LIBRARY})
-shakedown_library(stack SEES base model suite USES PkgConfig::elf PkgConfig::re2 PkgConfig::xxhash)
+shakedown_library(stack SEES base model USES PkgConfig::elf PkgConfig::re2 PkgConfig::xxhash)
 shakedown_library(evidence SEES base protocol model
                   USES Boost::headers PkgConfig::isal PkgConfig::re2 PkgConfig::vectorscan PkgConfig::xxhash
                        PkgConfig::zstd pugixml::pugixml)
 shakedown_library(judge SEES base protocol model evidence USES Boost::headers PkgConfig::re2 PkgConfig::xxhash)
 shakedown_library(backend SEES base protocol model stack USES Boost::headers)
-shakedown_library(store SEES base model evidence judge USES SQLite::SQLite3)
+shakedown_library(store SEES base model USES SQLite::SQLite3)
 shakedown_library(engine SEES base protocol model suite stack evidence judge backend store)
 shakedown_library(report SEES base protocol model)
-shakedown_library(service SEES base protocol model suite stack evidence judge backend store engine report
+shakedown_library(app SEES base protocol model suite stack evidence judge backend store engine report)
+shakedown_library(service SEES base protocol model suite stack evidence judge backend store engine report app
                   USES Boost::headers OpenSSL::Crypto)
-shakedown_library(cli SEES base protocol model suite stack evidence judge backend store engine report service
+shakedown_library(cli SEES base protocol model suite stack judge evidence store report app service
                   USES CLI11::CLI11)
 
 include("${PROJECT_SOURCE_DIR}/cmake/runner.cmake")
@@ -54,6 +55,6 @@ const char* version() { return "@PROJECT_VERSION@"; }
 target_sources(cli PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/command_list.cpp")
 
 add_executable(shakedown cli/main.cpp)
-target_link_libraries(shakedown PRIVATE cli base)
+target_link_libraries(shakedown PRIVATE cli base app)
 set_target_properties(shakedown PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SHAKEDOWN_BINARY_DIR}")
 shakedown_configure(shakedown)

@@ -1,18 +1,18 @@
 // Drives bisections for `bisect` and for `run --bisect`.
 #pragma once
 
-#include "cli/session.h"
-#include "engine/bisect/bisection.h"
+#include "app/bisect.h"
+#include "cli/console.h"
 
 namespace shakedown::cli {
 
 void check_bisect_flags(bool bisect, const std::string& budget);
-judge::bisect::Answer drive_bisection(Session& session, engine::Bisection& bisection);
+judge::bisect::Answer drive_bisection(Console& console, app::Search& search);
 // The --home flag that a later command needs to find the same store, with a space before it; or nothing.
 std::string home_flag_for(const fs::path& home);
 
 // One search for each set of the run's jobs that broke in the same way after the same changes. Adds the answers to
 // the jobs' reports, and prints the run and then the answers.
-void bisect_and_print_run(Session& session, RunRecord& run, const std::string& budget, const Common& common);
+void bisect_and_print_run(Console& console, RunRecord& run, const std::string& budget, const Common& common);
 
 }  // namespace shakedown::cli

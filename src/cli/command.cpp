@@ -17,7 +17,7 @@
 namespace shakedown::cli {
 
 struct Command::Shared {
-  Common common;
+  Common common{{.warn = warn, .tell = tell}};
   Action chosen;
   std::vector<Action> actions;  // they own the options that the parser writes to
   CLI::Option* last_option = nullptr;
@@ -73,11 +73,6 @@ Exit parse_and_run(Command::Shared& shared, std::span<const char* const> words) 
 }
 
 }  // namespace
-
-fs::path Common::home(const fs::path& suite_folder) const {
-  const std::string chosen = home_flag.value_or(get_env("SHAKEDOWN_HOME").value_or(""));
-  return fs::weakly_canonical(fs::absolute(chosen.empty() ? suite_folder / ".shakedown" : fs::path(chosen)));
-}
 
 Command Command::add(const std::string& name, const std::string& summary, const std::string& example) {
   CLI::App* command = app_->add_subcommand(name, summary);
@@ -170,6 +165,7 @@ int run_command_line(int count, const char* const* arguments) {
 
 void print(std::string_view text) { write_all(STDOUT_FILENO, text, "to standard output"); }
 void print_json(const Json& json) { print(dump_json(json, isatty(STDOUT_FILENO) != 0 ? 2 : -1) + "\n"); }
+void tell(std::string_view text) { std::fputs((printable_line(text) + "\n").c_str(), stderr); }
 void warn(std::string_view text) { std::fputs(("warning: " + printable_line(text, 2000) + "\n").c_str(), stderr); }
 
 }  // namespace shakedown::cli

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "app/caller.h"
 #include "base/files.h"
 #include "base/json_fwd.h"
 
@@ -20,12 +21,8 @@ namespace shakedown::cli {
 enum class Exit { fine = 0, finding = 1, usage = 2, no_finding = 3 };
 
 // The flags that every command takes.
-struct Common {
+struct Common : app::Caller {
   bool json = false;
-  std::optional<std::string> home_flag;
-
-  // --home, SHAKEDOWN_HOME, or .shakedown beside the suite (without one: in the current folder).
-  fs::path home(const fs::path& suite_folder = ".") const;
 };
 
 struct CommandOutline {
@@ -79,6 +76,7 @@ void print(std::string_view text);
 void print_json(const Json& json);
 // One line on standard error.
 void warn(std::string_view text);
+void tell(std::string_view text);
 
 // Defined in a file that the build writes, from the files in commands/.
 void add_commands(Command& root);

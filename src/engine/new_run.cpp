@@ -74,21 +74,21 @@ void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request
 
 }  // namespace
 
-OwnedRun create_run(Services& services, const suite::Plan& plan, const NewRun& request) {
+store::OwnedRun create_run(Services& services, const suite::Plan& plan, const NewRun& request) {
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
     const JobSpec job = checked_spec(services, plan, index);
     services.backend_for(job.where.target).check(job);
   }
   const suite::Checkout checkout = suite::inspect_checkout(plan.file().parent_path());
-  OwnedRun run{{.suite = plan.file(),
-                .vars = request.vars,
-                .options = request.options,
-                .git = request.git.value_or(checkout.git),
-                .started = services.loop.now()}};
+  store::OwnedRun run{{.suite = plan.file(),
+                       .vars = request.vars,
+                       .options = request.options,
+                       .git = request.git.value_or(checkout.git),
+                       .started = services.loop.now()}};
   services.store().transaction([&] {
     run.lock = services.store().add_run(run.record);
     add_jobs(services, plan, request, request.purpose.value_or(checkout.purpose), run.record);
-    if (request.stored) request.stored(services.store(), run.record);
+    if (request.stored) request.stored(run.record);
   });
   return run;
 }
@@ -108,16 +108,10 @@ std::string preview_manifest(Services& services, const suite::Plan& plan, size_t
                  .shared = job.shared_folder()});
 }
 
-std::optional<OwnedRun> take_over_run(Services& services, RunId id) {
+std::optional<store::OwnedRun> take_over_run(Services& services, RunId id) {
   Fd lock = services.store().take_over(id);
   if (!lock) return std::nullopt;
-  return OwnedRun{services.store().load_run(id), std::move(lock)};
-}
-
-void check_unfinished_jobs(Services& services, const RunRecord& run) {
-  for (const JobRecord& job : run.jobs) {
-    if (!job.verdict) services.backend_for(job.spec.where.target).check(job.spec);
-  }
+  return store::OwnedRun{services.store().load_run(id), std::move(lock)};
 }
 
 }  // namespace shakedown::engine

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "app/promotion.h"
 #include "backend/transfer/shared.h"
 #include "base/parallel.h"
-#include "engine/promotion.h"
 #include "engine/test_history.h"
 
 namespace shakedown::engine {

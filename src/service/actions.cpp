@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "app/rerun.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/against/baseline.h"
-#include "engine/rerun.h"
 #include "store/browse/summaries.h"
 #include "store/history/history.h"
 

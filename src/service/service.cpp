@@ -7,12 +7,12 @@
 #include <csignal>
 #include <thread>
 
+#include "app/plans.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "base/url.h"
-#include "engine/plans.h"
 #include "service/actions.h"
 #include "service/github/integration.h"
 #include "service/http/server.h"

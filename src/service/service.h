@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "engine/gc.h"
+#include "app/gc.h"
 #include "service/github/options.h"
 
 namespace shakedown::service {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "app/plans.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "engine/plans.h"
 #include "model/names.h"
 #include "service/log.h"
 #include "suite/checkout.h"

@@ -1,7 +1,7 @@
 // The server's `gc`: what the command removes, and the checkouts that no run's files refer to any more.
 #pragma once
 
-#include "engine/gc.h"
+#include "app/gc.h"
 #include "service/repository.h"
 
 namespace shakedown::service {

@@ -10,7 +10,7 @@ namespace shakedown::cli {
 namespace {
 
 struct BisectFlags {
-  engine::BisectRequest request;
+  BisectRequest request;
   std::string budget;
 };
 
@@ -35,11 +35,11 @@ Exit print_one_trial(const judge::bisect::Answer& answer, bool bad, const Common
 Exit bisect_jobs(BisectFlags flags, const Common& common) {
   if (flags.request.good == flags.request.bad)
     reject("GOOD and BAD are the same job; give the id of one that was good, then of one that is bad");
-  set_budget(flags.request, flags.budget);
+  app::set_budget(flags.request, flags.budget);
   store::Store::open_existing(common.home());
-  Session session(common.home());
-  engine::Bisection bisection(session.services(), flags.request);
-  const judge::bisect::Answer answer = drive_bisection(session, bisection);
+  Console console(common.home());
+  app::Search bisection(console.session(), flags.request);
+  const judge::bisect::Answer answer = drive_bisection(console, bisection);
   if (!flags.request.only.empty()) return print_one_trial(answer, bisection.looks_bad(), common);
   const std::string home = home_flag_for(common.home());
   common.json ? print_json(report::bisection_json(answer, home))

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "app/compare.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "cli/against.h"
 #include "cli/command.h"
-#include "engine/against/sides.h"
+#include "cli/comparing.h"
 #include "report/diff/views.h"
 #include "store/store.h"
 
@@ -18,38 +18,26 @@ struct DiffArguments {
   std::string before;
   std::string after;
   judge::ComparisonOptions options;
-  int warmup = 0;
-  std::optional<std::string> loss_pattern;
+  app::MetricReading reading;
   std::optional<std::string> html;
   std::optional<std::string> markdown;
 };
 
 // A path that exists is a path, even if it is a number.
-engine::ComparedSide diff_side(const std::string& argument, const Common& common) {
+app::Side diff_side(const std::string& argument, const Common& common) {
   const std::vector<std::string_view> ids = split(argument, ',');
   const bool are_ids = std::ranges::all_of(ids, [](std::string_view id) { return parse_int(id).has_value(); });
-  if (!are_ids || fs::exists(argument)) return engine::side_at(argument);
+  if (!are_ids || fs::exists(argument)) return {argument};
   const auto store = store::Store::open_existing(common.home());
   std::vector<JobRecord> jobs;
   jobs.reserve(ids.size());
   for (const std::string_view id : ids) jobs.push_back(store->load_job(*parse_int(id)));
-  return engine::side_of_jobs(fmt::format("{} {}", jobs.size() == 1 ? "job" : "jobs", argument), jobs);
-}
-
-evidence::MetricOptions diff_metric_options(const DiffArguments& arguments) {
-  if (arguments.warmup < 0) reject("--warmup is a number of steps, so it cannot be {}", arguments.warmup);
-  evidence::MetricOptions options{.warmup = arguments.warmup};
-  if (!arguments.loss_pattern) return options;
-  if (const auto problem = evidence::pattern_problem(*arguments.loss_pattern)) reject("--loss-pattern {}", *problem);
-  options.rules["loss"].pattern = *arguments.loss_pattern;
-  return options;
+  return {fmt::format("{} {}", jobs.size() == 1 ? "job" : "jobs", argument), jobs};
 }
 
 Exit run_diff(const DiffArguments& arguments, const Common& common) {
-  check_comparison_options(arguments.options);
-  const judge::Comparison comparison =
-      engine::compare({diff_side(arguments.before, common), diff_side(arguments.after, common)}, arguments.options,
-                      diff_metric_options(arguments));
+  const judge::Comparison comparison = app::compare(
+      {diff_side(arguments.before, common), diff_side(arguments.after, common)}, arguments.options, arguments.reading);
   if (arguments.html) write_file(*arguments.html, report::comparison_html(comparison));
   if (arguments.markdown && *arguments.markdown != "-")
     write_file(*arguments.markdown, report::comparison_markdown(comparison));
@@ -79,8 +67,8 @@ void add_diff(Command& root) {
       .option("AFTER", arguments->after, "The same for the other side")
       .required();
   add_comparison_options(command, arguments->options);
-  command.option("--warmup", arguments->warmup, "Leave this many first steps out of rates and times")
-      .option("--loss-pattern", arguments->loss_pattern,
+  command.option("--warmup", arguments->reading.warmup, "Leave this many first steps out of rates and times")
+      .option("--loss-pattern", arguments->reading.loss_pattern,
               "Read the loss from the first group of this regular expression")
       .option("--html", arguments->html, "Write a page with the differing instructions side by side")
       .option("--markdown", arguments->markdown, "Write Markdown for a pull request; - prints it")

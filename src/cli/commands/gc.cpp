@@ -1,9 +1,9 @@
-#include "engine/gc.h"
+#include "app/gc.h"
 
 #include "base/error.h"
+#include "cli/console.h"
 #include "cli/durations.h"
 #include "cli/selection.h"
-#include "cli/session.h"
 #include "report/upkeep.h"
 
 namespace shakedown::cli {
@@ -19,10 +19,10 @@ struct GcFlags {
 };
 
 // A broken suite that nobody named must not keep the disk from being freed.
-std::vector<TargetSpec> targets_to_sweep(const Selection& selection) {
+std::vector<TargetSpec> targets_to_sweep(const Selection& selection, const Common& common) {
   if (selection.suite.empty() && !fs::exists(suite_file_of(selection))) return {};
   try {
-    return targets_of(load_suite(selection));
+    return app::targets_of(load_suite(selection, common));
   } catch (const InputError& error) {
     if (!selection.suite.empty()) throw;
     warn(error.what());
@@ -32,13 +32,14 @@ std::vector<TargetSpec> targets_to_sweep(const Selection& selection) {
 
 Exit run_gc(const GcFlags& flags, const Common& common) {
   if (flags.keep < 0) reject("--keep must be 0 or more, but it is {}", flags.keep);
-  engine::Retention retention{duration_flag("--older-than", flags.older_than),
-                              duration_flag("--shared-older-than", flags.shared_older_than),
-                              static_cast<size_t>(flags.keep), flags.dry_run};
+  Retention retention{duration_flag("--older-than", flags.older_than),
+                      duration_flag("--shared-older-than", flags.shared_older_than), static_cast<size_t>(flags.keep),
+                      flags.dry_run};
   if (!flags.stacks_older_than.empty())
     retention.stacks = duration_flag("--stacks-older-than", flags.stacks_older_than);
-  Session session(common.home(suite_file_of(flags.selection).parent_path()));
-  const Garbage collected = engine::collect_garbage(session.services(), retention, targets_to_sweep(flags.selection));
+  Console console(common.home(suite_file_of(flags.selection).parent_path()));
+  const Garbage collected =
+      app::collect_garbage(console.session(), retention, targets_to_sweep(flags.selection, common));
   for (const std::string& warning : collected.warnings) warn(warning);
   print(report::gc_report(collected, flags.dry_run, common.json));
   return collected.warnings.empty() ? Exit::fine : Exit::no_finding;

@@ -1,11 +1,10 @@
-#include <algorithm>
 
+#include "app/accept.h"
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/history_input.h"
-#include "cli/history_store.h"
 
 namespace shakedown::cli {
 namespace {
@@ -15,49 +14,18 @@ struct AcceptFlags {
   std::string reason;
 };
 
-// That very job for an id; otherwise the latest run of each job meant that is still red.
-std::vector<HistoryEntry> regressions_named(store::Store& store, const std::string& word) {
-  const std::optional<int64_t> id = parse_int(word);
-  if (id && store.load_job(*id).purpose != Purpose::main) {
-    reject(
-        "job {} is not in the history, which only clean runs of the main branch enter; accept the regression once it "
-        "is there",
-        *id);
-  }
-  std::vector<HistoryEntry> found;
-  for (const std::string& name : histories_named(store, word)) {
-    const std::vector<HistoryEntry> entries = store::History(store).entries(name);
-    const auto entry = std::find_if(entries.rbegin(), entries.rend(), [&](const HistoryEntry& each) {
-      return id ? each.job == id : each.verdict == Verdict::passed || each.verdict == Verdict::regressed;
-    });
-    if (entry != entries.rend() && entry->verdict == Verdict::regressed) found.push_back(*entry);
-  }
-  if (found.empty())
-    reject("{} has no regression to accept; `shakedown history show` marks those that there are",
-           id ? "job " + word : word);
-  return found;
-}
-
-Exit accept_regressions(const AcceptFlags& flags, const Common& common) {
-  if (trim(flags.reason).empty()) reject("--reason must say why the regression is acceptable");
-  const auto store = store::Store::open_existing(common.home());
+Exit run_accept(const AcceptFlags& flags, const Common& common) {
   Json accepted = Json::array();
   std::string text;
-  store->transaction([&] {
-    for (const HistoryEntry& entry : regressions_named(*store, flags.job)) {
-      store::History(*store).accept(entry, flags.reason);
-      Json levels = Json::object();
-      for (const HistoryValue& value : entry.values) {
-        if (!value.regressed) continue;
-        levels[value.metric] = json_number(value.value);
-        text += printable_line(fmt::format("{}: {} is judged against {} from now on", entry.name, value.metric,
-                                           format_number(value.value))) +
-                "\n";
-      }
-      accepted.push_back(
-          {{"job", entry.name}, {"job_id", entry.job}, {"reason", flags.reason}, {"levels", std::move(levels)}});
-    }
-  });
+  for (const HistoryEntry& entry :
+       app::accept_regressions(*store::Store::open_existing(common.home()), flags.job, flags.reason)) {
+    const Json levels = app::accepted_levels(entry);
+    for (const auto& [metric, level] : levels.items())
+      text += printable_line(fmt::format("{}: {} is judged against {} from now on", entry.name, metric,
+                                         format_number(number_from_json(level)))) +
+              "\n";
+    accepted.push_back({{"job", entry.name}, {"job_id", entry.job}, {"reason", flags.reason}, {"levels", levels}});
+  }
   common.json ? print_json({{"accepted", std::move(accepted)}}) : print(text);
   return Exit::fine;
 }
@@ -72,7 +40,7 @@ void add_history_accept(Command& root) {
       .required()
       .option("-r,--reason", flags->reason, "Why; kept in the history")
       .required()
-      .action([flags](const Common& common) { return accept_regressions(*flags, common); });
+      .action([flags](const Common& common) { return run_accept(*flags, common); });
 }
 
 }  // namespace shakedown::cli

@@ -6,11 +6,11 @@
 namespace shakedown::cli {
 
 void add_history_changes(Command& root) {
-  auto flags = std::make_shared<SeriesFlags>();
+  auto flags = std::make_shared<app::SeriesRequest>();
   Command command =
       history_group(root).add("changes", "Find where series changed level, in the history or in a CSV file",
                               "shakedown history changes nightly.csv");
-  flags->add_to(command);
+  add_series_options(command, *flags);
   command.action([flags](const Common& common) {
     const std::vector<report::SeriesView> all = load_series(*flags, common);
     if (common.json) {

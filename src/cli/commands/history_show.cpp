@@ -8,7 +8,7 @@
 namespace shakedown::cli {
 namespace {
 
-void print_history(std::vector<report::SeriesView> all, const SeriesFlags& flags) {
+void print_history(std::vector<report::SeriesView> all, const app::SeriesRequest& flags) {
   constexpr size_t kMostCharts = 12;
   if (all.empty())
     return print("There is no history yet. Clean runs of the main branch enter it, as do runs outside git.\n");
@@ -30,10 +30,10 @@ void print_history(std::vector<report::SeriesView> all, const SeriesFlags& flags
 }  // namespace
 
 void add_history_show(Command& root) {
-  auto flags = std::make_shared<SeriesFlags>();
+  auto flags = std::make_shared<app::SeriesRequest>();
   Command command = history_group(root).add("show", "Draw series with their changes of level",
                                             "shakedown history show 'train[stack=nightly]' -m step_time");
-  flags->add_to(command);
+  add_series_options(command, *flags);
   command.action([flags](const Common& common) {
     std::vector<report::SeriesView> all = load_series(*flags, common);
     if (!common.json) {

@@ -4,10 +4,11 @@
 
 #include <cstdio>
 
+#include "app/run.h"
 #include "base/escape.h"
 #include "base/json.h"
+#include "cli/console.h"
 #include "cli/selection.h"
-#include "cli/session.h"
 
 namespace shakedown::cli {
 namespace {
@@ -18,11 +19,11 @@ struct PlanFlags {
 };
 
 void print_manifests(const suite::Plan& plan, const Common& common) {
-  Session session(common.home(plan.file().parent_path()));
+  Console console(common.home(plan.file().parent_path()));
   Json jobs = Json::array();
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
     const suite::PlannedJob& job = plan.jobs()[index];
-    const std::string manifest = engine::preview_manifest(session.services(), plan, index);
+    const std::string manifest = app::preview_manifest(console.session(), plan, index);
     if (common.json) {
       jobs.push_back(
           {{"name", job.name}, {"test", job.test}, {"matrix", matrix_json(job.matrix)}, {"manifest", manifest}});
@@ -34,7 +35,7 @@ void print_manifests(const suite::Plan& plan, const Common& common) {
 }
 
 Exit show_plan(const PlanFlags& flags, const Common& common) {
-  const suite::Plan plan = load_selection(flags.selection);
+  const suite::Plan plan = load_selection(flags.selection, common);
   if (flags.manifest) {
     print_manifests(plan, common);
   } else if (common.json) {

@@ -1,7 +1,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "cli/session.h"
+#include "cli/console.h"
 #include "report/run/reports.h"
 #include "report/status.h"
 #include "service/views/site.h"

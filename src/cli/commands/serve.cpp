@@ -6,9 +6,10 @@
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/url.h"
+#include "cli/console.h"
 #include "cli/durations.h"
 #include "cli/selection.h"
-#include "cli/session.h"
+#include "model/requests.h"
 #include "service/environment.h"
 #include "service/log.h"
 #include "service/service.h"
@@ -66,9 +67,9 @@ Exit serve_suite(const ServeFlags& flags, const Common& common) {
   settings.poll = duration_flag("--poll", flags.poll, Duration(100));
   settings.catch_up = duration_flag("--catch-up", flags.catch_up);
   settings.patience = duration_flag("--request-timeout", flags.request_timeout, Duration(100));
-  const engine::Retention retention{duration_flag("--gc-older-than", flags.older_than),
-                                    duration_flag("--gc-shared-older-than", flags.shared_older_than),
-                                    static_cast<size_t>(flags.keep)};
+  const Retention retention{duration_flag("--gc-older-than", flags.older_than),
+                            duration_flag("--gc-shared-older-than", flags.shared_older_than),
+                            static_cast<size_t>(flags.keep)};
   if (!flags.no_gc) settings.retention = retention;
   prepare_process_for_runs();
   service::serve(settings, [&](const service::Serving& serving) {

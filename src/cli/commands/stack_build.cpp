@@ -4,16 +4,12 @@
 
 #include <cstdio>
 
-#include "base/error.h"
-#include "base/escape.h"
+#include "app/stacks/build.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/selection.h"
 #include "model/failure.h"
-#include "stack/build/recipe.h"
-#include "stack/build/selection.h"
-#include "store/store.h"
 
 namespace shakedown::cli {
 namespace {
@@ -23,24 +19,6 @@ struct StackBuildFlags {
   Selection selection;
   bool update = false;
 };
-
-report::BuiltStack build_one_stack(JobSpec job, const stack::PrepareOptions& options) {
-  auto [platform, extras] = stack::target_needs(job);
-  report::BuiltStack built{job.work.stack.name, std::move(platform), std::move(extras)};
-  if (const auto before = stack::find_lock(options.home, stack::last_lock(job, options)))
-    built.before = packages_of(*before);
-  built.prepared = stack::prepare(job, options);
-  if (!built.prepared.failure && built.prepared.lock.empty()) {
-    built.prepared.failure = {
-        .cause = Cause::image_pull,
-        .hint = "a lock needs the image's digest; log in to its registry here, with buildah, podman or docker",
-        .text = join(std::exchange(built.prepared.warnings, {}), "; ")};
-  }
-  for (const std::string& warning : built.prepared.warnings) warn(warning);
-  job.work.stack.lock = built.prepared.lock;
-  if (!built.prepared.failure) built.lock_file = stack::keep_lock(job, options);
-  return built;
-}
 
 Exit exit_for_builds(const std::vector<report::BuiltStack>& stacks) {
   Exit exit = Exit::fine;
@@ -62,26 +40,8 @@ Exit run_stack_build(StackBuildFlags flags, const Common& common) {
     flags.selection.suite = *path;
     flags.names.erase(path);
   }
-  const suite::Plan plan = load_suite(flags.selection);
-  const std::vector<JobSpec> forms = stack::stack_forms(plan, flags.names);
-  const stack::PrepareOptions options{
-      .home = common.home(plan.file().parent_path()),
-      .cache = cache_folder(),
-      .update = flags.update,
-      .progress = [](const std::string& step) { std::fputs((printable_line(step) + "\n").c_str(), stderr); }};
-  store::Store::make_home(options.home);
 
-  std::vector<report::BuiltStack> stacks;
-  std::map<std::string, std::vector<JobSpec>> by_name;
-  for (const JobSpec& job : forms) {
-    stacks.push_back(build_one_stack(job, options));
-    by_name[job.work.stack.name].push_back(job);
-  }
-  for (const report::BuiltStack& built : stacks) {
-    if (built.prepared.failure) by_name.erase(built.name);
-  }
-  for (const auto& [name, jobs] : by_name) stack::prune_lock_files(jobs, options);
-
+  const auto stacks = app::build_stacks(flags.selection, flags.names, flags.update, common);
   if (common.json) {
     print_json(report::built_stacks_json(stacks));
   } else {

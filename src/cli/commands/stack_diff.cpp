@@ -1,8 +1,9 @@
 #include <unistd.h>
 
+#include "app/stacks/list.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "cli/stack_subject.h"
+#include "cli/selection.h"
 #include "report/stack.h"
 
 namespace shakedown::cli {
@@ -21,11 +22,7 @@ void add_stack_diff(Command& root) {
   command.option("AFTER", flags->after, "The same").required();
   add_stack_options(command, flags->selection);
   command.action([flags](const Common& common) {
-    if (flags->before == "-" && flags->after == "-") reject("only one of the two can come from standard input");
-    const StackSubject before = find_stack_subject(flags->before, flags->selection, common);
-    const StackSubject after = find_stack_subject(flags->after, flags->selection, common);
-    const stack::Listing old_listing = list_stack_subject(before);
-    const stack::ListingDiff diff = stack::compare_listings(old_listing, list_stack_subject(after));
+    const auto diff = app::compare_stacks(flags->before, flags->after, flags->selection, common);
     if (common.json) {
       print_json(report::stack_diff_json(diff));
     } else {

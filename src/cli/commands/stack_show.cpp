@@ -1,7 +1,8 @@
 #include <unistd.h>
 
+#include "app/stacks/list.h"
 #include "base/json.h"
-#include "cli/stack_subject.h"
+#include "cli/selection.h"
 #include "report/stack.h"
 
 namespace shakedown::cli {
@@ -21,7 +22,7 @@ void add_stack_show(Command& root) {
       .required();
   add_stack_options(command, flags->selection);
   command.action([flags](const Common& common) {
-    const stack::Listing listing = list_stack_subject(find_stack_subject(flags->subject, flags->selection, common));
+    const auto listing = app::list_stack(flags->subject, flags->selection, common);
     if (common.json) {
       print_json(report::stack_listing_json(listing));
     } else {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "cli/session.h"
+#include "cli/console.h"
 #include "report/run/reports.h"
 
 namespace shakedown::cli {

@@ -3,26 +3,12 @@
 #include <algorithm>
 
 #include "base/embedded.h"
-#include "base/error.h"
-#include "base/escape.h"
-#include "base/git.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/work_tree.h"
-#include "engine/plans.h"
 #include "model/names.h"
-#include "suite/checkout.h"
 
 namespace shakedown::engine {
 namespace {
-
-constexpr std::string_view kStackPrefix = "stack=";
-
-std::string mention_of_shared(std::string_view test) { return fmt::format("${{{{ needs.{}.shared }}}}", test); }
-
-suite::Plan::SharedPlace mentions_in(const suite::Plan& plan) {
-  return [&plan](size_t need) { return mention_of_shared(plan.jobs()[need].test); };
-}
 
 // The folder is filled before the run has one, and a kill may come before it is moved there.
 fs::path baseline_folder(const RunRecord& run) {
@@ -35,86 +21,20 @@ fs::path baseline_folder(const RunRecord& run) {
   return folder;
 }
 
-Revision find_revision(const fs::path& folder, const std::string& reference) {
-  const ProgramResult top = run_program(git_in(folder, {"rev-parse", "--show-toplevel"}));
-  if (!top.ok()) {
-    reject("--against {} needs a git repository at {}: {}; for a stack, write --against stack=NAME",
-           printable_line(reference), folder.string(), printable_line(trim(top.err)));
-  }
-  const ProgramResult commit =
-      run_program(git_in(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", reference + "^{commit}"}));
-  if (!commit.ok())
-    reject("--against {}: git knows no such commit here; check the name, or fetch it first", printable_line(reference));
-  return {top.out.substr(0, top.out.size() - 1), std::string(trim(commit.out))};
-}
-
-void add_jobs_on_stack(const suite::Plan& plan, const std::string& stack, Baseline& baseline) {
-  for (size_t index = 0; index < plan.jobs().size(); ++index) {
-    const JobSpec current = plan.spec(index, mentions_in(plan));
-    const auto old = plan.spec_on_stack(index, mentions_in(plan), plan, stack);
-    if (!old) {
-      std::vector<std::string> names = {kSystemStack};
-      for (const StackSpec& known : plan.stacks()) names.push_back(known.name);
-      reject("--against stack={0}: the suite has no stack \"{0}\"{1}", stack, suggest(stack, names));
-    }
-    if (!plan.jobs()[index].pulled_in && current.work.stack.name != stack) baseline.jobs[old->name] = *old;
-  }
-  if (baseline.jobs.empty())
-    reject("--against stack={0}: every selected job runs on {0} already; select jobs on another stack", stack);
-}
-
-void add_jobs_at_commit(const suite::Plan& plan, const std::optional<suite::Plan>& old_plan, const fs::path& source,
-                        Baseline& baseline) {
-  std::map<std::string, size_t> old_jobs;
-  for (size_t index = 0; old_plan && index < old_plan->jobs().size(); ++index) {
-    old_jobs[canonical_name(old_plan->spec(index, mentions_in(*old_plan)).name)] = index;
-  }
-  for (size_t index = 0; index < plan.jobs().size(); ++index) {
-    if (plan.jobs()[index].pulled_in) continue;
-    JobSpec job = plan.spec(index, mentions_in(plan));
-    if (const auto same = old_jobs.find(canonical_name(job.name)); same != old_jobs.end()) {
-      const JobSpec old = old_plan->spec(same->second, mentions_in(*old_plan));
-      job.work.stack = old.work.stack;
-      job.work.env = old.work.env;
-    } else if (old_plan) {
-      job = plan.spec_on_stack(index, mentions_in(plan), *old_plan, job.work.stack.name).value_or(job);
-    }
-    job.work.source = source;
-    if (baseline.request.admit && !baseline.request.admit(job)) continue;
-    baseline.jobs[job.name] = job;
-  }
-}
-
-void add_commit(const suite::Plan& plan, const NewRun& run, Time now, const fs::path& tree, Baseline& baseline) {
-  const fs::path folder = fs::canonical(plan.file().parent_path());
-  const Revision revision = find_revision(folder, baseline.request.reference);
-  baseline.commit = revision.commit;
-  baseline.repository = revision.repository;
-  check_out(revision, tree);
-  const fs::path source = fs::relative(folder, revision.repository);
-  const fs::path old_suite = tree / source / plan.file().filename();
-  make_folders(old_suite.parent_path());
-  std::optional<suite::Plan> old_plan;
-  try {
-    if (fs::exists(old_suite)) old_plan = load_with_declared_vars(old_suite.lexically_normal(), {.now = now}, run.vars);
-  } catch (const InputError& error) {
-    reject("the suite at {} cannot be read, so its stacks and env are not known: {}", baseline.request.reference,
-           replace_all(error.what(), tree.string() + '/', ""));
-  }
-  add_jobs_at_commit(plan, old_plan, source, baseline);
-}
-
-void check_old_jobs(Services& services, const Baseline& baseline) {
-  for (const auto& [name, job] : baseline.jobs) {
-    const backend::Backend& backend = services.backend_for(job.where.target);
-    if (job.work.resume_steps && backend.shared_place(job, services.home / "runs/0/0/shared").empty()) {
-      reject(R"(job {} has "resume", which needs a place for checkpoints; give target "{}" a "shared")", name,
-             job.where.target.name);
-    }
-  }
-}
-
 }  // namespace
+
+std::string mention_of_shared(std::string_view test) { return fmt::format("${{{{ needs.{}.shared }}}}", test); }
+
+void save_baseline(const Baseline& baseline, const fs::path& folder) {
+  const AgainstRequest& request = baseline.request;
+  write_file(folder / "baseline.json", dump_json({{"reference", request.reference},
+                                                  {"repeats", request.repeats},
+                                                  {"tolerance", request.options.tolerance},
+                                                  {"modules", request.options.modules},
+                                                  {"commit", baseline.commit},
+                                                  {"repository", baseline.repository},
+                                                  {"jobs", baseline.jobs}}));
+}
 
 void turn_on_dumps(JobSpec& job) {
   job.work.env["SHAKEDOWN_DUMP_HLO"] = data_file("against/dump_hlo.sh");
@@ -125,41 +45,6 @@ void turn_on_dumps(JobSpec& job) {
 }
 
 bool has_dumps_on(const JobSpec& job) { return job.work.env.contains("SHAKEDOWN_DUMP_HLO"); }
-
-OwnedRun create_run_against(Services& services, const suite::Plan& plan, NewRun run, const AgainstRequest& request,
-                            Baseline& baseline) {
-  baseline = {request};
-  const bool on_stack = request.reference.starts_with(kStackPrefix);
-  if (on_stack) {
-    add_jobs_on_stack(plan, request.reference.substr(kStackPrefix.size()), baseline);
-  } else {
-    find_revision(plan.file().parent_path(), request.reference);
-  }
-  const TempFolder staging(services.store().home());
-  if (!on_stack) add_commit(plan, run, services.loop.now(), staging.path() / "tree", baseline);
-  check_old_jobs(services, baseline);
-  write_file(staging.path() / "baseline.json", dump_json({{"reference", request.reference},
-                                                          {"repeats", request.repeats},
-                                                          {"tolerance", request.options.tolerance},
-                                                          {"modules", request.options.modules},
-                                                          {"commit", baseline.commit},
-                                                          {"repository", baseline.repository},
-                                                          {"jobs", baseline.jobs}}));
-
-  run.options.against = staging.path().filename();
-  // Dumping slows the first step, so these jobs stay out of the history.
-  const bool of_a_pull_request = run.options.as<PullRequestRun>() != nullptr || suite::is_pull_request_workflow();
-  run.purpose = of_a_pull_request ? Purpose::pull_request : Purpose::comparison;
-  run.adjust = [&baseline, earlier = std::move(run.adjust)](JobSpec& job) {
-    if (earlier) earlier(job);
-    if (baseline.jobs.contains(job.name)) turn_on_dumps(job);
-  };
-  OwnedRun owned = create_run(services, plan, run);
-  baseline_folder(owned.record);
-  return owned;
-}
-
-bool is_run_against(const RunRecord& run) { return !run.options.against.empty(); }
 
 fs::path work_tree_of(const RunRecord& run) { return baseline_folder(run) / "tree"; }
 

@@ -13,14 +13,6 @@
 
 namespace shakedown::engine {
 
-struct AgainstRequest {
-  std::string reference;  // a commit, or stack=NAME
-  int repeats = 1;
-  judge::ComparisonOptions options;
-  // If set, it may change each job's old side, and returns false for a job that is not to be compared.
-  std::function<bool(JobSpec&)> admit;
-};
-
 struct Baseline {
   AgainstRequest request;
   std::string commit;      // empty for a stack
@@ -30,11 +22,9 @@ struct Baseline {
   std::map<std::string, JobSpec> jobs;
 };
 
-// As create_run, with HLO dumps turned on, and the baseline stored in the run's folder. Blocks.
-OwnedRun create_run_against(Services& services, const suite::Plan& plan, NewRun run, const AgainstRequest& request,
-                            Baseline& baseline);
-
-bool is_run_against(const RunRecord& run);
+std::string mention_of_shared(std::string_view test);
+// Into the folder that RunOptions::against names, which becomes the run's own when it is first used.
+void save_baseline(const Baseline& baseline, const fs::path& folder);
 // Without the credentials in its stacks' URLs.
 Baseline load_baseline(const RunRecord& run);
 fs::path work_tree_of(const RunRecord& run);

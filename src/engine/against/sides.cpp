@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "engine/gc.h"
 #include "engine/metric_options.h"
 #include "judge/changed/changed.h"
 #include "stack/python/listing.h"

@@ -12,6 +12,9 @@
 
 namespace shakedown::engine {
 
+// Left in a job's folder when `gc` removes its shared folder, which held HLO or profiles.
+inline constexpr const char* kProgramsRemoved = "programs-removed";
+
 // One run of one side.
 struct SideRun {
   fs::path path;

@@ -33,17 +33,6 @@ std::string changes_in_short(const std::vector<std::string>& names, size_t lever
 
 }  // namespace
 
-void set_budget(BisectRequest& request, const std::string& budget) {
-  if (budget.empty()) return;
-  if (const auto trials = parse_int(budget); trials && *trials > 0) {
-    request.most_trials = static_cast<int>(std::min<int64_t>(*trials, INT32_MAX));
-  } else if (const auto time = parse_duration(budget); time && time->count() > 0) {
-    request.most_host_hours = to_seconds(*time) / 3600;
-  } else {
-    reject("--budget takes a number of trials, such as 20, or host-hours, such as 6h, not \"{}\"", budget);
-  }
-}
-
 Bisection::Bisection(Services& services, BisectRequest request)
     : services_(services),
       request_(std::move(request)),
@@ -83,7 +72,7 @@ Mix Bisection::requested_mix() {
   return mix;
 }
 
-OwnedRun Bisection::open_run() {
+store::OwnedRun Bisection::open_run() {
   store::Store& store = services_.store();
   const BisectionRun key{request_.good, request_.bad, criterion_.metric(), only_.has_value()};
   const auto settle_in = [&](const RunRecord& record) {
@@ -110,7 +99,7 @@ OwnedRun Bisection::open_run() {
     }
     journal_ = {};
   }
-  OwnedRun run{{.options = {key}, .started = services_.loop.now()}};
+  store::OwnedRun run{{.options = {key}, .started = services_.loop.now()}};
   run.lock = store.add_run(run.record);
   settle_in(run.record);
   return run;
@@ -206,10 +195,9 @@ void Bisection::run_trial(Run& run, const Mix& mix) {
   });
 }
 
-void Bisection::close_run() {
+void Bisection::close() {
   journal_.save(folder_);
   sources_->remove();
-  services_.store().end_run(run_id_, services_.loop.now());
 }
 
 }  // namespace shakedown::engine

@@ -10,20 +10,6 @@
 
 namespace shakedown::engine {
 
-struct BisectRequest {
-  JobId good = 0;
-  JobId bad = 0;
-  std::string metric;  // empty: the bad job's failure, or else its worst metric
-  std::optional<int> most_trials;
-  std::optional<double> most_host_hours;
-  bool fresh = false;  // forget an earlier search between the same jobs
-  // Instead of searching, run the good job once with these changes: "env:NAME", "package:jax=0.7.1", "none".
-  std::vector<std::string> only;
-};
-
-// Takes "20" as trials, and "6h" or "90m" as hosts' time.
-void set_budget(BisectRequest& request, const std::string& budget);
-
 class Bisection {
  public:
   // Rejects jobs that cannot be searched. Stores nothing.
@@ -31,10 +17,11 @@ class Bisection {
 
   bool has_work() const { return !differences_.levers().empty() || !request_.only.empty(); }
   // The run of an earlier search between the same jobs, or else a new one.
-  OwnedRun open_run();
+  store::OwnedRun open_run();
   // Keeps the run busy until the search is over. This must outlive the run.
   void start(Run& run);
-  void close_run();
+  // Keeps what a later search needs, and removes the rest.
+  void close();
 
   judge::bisect::Answer answer() const;
   // With `only`: whether that one trial was bad.

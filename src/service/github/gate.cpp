@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <set>
 
+#include "app/plans.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/url.h"
 #include "engine/against/baseline.h"
-#include "engine/plans.h"
 #include "model/green.h"
 #include "service/github/merged_suite.h"
 

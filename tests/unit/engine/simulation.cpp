@@ -160,8 +160,8 @@ bool Simulation::run(size_t most_callbacks) {
   engine::Services services(loop, folder_.path() / "home", folder_.path() / "cache");
   services.make_backend = [&](const auto&, const auto&) { return std::make_unique<SimulatedBackend>(loop, cluster); };
   services.prepare_stack = [this](const JobSpec& job, const auto&) { return prepare(job); };
-  engine::OwnedRun owned = run_ ? *engine::take_over_run(services, *run_)
-                                : engine::create_run(services, suite::load_plan(folder_.path(), {.now = now}), {});
+  store::OwnedRun owned = run_ ? *engine::take_over_run(services, *run_)
+                               : engine::create_run(services, suite::load_plan(folder_.path(), {.now = now}), {});
   run_ = owned.record.id;
   Silence listener;
   engine::Run run(services, std::move(owned.record), settings, listener);

@@ -1,0 +1,62 @@
+#include "app/cancel.h"
+
+#include <thread>
+
+#include "app/resume.h"
+#include "base/error.h"
+#include "base/text.h"
+
+namespace shakedown::app {
+namespace {
+
+std::optional<RunId> only_unfinished_run(store::Store& store) {
+  std::vector<std::string> ids;
+  for (const RunRecord& run : store.list_runs()) {
+    if (!run.ended) ids.push_back(std::to_string(run.id));
+  }
+  if (ids.size() > 1) reject("runs {} are unfinished; name the one to cancel", join(ids, ", "));
+  return ids.empty() ? std::nullopt : parse_int(ids[0]);
+}
+
+void cancel_job(store::Store& store, const JobRecord& job) {
+  store.request_cancel(job.run, job.id);
+  while (!store.load_job(job.id).verdict) {
+    if (!store.is_owned(job.run)) {
+      throw SystemError(
+          fmt::format("run {0} was cut off, so the job stops only with `shakedown run --resume`; "
+                      "`shakedown cancel {0}` stops the whole run now",
+                      job.run));
+    }
+    std::this_thread::sleep_for(Duration(50));
+  }
+}
+
+void cancel_run(Session& session, RunId id, const std::function<void(OpenRun&)>& drive) {
+  session.store().request_cancel(id, 0);
+  Fd lock;
+  while (!lock) lock = session.store().take_over(id);
+  OpenRun run = resume_run(session, id, std::move(lock));
+  if (!run.record.ended) drive(run);
+}
+
+}  // namespace
+
+Cancelled cancel(Session& session, const CancelRequest& request, const std::function<void(OpenRun&)>& drive) {
+  store::Store& store = session.store();
+  const auto run = request.job   ? std::optional(store.load_job(*request.job).run)
+                   : request.run ? request.run
+                                 : only_unfinished_run(store);
+  if (request.run && request.run != run)
+    reject("job {} is of run {}, not of run {}; nothing was cancelled", request.job.value_or(0), run.value_or(0),
+           *request.run);
+  std::vector<JobId> open;
+  for (const JobRecord& job : run ? store.load_run(*run).jobs : std::vector<JobRecord>()) {
+    if (!job.verdict && request.job.value_or(job.id) == job.id) open.push_back(job.id);
+  }
+  if (request.job) cancel_job(store, store.load_job(*request.job));
+  if (!request.job && run && !store.load_run(*run, false).ended) cancel_run(session, *run, drive);
+  std::erase_if(open, [&](JobId id) { return store.load_job(id).verdict != Verdict::cancelled; });
+  return {run, std::move(open)};
+}
+
+}  // namespace shakedown::app

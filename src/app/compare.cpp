@@ -1,0 +1,28 @@
+#include "app/compare.h"
+
+#include "base/error.h"
+#include "engine/against/sides.h"
+
+namespace shakedown::app {
+
+void check_comparison_options(const judge::ComparisonOptions& options) {
+  if (options.tolerance >= 0 && options.tolerance < 1) return;
+  reject("--tolerance is a share of the loss, such as 1e-4, not {}", options.tolerance);
+}
+
+judge::Comparison compare(const std::array<Side, 2>& sides, const judge::ComparisonOptions& options,
+                          const MetricReading& reading) {
+  check_comparison_options(options);
+  if (reading.warmup < 0) reject("--warmup is a number of steps, so it cannot be {}", reading.warmup);
+  evidence::MetricOptions metrics{.warmup = reading.warmup};
+  if (reading.loss_pattern) {
+    if (const auto problem = evidence::pattern_problem(*reading.loss_pattern)) reject("--loss-pattern {}", *problem);
+    metrics.rules["loss"].pattern = *reading.loss_pattern;
+  }
+  const auto read = [](const Side& side) {
+    return side.jobs.empty() ? engine::side_at(side.name) : engine::side_of_jobs(side.name, side.jobs);
+  };
+  return engine::compare({read(sides[0]), read(sides[1])}, options, metrics);
+}
+
+}  // namespace shakedown::app

@@ -1,0 +1,73 @@
+#include "app/driver.h"
+
+#include <algorithm>
+
+#include "app/promotion.h"
+#include "engine/against/reviewer.h"
+#include "engine/bisect/bisection.h"
+#include "engine/history/review.h"
+#include "report/run/reports.h"
+
+namespace shakedown::app {
+
+Driver::Driver(Session& session, OpenRun run, RunListener& listener, DriverOptions options)
+    : session_(session), open_(std::move(run)) {
+  const RunOptions& kept = open_.record.options;
+  engine::RunSettings settings{kept.most_jobs, {engine::history_reviewer()}, std::move(options.other_secrets)};
+  const auto compared = [tell = std::move(options.compared)](const JobRecord& job,
+                                                             const judge::Comparison& comparison) {
+    report::write_comparison_files(job, comparison);
+    if (tell) tell(job, comparison);
+  };
+  if (!kept.against.empty()) settings.reviewers.push_back(engine::against_reviewer({open_.baseline, compared}));
+  run_ = std::make_unique<engine::Run>(session.services(), std::move(open_.record), std::move(settings), listener);
+}
+
+Driver::~Driver() = default;
+
+void Driver::start(Callback ended) {
+  run_->start([this, ended = std::move(ended)] { on_idle(ended); });
+}
+
+void Driver::on_idle(const Callback& ended) {
+  if (stage_ == Stage::ending) return;
+  if (open_.bisection && stage_ == Stage::jobs && !run_->is_cancelled()) {
+    stage_ = Stage::searching;
+    const Pending until_it_has_begun = run_->hold();
+    return open_.bisection->start(*run_);
+  }
+  stage_ = Stage::ending;
+  if (open_.bisection) open_.bisection->close();
+  if (!run_->is_cancelled()) {
+    for (const std::string& note : promote_locks(session_.home(), record())) run_->listener().on_note(note);
+  }
+  Loop& loop = run_->services().loop;
+  record().ended = loop.now();
+  loop.offload(
+      [this] {
+        if (!record().options.as<BisectionRun>()) report::write_reports(record());
+      },
+      [this, ended] {
+        session_.store().end_run(record().id, *record().ended);
+        ended();
+      });
+}
+
+void Driver::cancel(const std::string& reason) {
+  if (stage_ != Stage::ending) run_->cancel(reason);
+}
+
+bool Driver::give_up_search() {
+  if (!open_.bisection) return false;
+  const std::vector<JobRecord> trials = session_.store().load_side_jobs(record().id);
+  if (std::ranges::any_of(trials, [](const JobRecord& trial) { return !trial.verdict; })) return false;
+  open_.bisection->close();
+  session_.store().end_run(record().id, run_->services().loop.now());
+  return true;
+}
+
+void Driver::abort() { run_->abort(); }
+void Driver::leave() { run_->leave(); }
+RunRecord& Driver::record() { return run_->record(); }
+
+}  // namespace shakedown::app

@@ -1,0 +1,94 @@
+#include "app/gc.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "engine/against/sides.h"
+#include "engine/services.h"
+#include "evidence/programs/inventory.h"
+#include "stack/build/sweep.h"
+
+namespace shakedown::app {
+namespace {
+
+uintmax_t remove_and_count(const fs::path& folder, bool dry_run) {
+  uintmax_t bytes = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
+       entry != end && !error; entry.increment(error)) {
+    std::error_code gone;
+    const uintmax_t size = entry->is_symlink(gone) ? 0 : entry->file_size(gone);
+    bytes += gone ? 0 : size;
+  }
+  if (!dry_run) remove_tree(folder);
+  return bytes;
+}
+
+std::set<RunId> runs_in_use(store::Store& store, const std::vector<RunRecord>& runs, Garbage& collected) {
+  std::set<RunId> in_use;
+  for (const RunRecord& run : runs) {
+    if (run.ended && !store.is_owned(run.id)) continue;
+    in_use.insert(run.id);
+    collected.unfinished.push_back(run.id);
+    const auto jobs = store.load_run(run.id).jobs;
+    for (const JobRecord& job : jobs) {
+      for (const JobId need : job.needs) {
+        if (need < jobs.front().id) in_use.insert(store.load_job(need).run);
+      }
+    }
+  }
+  return in_use;
+}
+
+void collect_runs(store::Store& store, const Retention& retention, Time now, Garbage& collected) {
+  std::vector<RunRecord> runs = store.list_runs();
+  const std::set<RunId> in_use = runs_in_use(store, runs, collected);
+  runs.resize(runs.size() - std::min(runs.size(), retention.latest));
+  for (const RunRecord& run : runs) {
+    if (in_use.contains(run.id) || !fs::exists(run.folder)) continue;
+    if (now - *run.ended >= retention.files) {
+      collected.bytes += remove_and_count(run.folder, retention.dry_run);
+      collected.runs.push_back(run.id);
+    } else if (now - *run.ended >= retention.shared) {
+      for (const auto& job : fs::directory_iterator(run.folder)) {
+        if (!job.is_directory() || !fs::exists(job.path() / "shared")) continue;
+        std::vector<std::string> ignored;
+        if (!retention.dry_run && !evidence::programs::find_program_files(job.path() / "shared", ignored).empty())
+          write_file(job.path() / engine::kProgramsRemoved, "");
+        collected.bytes += remove_and_count(job.path() / "shared", retention.dry_run);
+        ++collected.shared_folders;
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Garbage collect_garbage(Session& session, const Retention& retention, std::vector<TargetSpec> targets) {
+  engine::Services& services = session.services();
+  Garbage collected;
+  const Time now = services.loop.now();
+  if (store::Store::exists(services.home)) {
+    collect_runs(services.store(), retention, now, collected);
+    // A target may have left the suite.
+    for (TargetSpec& target : services.store().targets_with_leftovers()) {
+      if (std::ranges::count(targets, target) == 0) targets.push_back(std::move(target));
+    }
+  }
+  const stack::Swept swept =
+      stack::sweep_cache(services.cache, now - retention.stacks.value_or(retention.files), retention.dry_run);
+  collected.stacks = swept.stacks;
+  collected.bytes += swept.bytes + stack::sweep_build_logs(services.home, now - retention.files, retention.dry_run);
+  for (const TargetSpec& target : targets) {
+    try {
+      for (std::string& name : services.backend_for(target).sweep(retention.dry_run))
+        collected.resources.push_back(std::move(name));
+    } catch (const std::runtime_error& error) {
+      collected.warnings.push_back(fmt::format("target \"{}\" was not swept: {}", target.name, error.what()));
+    }
+  }
+  return collected;
+}
+
+}  // namespace shakedown::app

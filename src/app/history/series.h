@@ -1,0 +1,27 @@
+// The series that a user names, from the history or from a CSV file, with their changes of level.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "app/caller.h"
+#include "report/history/series.h"
+
+namespace shakedown::app {
+
+// How to read a CSV file where it can be read in two ways. Each may be empty.
+struct TableHints {
+  std::string decimal;  // "point" or "comma"
+  std::string dates;    // "day-first" or "month-first"
+};
+
+struct SeriesRequest {
+  std::string source;  // a file, a job's name or id, or nothing for all stored jobs
+  std::vector<std::string> metrics;
+  std::vector<std::string> by;
+  TableHints table;
+};
+
+std::vector<report::SeriesView> load_series(const SeriesRequest& request, const Caller& caller);
+
+}  // namespace shakedown::app

@@ -1,0 +1,70 @@
+#include "app/plans.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/escape.h"
+#include "base/text.h"
+#include "evidence/clues/collector.h"
+#include "evidence/metrics/collector.h"
+
+namespace shakedown::app {
+
+suite::Plan load_checked_plan(const fs::path& file, const suite::PlanOptions& options) {
+  suite::Plan plan = suite::load_plan(file, options);
+  evidence::check_signatures(plan.additions("signatures"));
+  for (const yaml::Node& formats : plan.additions("formats")) evidence::check_formats(formats);
+  return plan;
+}
+
+suite::Plan load_with_declared_vars(const fs::path& file, suite::PlanOptions options,
+                                    const std::map<std::string, std::string>& vars) {
+  suite::Plan plan = load_checked_plan(file, options);
+  for (const auto& [name, value] : vars) {
+    if (plan.declares_var(name)) options.vars[name] = value;
+  }
+  return options.vars.empty() ? plan : load_checked_plan(file, options);
+}
+
+fs::path suite_file_of(const Selection& selection) {
+  const fs::path path = fs::absolute(selection.suite.empty() ? "." : selection.suite);
+  std::error_code ignored;
+  return (fs::is_directory(path, ignored) ? path / suite::kSuiteFile : path).lexically_normal();
+}
+
+std::map<std::string, std::string> variables_of(const Selection& selection) {
+  std::map<std::string, std::string> variables;
+  for (const std::string& var : selection.vars) {
+    const size_t equals = var.find('=');
+    if (equals == std::string::npos || equals == 0) reject("--var {}: write it as NAME=VALUE", printable_line(var));
+    variables[var.substr(0, equals)] = var.substr(equals + 1);
+  }
+  return variables;
+}
+
+suite::Plan load_suite(const Selection& selection, const Caller& caller) {
+  const suite::PlanOptions options{variables_of(selection), selection.keywords, selection.jobs, current_time()};
+  suite::Plan plan = load_checked_plan(selection.suite, options);
+  for (const std::string& warning : plan.warnings()) caller.warn(warning);
+  return plan;
+}
+
+suite::Plan load_selection(const Selection& selection, const Caller& caller) {
+  suite::Plan plan = load_suite(selection, caller);
+  if (!plan.jobs().empty()) return plan;
+  if (trim(selection.keywords).empty())
+    reject("{}:1:1: the suite has no job; add one under \"tests\"", plan.file().native());
+  reject("-k \"{}\" selects no job{}; `shakedown plan` lists them all", printable_line(selection.keywords),
+         selection.jobs.empty() ? "" : " of those that --job names");
+}
+
+std::vector<TargetSpec> targets_of(const suite::Plan& plan) {
+  std::vector<TargetSpec> targets;
+  for (size_t index = 0; index < plan.jobs().size(); ++index) {
+    TargetSpec target = plan.spec(index, [](size_t) { return ""; }).where.target;
+    if (std::ranges::count(targets, target) == 0) targets.push_back(std::move(target));
+  }
+  return targets;
+}
+
+}  // namespace shakedown::app

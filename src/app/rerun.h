@@ -1,0 +1,25 @@
+// A new run of jobs that have run before, from their stored specifications: the same commands on the same stacks.
+#pragma once
+
+#include <optional>
+
+#include "app/session.h"
+#include "model/requests.h"
+
+namespace shakedown::app {
+
+struct RerunRequest {
+  RunId run = 0;
+  std::optional<JobId> job;  // otherwise the run's jobs that ended and are not green
+  bool all = false;          // or else all of them
+};
+
+// What the jobs need runs again too, unless it passed and its output is still there. They enter the history only if
+// they did before, and the main branch has not run them since, other than in reruns of the same run. Rejects a side
+// job, and the jobs of a bisection, a comparison or a pull request. Of `run`, the options and `stored` are used.
+OpenRun rerun(Session& session, const RerunRequest& request, const NewRun& run);
+
+// Rejects a job that the server must not run again for whoever asks: a side job, or a pull request's.
+void require_repeatable(store::Store& store, const JobRecord& job);
+
+}  // namespace shakedown::app

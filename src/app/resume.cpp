@@ -1,0 +1,63 @@
+#include "app/resume.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/error.h"
+#include "base/escape.h"
+#include "engine/services.h"
+
+namespace shakedown::app {
+
+constexpr const char* kStartMarkerName = "starting";
+
+StartMarker::StartMarker(const fs::path& home) : file_(home / kStartMarkerName) {
+  const Fd made(open(file_.c_str(), O_CREAT | O_CLOEXEC, 0666));
+}
+StartMarker::~StartMarker() { unlink(file_.c_str()); }
+
+OpenRun resume_run(Session& session, RunId id, Fd lock) {
+  OpenRun run{{session.store().load_run(id), std::move(lock)}};
+  if (std::ranges::count(session.store().cancel_requests(id), 0) > 0) return run;
+  for (const JobRecord& job : run.record.jobs) {
+    if (!job.verdict) session.services().backend_for(job.spec.where.target).check(job.spec);
+  }
+  return run;
+}
+
+std::optional<OpenRun> resume_suite(Session& session, const fs::path& suite) {
+  if (!store::Store::exists(session.home())) return std::nullopt;
+  std::vector<RunRecord> runs = session.store().list_runs();
+  std::erase_if(runs,
+                [&](const RunRecord& run) { return fs::weakly_canonical(run.suite) != fs::weakly_canonical(suite); });
+  if (runs.empty() || (fs::exists(session.home() / kStartMarkerName) && runs.back().ended)) return std::nullopt;
+  std::vector<RunId> candidates;
+  for (const RunRecord& run : runs | std::views::reverse) {
+    if (!run.ended) candidates.push_back(run.id);
+  }
+  if (runs.back().ended) candidates.push_back(runs.back().id);
+  for (const RunId id : candidates) {
+    if (Fd lock = session.store().take_over(id)) return resume_run(session, id, std::move(lock));
+  }
+  reject("run {0} is still going, in another process; see `shakedown status {0}`, or `shakedown cancel {0}`",
+         runs.back().id);
+}
+
+void require_of_run(const RunRecord& run, const std::map<std::string, std::string>& vars,
+                    const std::vector<std::string>& job_names) {
+  for (const auto& [name, value] : vars) {
+    if (const auto given = run.vars.find(name); given == run.vars.end() || given->second != value)
+      reject("run {} was not started with this value of --var {}; leave out --var or --resume", run.id, name);
+  }
+  std::set<std::string> names;
+  for (const JobRecord& job : run.jobs) names.insert(job.spec.name);
+  for (const std::string& name : job_names) {
+    if (!names.contains(name))
+      reject("run {} has no job {}; leave out --resume to run it", run.id, printable_line(name));
+  }
+}
+
+}  // namespace shakedown::app

@@ -1,0 +1,19 @@
+// Starts a run: turns a plan into stored jobs, alone or against an old side.
+#pragma once
+
+#include "app/session.h"
+#include "judge/diff/comparison.h"
+#include "model/requests.h"
+#include "suite/plan.h"
+
+namespace shakedown::app {
+
+// Rejects a plan that cannot run, before anything is stored. With `against`, HLO dumps are turned on and the old side
+// is stored in the run's folder.
+OpenRun start_run(Session& session, const suite::Plan& plan, NewRun run,
+                  const std::optional<AgainstRequest>& against = std::nullopt);
+
+// What the first attempt of a planned job would submit, with made-up ids. Needs no store and no network.
+std::string preview_manifest(Session& session, const suite::Plan& plan, size_t index);
+
+}  // namespace shakedown::app

@@ -1,0 +1,14 @@
+// The packages of a stack, a lock, a job, a folder, an image or a pasted list.
+#pragma once
+
+#include "app/plans.h"
+#include "stack/python/listing.h"
+
+namespace shakedown::app {
+
+// A stack that has no lock yet is built.
+stack::Listing list_stack(const std::string& word, const Selection& selection, const Caller& caller);
+stack::ListingDiff compare_stacks(const std::string& before, const std::string& after, const Selection& selection,
+                                  const Caller& caller);
+
+}  // namespace shakedown::app

@@ -1,0 +1,123 @@
+#include "app/triage.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "evidence/clues/left_behind.h"
+#include "evidence/metrics/collector.h"
+#include "judge/attempt.h"
+#include "store/encoding.h"
+#include "store/store.h"
+
+namespace shakedown::app {
+namespace {
+
+std::shared_ptr<const evidence::Catalogue> triage_catalogue(const std::vector<std::string>& files) {
+  std::vector<yaml::Node> additions;
+  for (const std::string& file : files) {
+    const yaml::Node root = yaml::parse(read_file(file), file);
+    additions.push_back(root.is_map() ? root.at("signatures") : root);
+  }
+  return evidence::Catalogue::load(additions);
+}
+
+Measurements measure_output_files(std::span<const std::string> paths) {
+  std::vector<std::string> told_already;
+  std::vector<evidence::FoundFile> files = evidence::find_files(paths, told_already);
+  std::erase_if(files, [](const evidence::FoundFile& file) { return file.role != evidence::FileRole::output; });
+  evidence::MetricCollector collector({});
+  collector.read_files(files);
+  return collector.finish();
+}
+
+// The store that has `folder` as runs/RUN.
+std::optional<fs::path> home_of_run_folder(const fs::path& folder) {
+  const fs::path home = folder.parent_path().parent_path();
+  const bool fits = parse_int(folder.filename().native()) && folder.parent_path().filename() == "runs";
+  return fits && store::Store::exists(home) ? std::optional(home) : std::nullopt;
+}
+
+// What `run` found for a job's folder, or for one attempt's. It knew the test's `steps` and `expect`, the suite's
+// signatures and the back end's reports, none of which the logs have.
+std::optional<Failure> recorded_failure(const std::string& path, std::vector<std::string>& warnings) {
+  std::error_code ignored;
+  if (!fs::is_directory(path, ignored)) return std::nullopt;
+  const fs::path folder = fs::canonical(path, ignored);
+  if (home_of_run_folder(folder)) {
+    reject("{0} holds a whole run; name one job's folder, or all of them: shakedown triage --each {0}/*/", path);
+  }
+  const bool is_attempt = folder.filename().native().starts_with("attempt-");
+  const fs::path job_folder = is_attempt ? folder.parent_path() : folder;
+  const auto home = home_of_run_folder(job_folder.parent_path());
+  const auto id = parse_int(job_folder.filename().native());
+  const auto last = evidence::last_attempt(job_folder);
+  if (!last && !is_attempt && !(home && id)) return std::nullopt;
+  const fs::path attempt = is_attempt ? folder : attempt_folder(job_folder, static_cast<int>(last.value_or(1)));
+  std::optional<Failure> failure;
+  try {
+    // Only the store has what was found before any attempt, or after the last.
+    if (home && id && !is_attempt) failure = store::Store(*home).load_job(*id).failure;
+    if (!failure) failure = store::read_failure(attempt);
+  } catch (const std::runtime_error& error) {
+    warnings.push_back(
+        fmt::format("the `steps` and `expect` of the job in {} were not checked: {}", path, error.what()));
+  }
+  if (!failure || is_attempt || !last) return failure;
+  for (Citation& cited : failure->evidence) {
+    if (!cited.file.empty()) cited.file = (attempt.filename() / cited.file).lexically_normal();
+  }
+  return failure;
+}
+
+judge::Diagnosis triage_files(std::span<const std::string> paths,
+                              const std::shared_ptr<const evidence::Catalogue>& catalogue,
+                              std::vector<std::string>& warnings) {
+  evidence::LeftBehind left = evidence::read_left_behind(paths, catalogue);
+  if (left.results.empty() &&
+      std::ranges::none_of(left.clues.logs, [](auto& log) { return log.last_line.has_value(); })) {
+    left.warnings.push_back(fmt::format(
+        "found nothing to read in {}; looked for text logs (plain, gzip, zstd or UTF-16), Cloud Logging exports and "
+        "host-N.result.json",
+        join(paths, ", ")));
+  }
+  std::ranges::move(left.warnings, std::back_inserter(warnings));
+  judge::Diagnosis diagnosis = judge::diagnose(left.clues, {.hosts = std::move(left.results)});
+  if (diagnosis.failure.blame() != Blame::none) return diagnosis;
+  const auto failure = judge::judge_results(measure_output_files(paths));
+  return failure ? judge::Diagnosis{*failure} : diagnosis;
+}
+
+judge::Diagnosis triage_one_job(std::span<const std::string> paths,
+                                const std::shared_ptr<const evidence::Catalogue>& catalogue,
+                                std::vector<std::string>& warnings) {
+  std::optional<Failure> recorded;
+  for (const std::string& path : paths) {
+    if (!recorded) recorded = recorded_failure(path, warnings);
+  }
+  judge::Diagnosis read = triage_files(paths, catalogue, warnings);
+  if (!recorded || recorded->cause == read.failure.cause) return read;
+  // Signatures that are newer than the run may explain what it could not, and added ones are there to be tried.
+  const bool may_know_better = recorded->cause == Cause::unknown || catalogue != evidence::Catalogue::load();
+  return may_know_better && read.failure.cause != Cause::none ? read : judge::Diagnosis{*recorded};
+}
+
+}  // namespace
+
+std::vector<report::TriageGroup> triage(const TriageRequest& request, std::vector<std::string>& warnings) {
+  const auto catalogue = triage_catalogue(request.signature_files);
+  std::vector<report::TriageGroup> groups;
+  std::map<std::string, size_t> group_of;
+  const size_t paths_a_job = request.each ? 1 : request.paths.size();
+  for (size_t first = 0; first < request.paths.size(); first += paths_a_job) {
+    judge::Diagnosis diagnosis =
+        triage_one_job(std::span(request.paths).subspan(first, paths_a_job), catalogue, warnings);
+    const auto [group, added] = group_of.emplace(judge::fingerprint(diagnosis.failure), groups.size());
+    if (added) groups.push_back({.diagnosis = std::move(diagnosis)});
+    groups[group->second].jobs.push_back(request.paths[first]);
+  }
+  return groups;
+}
+
+}  // namespace shakedown::app
