@@ -71,9 +71,16 @@ class FieldReader {
 
 }  // namespace shakedown
 
-// Defines to_json and from_json from `fields(value, field)`.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define SHAKEDOWN_STORED(Type, fields)                                              \
+// Calls `field` for these members of `value`. A member's key is its own name: "run" for work.run.
+#define SHAKEDOWN_FIELD(member) field(&#member[std::string_view(#member).rfind('.') + 1], value.member);
+#define SHAKEDOWN_FIELDS(...) NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(SHAKEDOWN_FIELD, __VA_ARGS__))
+
+// These define to_json and from_json, from a function `fields(value, field)` or from a list of members.
+#define SHAKEDOWN_STORED_BY(Type, fields)                                           \
   void to_json(Json& json, const Type& value) { fields(value, FieldWriter(json)); } \
   void from_json(const Json& json, Type& value) { fields(value = Type(), FieldReader(json)); }
+#define SHAKEDOWN_STORED(Type, ...)                                                                         \
+  void fields_of_##Type(auto& value, const auto& field){SHAKEDOWN_FIELDS(__VA_ARGS__)} SHAKEDOWN_STORED_BY( \
+      Type, fields_of_##Type)
 // NOLINTEND(bugprone-macro-parentheses)

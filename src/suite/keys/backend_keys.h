@@ -1,4 +1,4 @@
-// The keys that each back end adds to a target. Each table is in a file of its own.
+// The keys that each back end adds to a target. Each table is in a file named after its back end.
 #pragma once
 
 #include <span>

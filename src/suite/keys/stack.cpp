@@ -1,4 +1,4 @@
-// The keys of a stack. A new key is a row here, a member in stack_spec.h and .cpp, and an entry in the schema.
+// The keys of a stack. A new key is a row here, a member in model/stack_spec.h and .cpp, and an entry in the schema.
 #include <re2/re2.h>
 
 #include "base/text.h"

@@ -1,5 +1,5 @@
 // The keys of a target. A new back end is a table of its own keys and a row in all_backends; a new key is a row in its
-// table, a member in target_spec.h and .cpp, and an entry in the schema.
+// table, a member in model/target_spec.h and .cpp, and an entry in the schema.
 #include <algorithm>
 
 #include "base/text.h"

@@ -1,4 +1,4 @@
-// The keys of a test. A new key is a row here, a member in job_spec.h and .cpp, and an entry in the schema.
+// The keys of a test. A new key is a row here, a member in model/job_spec.h and .cpp, and an entry in the schema.
 #include <fmt/core.h>
 #include <re2/re2.h>
 
