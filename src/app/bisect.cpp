@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "engine/bisect/bisection.h"
 #include "judge/triage/triage.h"
+#include "model/failure.h"
 #include "model/green.h"
 #include "report/history/bisection.h"
 #include "report/run/reports.h"
@@ -33,7 +34,7 @@ std::optional<OpenRun> Search::open() {
   return OpenRun{bisection_->open_run(), nullptr, bisection_};
 }
 
-judge::bisect::Answer Search::answer() const { return bisection_->answer(); }
+BisectionAnswer Search::answer() const { return bisection_->answer(); }
 bool Search::looks_bad() const { return bisection_->looks_bad(); }
 
 void note_bisection(store::Store& store, JobRecord& job, const std::string& note) {
@@ -42,16 +43,16 @@ void note_bisection(store::Store& store, JobRecord& job, const std::string& note
   store.save_result(job);
 }
 
-std::map<JobId, judge::bisect::Answer> bisect_broken_jobs(store::Store& store, RunRecord& run, const Searcher& search) {
-  std::map<std::string, std::optional<judge::bisect::Answer>> by_symptom;
-  std::map<JobId, judge::bisect::Answer> answers;
+std::map<JobId, BisectionAnswer> bisect_broken_jobs(store::Store& store, RunRecord& run, const Searcher& search) {
+  std::map<std::string, std::optional<BisectionAnswer>> by_symptom;
+  std::map<JobId, BisectionAnswer> answers;
   bool interrupted = std::ranges::count(run.jobs, Verdict::cancelled, &JobRecord::verdict) > 0;
   for (JobRecord& job : run.jobs) {
     if (!is_broken(job.verdict) || job.quarantined || job.changed.empty() || interrupted) continue;
     std::vector<Change> changes = job.changed;
     std::erase_if(changes, [](const Change& change) { return change.kind >= ChangeKind::machine; });
-    const auto [place, fresh] = by_symptom.try_emplace(
-        job.spec.test + (job.failure ? judge::fingerprint(*job.failure) : "") + dump_json(changes));
+    const auto [place, fresh] =
+        by_symptom.try_emplace(job.spec.test + (job.failure ? fingerprint(*job.failure) : "") + dump_json(changes));
     if (const auto good = fresh ? store::History(store).last_good_job(job) : std::nullopt)
       place->second = search({*good, job.id});
     if (!place->second) continue;

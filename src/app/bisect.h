@@ -7,7 +7,7 @@
 #include <string>
 
 #include "app/session.h"
-#include "judge/bisect/answer.h"
+#include "model/bisection.h"
 #include "model/requests.h"
 
 namespace shakedown::app {
@@ -23,7 +23,7 @@ class Search {
   // For a Driver: the run of an earlier search between the same jobs, or else a new one. Nothing if they do not differ.
   std::optional<OpenRun> open();
   // What is known so far.
-  judge::bisect::Answer answer() const;
+  BisectionAnswer answer() const;
   // For a request with `only`: whether that one trial was bad.
   bool looks_bad() const;
 
@@ -36,7 +36,7 @@ void note_bisection(store::Store& store, JobRecord& job, const std::string& note
 
 // One search, made by `search`, for each set of the run's jobs that broke in the same way after the same changes. Adds
 // the answers to the jobs' notes and the run's reports.
-using Searcher = std::function<std::optional<judge::bisect::Answer>(const BisectRequest&)>;
-std::map<JobId, judge::bisect::Answer> bisect_broken_jobs(store::Store& store, RunRecord& run, const Searcher& search);
+using Searcher = std::function<std::optional<BisectionAnswer>(const BisectRequest&)>;
+std::map<JobId, BisectionAnswer> bisect_broken_jobs(store::Store& store, RunRecord& run, const Searcher& search);
 
 }  // namespace shakedown::app

@@ -5,13 +5,12 @@
 
 namespace shakedown::app {
 
-void check_comparison_options(const judge::ComparisonOptions& options) {
+void check_comparison_options(const ComparisonOptions& options) {
   if (options.tolerance >= 0 && options.tolerance < 1) return;
   reject("--tolerance is a share of the loss, such as 1e-4, not {}", options.tolerance);
 }
 
-judge::Comparison compare(const std::array<Side, 2>& sides, const judge::ComparisonOptions& options,
-                          const MetricReading& reading) {
+Comparison compare(const std::array<Side, 2>& sides, const ComparisonOptions& options, const MetricReading& reading) {
   check_comparison_options(options);
   if (reading.warmup < 0) reject("--warmup is a number of steps, so it cannot be {}", reading.warmup);
   evidence::MetricOptions metrics{.warmup = reading.warmup};

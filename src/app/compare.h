@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/diff/comparison.h"
+#include "model/comparison/comparison.h"
 #include "model/records.h"
 
 namespace shakedown::app {
@@ -24,8 +24,8 @@ struct MetricReading {
 };
 
 // Rejects options that make no sense.
-void check_comparison_options(const judge::ComparisonOptions& options);
-judge::Comparison compare(const std::array<Side, 2>& sides, const judge::ComparisonOptions& options = {},
-                          const MetricReading& reading = {});
+void check_comparison_options(const ComparisonOptions& options);
+Comparison compare(const std::array<Side, 2>& sides, const ComparisonOptions& options = {},
+                   const MetricReading& reading = {});
 
 }  // namespace shakedown::app

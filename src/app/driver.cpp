@@ -14,8 +14,7 @@ Driver::Driver(Session& session, OpenRun run, RunListener& listener, DriverOptio
     : session_(session), open_(std::move(run)) {
   const RunOptions& kept = open_.record.options;
   engine::RunSettings settings{kept.most_jobs, {engine::history_reviewer()}, std::move(options.other_secrets)};
-  const auto compared = [tell = std::move(options.compared)](const JobRecord& job,
-                                                             const judge::Comparison& comparison) {
+  const auto compared = [tell = std::move(options.compared)](const JobRecord& job, const Comparison& comparison) {
     report::write_comparison_files(job, comparison);
     if (tell) tell(job, comparison);
   };

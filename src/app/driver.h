@@ -8,7 +8,7 @@
 #include <string>
 
 #include "app/session.h"
-#include "judge/diff/comparison.h"
+#include "model/comparison/comparison.h"
 
 namespace shakedown::engine {
 class Run;
@@ -19,7 +19,7 @@ namespace shakedown::app {
 struct DriverOptions {
   std::set<std::string> other_secrets;  // those of jobs outside this run, which its own must not inherit either
   // Told of each comparison, once diff.html and diff.md are in the job's folder.
-  std::function<void(const JobRecord&, const judge::Comparison&)> compared;
+  std::function<void(const JobRecord&, const Comparison&)> compared;
 };
 
 // For the loop's thread. The run's lock goes with it.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "app/session.h"
-#include "judge/diff/comparison.h"
 #include "model/requests.h"
 #include "suite/plan.h"
 

@@ -8,6 +8,8 @@
 #include "evidence/clues/left_behind.h"
 #include "evidence/metrics/collector.h"
 #include "judge/attempt.h"
+#include "model/diagnosis.h"
+#include "model/failure.h"
 #include "store/encoding.h"
 #include "store/store.h"
 
@@ -71,9 +73,8 @@ std::optional<Failure> recorded_failure(const std::string& path, std::vector<std
   return failure;
 }
 
-judge::Diagnosis triage_files(std::span<const std::string> paths,
-                              const std::shared_ptr<const evidence::Catalogue>& catalogue,
-                              std::vector<std::string>& warnings) {
+Diagnosis triage_files(std::span<const std::string> paths, const std::shared_ptr<const evidence::Catalogue>& catalogue,
+                       std::vector<std::string>& warnings) {
   evidence::LeftBehind left = evidence::read_left_behind(paths, catalogue);
   if (left.results.empty() &&
       std::ranges::none_of(left.clues.logs, [](auto& log) { return log.last_line.has_value(); })) {
@@ -83,24 +84,24 @@ judge::Diagnosis triage_files(std::span<const std::string> paths,
         join(paths, ", ")));
   }
   std::ranges::move(left.warnings, std::back_inserter(warnings));
-  judge::Diagnosis diagnosis = judge::diagnose(left.clues, {.hosts = std::move(left.results)});
+  Diagnosis diagnosis = judge::diagnose(left.clues, {.hosts = std::move(left.results)});
   if (diagnosis.failure.blame() != Blame::none) return diagnosis;
   const auto failure = judge::judge_results(measure_output_files(paths));
-  return failure ? judge::Diagnosis{*failure} : diagnosis;
+  return failure ? Diagnosis{*failure} : diagnosis;
 }
 
-judge::Diagnosis triage_one_job(std::span<const std::string> paths,
-                                const std::shared_ptr<const evidence::Catalogue>& catalogue,
-                                std::vector<std::string>& warnings) {
+Diagnosis triage_one_job(std::span<const std::string> paths,
+                         const std::shared_ptr<const evidence::Catalogue>& catalogue,
+                         std::vector<std::string>& warnings) {
   std::optional<Failure> recorded;
   for (const std::string& path : paths) {
     if (!recorded) recorded = recorded_failure(path, warnings);
   }
-  judge::Diagnosis read = triage_files(paths, catalogue, warnings);
+  Diagnosis read = triage_files(paths, catalogue, warnings);
   if (!recorded || recorded->cause == read.failure.cause) return read;
   // Signatures that are newer than the run may explain what it could not, and added ones are there to be tried.
   const bool may_know_better = recorded->cause == Cause::unknown || catalogue != evidence::Catalogue::load();
-  return may_know_better && read.failure.cause != Cause::none ? read : judge::Diagnosis{*recorded};
+  return may_know_better && read.failure.cause != Cause::none ? read : Diagnosis{*recorded};
 }
 
 }  // namespace
@@ -111,9 +112,8 @@ std::vector<report::TriageGroup> triage(const TriageRequest& request, std::vecto
   std::map<std::string, size_t> group_of;
   const size_t paths_a_job = request.each ? 1 : request.paths.size();
   for (size_t first = 0; first < request.paths.size(); first += paths_a_job) {
-    judge::Diagnosis diagnosis =
-        triage_one_job(std::span(request.paths).subspan(first, paths_a_job), catalogue, warnings);
-    const auto [group, added] = group_of.emplace(judge::fingerprint(diagnosis.failure), groups.size());
+    Diagnosis diagnosis = triage_one_job(std::span(request.paths).subspan(first, paths_a_job), catalogue, warnings);
+    const auto [group, added] = group_of.emplace(fingerprint(diagnosis.failure), groups.size());
     if (added) groups.push_back({.diagnosis = std::move(diagnosis)});
     groups[group->second].jobs.push_back(request.paths[first]);
   }

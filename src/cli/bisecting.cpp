@@ -11,7 +11,7 @@
 namespace shakedown::cli {
 namespace {
 
-using AnswersByJob = std::map<JobId, judge::bisect::Answer>;
+using AnswersByJob = std::map<JobId, BisectionAnswer>;
 
 void print_run_with_answers(const RunRecord& run, const AnswersByJob& answers, const Common& common) {
   const std::string flags = home_flag_for(run.home);
@@ -41,7 +41,7 @@ void check_bisect_flags(bool bisect, const std::string& budget) {
   app::set_budget(request, budget);
 }
 
-judge::bisect::Answer drive_bisection(Console& console, app::Search& search) {
+BisectionAnswer drive_bisection(Console& console, app::Search& search) {
   if (auto run = search.open()) console.drive(*run);
   return search.answer();
 }
@@ -52,7 +52,7 @@ std::string home_flag_for(const fs::path& home) {
 }
 
 void bisect_and_print_run(Console& console, RunRecord& run, const std::string& budget, const Common& common) {
-  const auto bisect = [&](BisectRequest request) -> std::optional<judge::bisect::Answer> {
+  const auto bisect = [&](BisectRequest request) -> std::optional<BisectionAnswer> {
     app::set_budget(request, budget);
     try {
       app::Search search(console.session(), request);

@@ -3,11 +3,12 @@
 
 #include "app/bisect.h"
 #include "cli/console.h"
+#include "model/bisection.h"
 
 namespace shakedown::cli {
 
 void check_bisect_flags(bool bisect, const std::string& budget);
-judge::bisect::Answer drive_bisection(Console& console, app::Search& search);
+BisectionAnswer drive_bisection(Console& console, app::Search& search);
 // The --home flag that a later command needs to find the same store, with a space before it; or nothing.
 std::string home_flag_for(const fs::path& home);
 

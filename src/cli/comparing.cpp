@@ -27,7 +27,7 @@ void add_to_step_summary(const std::string& markdown) {
 
 }  // namespace
 
-void add_comparison_options(Command& command, judge::ComparisonOptions& options) {
+void add_comparison_options(Command& command, ComparisonOptions& options) {
   command
       .option("--tolerance", options.tolerance,
               "How far apart two losses may be, as a share of the loss (default 1e-4)")
@@ -44,13 +44,13 @@ void Against::add_options(Command& command) {
 
 std::optional<AgainstRequest> Against::request() const {
   if (reference_) return AgainstRequest{*reference_, repeats_.value_or(1), options_};
-  if (repeats_ || !options_.modules.empty() || options_.tolerance != judge::ComparisonOptions().tolerance)
+  if (repeats_ || !options_.modules.empty() || options_.tolerance != ComparisonOptions().tolerance)
     reject("--repeats, --tolerance and --module are for a comparison; add --against REF");
   return std::nullopt;
 }
 
 app::DriverOptions Against::driver_options() {
-  return {.compared = [this](const JobRecord& job, const judge::Comparison& comparison) {
+  return {.compared = [this](const JobRecord& job, const Comparison& comparison) {
     texts_[job.id] = report::comparison_text(comparison, report::Terminal::of(STDOUT_FILENO)) +
                      report::comparison_warnings(comparison);
   }};

@@ -7,12 +7,13 @@
 
 #include "app/driver.h"
 #include "cli/command.h"
+#include "model/comparison/comparison.h"
 #include "model/requests.h"
 
 namespace shakedown::cli {
 
 // --tolerance and --module, as `diff` has them too. `options` must outlive the command.
-void add_comparison_options(Command& command, judge::ComparisonOptions& options);
+void add_comparison_options(Command& command, ComparisonOptions& options);
 
 class Against {
  public:
@@ -27,7 +28,7 @@ class Against {
  private:
   std::optional<std::string> reference_;
   std::optional<int> repeats_;
-  judge::ComparisonOptions options_;
+  ComparisonOptions options_;
   std::map<JobId, std::string> texts_;
 };
 

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "model/names.h"
+#include "model/planned_job.h"
 #include "suite/checkout.h"
 
 namespace shakedown::engine {
@@ -53,7 +54,7 @@ void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request
   std::vector<std::string> places;
   run.jobs.reserve(plan.jobs().size());
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
-    const suite::PlannedJob& planned = plan.jobs()[index];
+    const PlannedJob& planned = plan.jobs()[index];
     JobRecord job{
         .run = run.id, .spec = plan.spec(index, [&](size_t need) { return places[need]; }), .purpose = purpose};
     if (request.adjust) request.adjust(job.spec);

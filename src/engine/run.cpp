@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "app/promotion.h"
 #include "backend/transfer/shared.h"
 #include "base/parallel.h"
 #include "engine/test_history.h"
@@ -70,7 +69,7 @@ void Run::admit(size_t index) {
 }
 
 // Stored, so that a resumed run uses the very same stack.
-void Run::pin_stack(JobRecord& job, const stack::PreparedStack& stack) {
+void Run::pin_stack(JobRecord& job, const PreparedStack& stack) {
   if (job.spec.work.stack.lock == stack.lock || stack.lock.empty() || job.verdict) return;
   job.spec.work.stack.lock = job.provenance.lock = stack.lock;
   job.provenance.image = stack.image;

@@ -11,6 +11,7 @@
 #include "engine/attempt.h"
 #include "engine/services.h"
 #include "engine/stacks.h"
+#include "model/stack/prepared.h"
 
 namespace shakedown::engine {
 
@@ -85,7 +86,7 @@ class Run {
   // run.cpp: which job is where.
   size_t add_task(JobRecord& job);
   void admit(size_t index);
-  void pin_stack(JobRecord& job, const stack::PreparedStack& stack);
+  void pin_stack(JobRecord& job, const PreparedStack& stack);
   void on_stack_prepared(const StackQueue::Entry& entry);
   void advance(size_t index);
   void dispatch();

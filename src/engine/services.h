@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "backend/backend.h"
+#include "model/stack/prepared.h"
 #include "stack/build/prepare.h"
 #include "store/store.h"
 
@@ -25,7 +26,7 @@ class Services {
   const fs::path cache;
   std::function<std::unique_ptr<backend::Backend>(const TargetSpec&, const backend::Context&)> make_backend =
       backend::make_backend;
-  std::function<stack::PreparedStack(const JobSpec&, const stack::PrepareOptions&)> prepare_stack = stack::prepare;
+  std::function<PreparedStack(const JobSpec&, const stack::PrepareOptions&)> prepare_stack = stack::prepare;
 
  private:
   std::unique_ptr<store::Store> store_;

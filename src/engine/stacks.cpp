@@ -33,7 +33,7 @@ void StackQueue::start_more() {
   for (; !queue_.empty() && building_ < kMostAtOnce && !cancelled_; queue_.pop_front()) {
     Entry& entry = *queue_.front();
     ++building_;
-    const auto prepare = [this, &entry]() -> stack::PreparedStack {
+    const auto prepare = [this, &entry]() -> PreparedStack {
       try {
         return services_.prepare_stack(entry.first_job, options_);
       } catch (const InputError& error) {
@@ -42,11 +42,11 @@ void StackQueue::start_more() {
       }
     };
     offload_result(services_.loop, prepare,
-                   [this, &entry](stack::PreparedStack result) { on_result(entry, std::move(result)); });
+                   [this, &entry](PreparedStack result) { on_result(entry, std::move(result)); });
   }
 }
 
-void StackQueue::on_result(Entry& entry, stack::PreparedStack result) {
+void StackQueue::on_result(Entry& entry, PreparedStack result) {
   --building_;
   const bool infra = result.failure && blame_of(result.failure->cause) == Blame::infra;
   if (infra && !cancelled_ && entry.tries++ < entry.first_job.checks.retries) {

@@ -7,6 +7,7 @@
 #include <map>
 
 #include "engine/services.h"
+#include "model/stack/prepared.h"
 
 namespace shakedown::engine {
 
@@ -15,7 +16,7 @@ class StackQueue {
   struct Entry {
     JobSpec first_job;
     std::vector<size_t> waiting;  // the caller's own numbers
-    std::optional<stack::PreparedStack> result;
+    std::optional<PreparedStack> result;
     int tries = 0;
   };
   using Prepared = std::function<void(const Entry&)>;
@@ -31,7 +32,7 @@ class StackQueue {
 
  private:
   void start_more();
-  void on_result(Entry& entry, stack::PreparedStack result);
+  void on_result(Entry& entry, PreparedStack result);
 
   Services& services_;
   RunListener& listener_;

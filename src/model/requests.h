@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/diff/comparison.h"
+#include "model/comparison/comparison.h"
 #include "model/records.h"
 
 namespace shakedown {
@@ -27,7 +27,7 @@ struct NewRun {
 struct AgainstRequest {
   std::string reference;  // a commit, or stack=NAME
   int repeats = 1;
-  judge::ComparisonOptions options;
+  ComparisonOptions options;
   // If set, it may change each job's old side, and returns false for a job that is not to be compared.
   std::function<bool(JobSpec&)> admit;
 };

@@ -59,8 +59,8 @@ void from_json(const Json& json, RunOptions& options) {
   if (json.contains("jobs")) options.most_jobs = std::stoi(text("jobs"));
   if (json.contains("bisection")) {
     options.kind = stored_bisection(text("bisection"));
-  } else if (json.contains("pull_request")) {
-    options.kind = PullRequestRun{std::stoll(text("pull_request")), text("head"), text("base")};
+  } else if (text("origin") == "pull_request" || json.contains("pull_request")) {
+    options.kind = PullRequestRun{std::stoll(json.value("pull_request", "0")), text("head"), text("base")};
   } else if (json.contains("rerun_of")) {
     options.kind = Rerun{std::stoll(text("rerun_of")), text("schedule")};
   } else if (json.contains("schedule")) {

@@ -183,7 +183,6 @@ std::string csv_row_of(const HistoryEntry& entry, const std::set<std::string>& m
     values[value.metric] = value.value;
     if (value.regressed) regressed.push_back(value.metric);
   }
-  using evidence::csv_text_cell;
   std::vector<std::string> cells = {format_time(entry.time),
                                     csv_text_cell(entry.name),
                                     std::string(name_of(entry.verdict)),
@@ -215,7 +214,7 @@ std::string entries_as_csv(std::span<const HistoryEntry> entries) {
   std::vector<std::string> header(kFixedColumns.begin(), kFixedColumns.end());
   for (const std::string& metric : metrics) {
     const bool taken = std::ranges::count(kFixedColumns, evidence::plain_name(metric)) > 0;
-    header.push_back(evidence::csv_text_cell(std::string(taken ? kMetricMark : "") + metric));
+    header.push_back(csv_text_cell(std::string(taken ? kMetricMark : "") + metric));
   }
   std::string text = join(header, ",") + "\n";
   for (const HistoryEntry& entry : entries) text += csv_row_of(entry, metrics);

@@ -8,19 +8,22 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "evidence/table/series.h"
-#include "report/history/stored.h"
+#include "judge/history/change_points.h"
+#include "model/metric_kinds.h"
+#include "model/series.h"
+#include "store/history/history.h"
 
 namespace shakedown::app {
 namespace {
 
-std::vector<report::SeriesView> series_of_file(const SeriesRequest& request, const Caller& caller) {
+std::vector<MetricSeries> series_of_file(const SeriesRequest& request, const Caller& caller) {
   evidence::DataTable table =
       evidence::parse_table(evidence::read_whole_text(request.source), request.source, table_options(request.table));
   const evidence::TableColumn* commits = table.find({"commit", "sha", "revision"});
-  std::vector<report::SeriesView> all;
+  std::vector<MetricSeries> all;
   for (const evidence::TableSeries& series : evidence::series_in(table, request.by)) {
     const std::string_view last_word = split(series.name, ' ').back();
-    report::SeriesView& view = all.emplace_back(report::SeriesView{"", series.name, report::direction_of(last_word)});
+    MetricSeries& view = all.emplace_back(MetricSeries{"", series.name, direction_of(last_word)});
     for (size_t i = 0; i < series.rows.size(); ++i) {
       const size_t row = series.rows[i];
       view.points.push_back({series.values[i], row, table.times.empty() ? std::nullopt : table.times[row],
@@ -34,11 +37,11 @@ std::vector<report::SeriesView> series_of_file(const SeriesRequest& request, con
   return all;
 }
 
-std::vector<report::SeriesView> series_of_store(const SeriesRequest& request, const Caller& caller) {
+std::vector<MetricSeries> series_of_store(const SeriesRequest& request, const Caller& caller) {
   const auto store = store::Store::open_existing(caller.home());
-  std::vector<report::SeriesView> all;
+  std::vector<MetricSeries> all;
   for (const std::string& name : histories_named(*store, request.source))
-    std::ranges::move(report::stored_series(store::History(*store).entries(name)), std::back_inserter(all));
+    std::ranges::move(stored_series(store::History(*store).entries(name)), std::back_inserter(all));
   return all;
 }
 
@@ -50,12 +53,12 @@ bool names_a_file(const std::string& source, const Caller& caller) {
          !store::Store::exists(caller.home());
 }
 
-void keep_metrics(std::vector<report::SeriesView>& all, const std::vector<std::string>& metrics) {
-  const auto matches = [](const report::SeriesView& series, const std::string& metric) {
+void keep_metrics(std::vector<MetricSeries>& all, const std::vector<std::string>& metrics) {
+  const auto matches = [](const MetricSeries& series, const std::string& metric) {
     return glob_matches(metric, series.name) || series.name == metric || series.name.ends_with(" " + metric);
   };
   std::vector<std::string> names;
-  for (const report::SeriesView& series : all) {
+  for (const MetricSeries& series : all) {
     if (std::ranges::count(names, series.name) == 0) names.push_back(series.name);
   }
   for (const std::string& metric : metrics) {
@@ -63,7 +66,7 @@ void keep_metrics(std::vector<report::SeriesView>& all, const std::vector<std::s
       reject("there is no series \"{}\"{}", metric, suggest(metric, names));
     }
   }
-  std::erase_if(all, [&](const report::SeriesView& series) {
+  std::erase_if(all, [&](const MetricSeries& series) {
     return std::ranges::none_of(metrics, [&](const std::string& metric) { return matches(series, metric); });
   });
 }
@@ -79,11 +82,11 @@ evidence::TableOptions table_options(const TableHints& hints) {
   return options;
 }
 
-std::vector<report::SeriesView> load_series(const SeriesRequest& request, const Caller& caller) {
-  std::vector<report::SeriesView> all =
+std::vector<MetricSeries> load_series(const SeriesRequest& request, const Caller& caller) {
+  std::vector<MetricSeries> all =
       names_a_file(request.source, caller) ? series_of_file(request, caller) : series_of_store(request, caller);
   if (!request.metrics.empty()) keep_metrics(all, request.metrics);
-  parallel_for(all.size(), [&](size_t index) { all[index].find_changes(); });
+  parallel_for(all.size(), [&](size_t index) { judge::find_changes(all[index]); });
   return all;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/caller.h"
+#include "model/series.h"
 #include "report/history/series.h"
 
 namespace shakedown::app {
@@ -22,6 +23,6 @@ struct SeriesRequest {
   TableHints table;
 };
 
-std::vector<report::SeriesView> load_series(const SeriesRequest& request, const Caller& caller);
+std::vector<MetricSeries> load_series(const SeriesRequest& request, const Caller& caller);
 
 }  // namespace shakedown::app

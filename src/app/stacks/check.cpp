@@ -3,13 +3,13 @@
 #include "app/stacks/subject.h"
 #include "base/error.h"
 #include "base/process.h"
+#include "model/stack/prepared.h"
 #include "stack/image/unpack.h"
 
 namespace shakedown::app {
 namespace {
 
-stack::CheckResult check_as_asked(const fs::path& folder, stack::CheckOptions options,
-                                  const StackCheckRequest& request) {
+StackCheckResult check_as_asked(const fs::path& folder, stack::CheckOptions options, const StackCheckRequest& request) {
   options.waivers.insert(options.waivers.end(), request.waivers.begin(), request.waivers.end());
   options.rule_files.insert(options.rule_files.end(), request.rules.begin(), request.rules.end());
   options.same_system = options.same_system && !request.other_hosts;
@@ -29,7 +29,7 @@ bool is_unpacked_image(const fs::path& folder) {
 }
 
 // A stack that cannot be built is broken, unless the network or this machine is at fault.
-stack::Finding finding_of_failed_build(const stack::BuildFailure& failure) {
+StackFinding finding_of_failed_build(const BuildFailure& failure) {
   if (blame_of(failure.cause) == Blame::infra) throw_build_failure(failure);
   return {.rule = "build",
           .cause = failure.cause,
@@ -39,8 +39,8 @@ stack::Finding finding_of_failed_build(const stack::BuildFailure& failure) {
 }
 
 // Each form of the stack is built and checked as a run would do it.
-stack::CheckResult check_stack_forms(StackSubject subject, const StackCheckRequest& request, const Caller& caller) {
-  stack::CheckResult all;
+StackCheckResult check_stack_forms(StackSubject subject, const StackCheckRequest& request, const Caller& caller) {
+  StackCheckResult all;
   subject.options.inspect = [&](const fs::path& folder, const stack::CheckOptions& options) {
     all.include(check_as_asked(folder, options, request));
   };
@@ -49,7 +49,7 @@ stack::CheckResult check_stack_forms(StackSubject subject, const StackCheckReque
     if (subject.kind == StackSubject::Kind::job && job.work.stack.lock.empty()) {
       reject("job {} has no lock that its stack could be built from", subject.word);
     }
-    const stack::PreparedStack prepared = stack::prepare(job, subject.options);
+    const PreparedStack prepared = stack::prepare(job, subject.options);
     for (const std::string& warning : prepared.warnings) caller.warn(warning);
     if (prepared.failure) all.problems.push_back(finding_of_failed_build(*prepared.failure));
   }
@@ -58,7 +58,7 @@ stack::CheckResult check_stack_forms(StackSubject subject, const StackCheckReque
 
 }  // namespace
 
-stack::CheckResult check_stack_subject(const StackCheckRequest& request, const Caller& caller) {
+StackCheckResult check_stack_subject(const StackCheckRequest& request, const Caller& caller) {
   if (!request.root.empty()) return check_as_asked(request.subject, {.root = request.root}, request);
   if (request.subject.empty())
     reject("name a stack, a folder or an image to check, as in `shakedown stack check .venv`");

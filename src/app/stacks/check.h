@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/plans.h"
+#include "model/stack/findings.h"
 #include "stack/check/check.h"
 
 namespace shakedown::app {
@@ -15,6 +16,6 @@ struct StackCheckRequest {
   bool other_hosts = false;
 };
 
-stack::CheckResult check_stack_subject(const StackCheckRequest& request, const Caller& caller);
+StackCheckResult check_stack_subject(const StackCheckRequest& request, const Caller& caller);
 
 }  // namespace shakedown::app

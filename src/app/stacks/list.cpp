@@ -5,6 +5,7 @@
 #include "base/escape.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "model/stack/prepared.h"
 #include "stack/build/lock.h"
 #include "stack/check/check.h"
 #include "stack/image/unpack.h"
@@ -14,9 +15,9 @@
 namespace shakedown::app {
 namespace {
 
-stack::Listing listing_of_lock(const stack::Lock& lock) {
-  stack::Listing listing{.python = lock.python, .platform = lock.platform, .image = lock.image};
-  listing.extent = stack::Listing::Extent::frozen;  // pip is added to every environment, outside its lock
+StackListing listing_of_lock(const stack::Lock& lock) {
+  StackListing listing{.python = lock.python, .platform = lock.platform, .image = lock.image};
+  listing.extent = StackListing::Extent::frozen;  // pip is added to every environment, outside its lock
   for (const auto& [name, version] : stack::packages_of(lock)) listing.packages[name].version = version;
   for (const stack::LockedPackage& package : lock.packages) {
     const stack::Origin& origin = package.origin;
@@ -28,18 +29,18 @@ stack::Listing listing_of_lock(const stack::Lock& lock) {
 }
 
 // The versions are those that the job saw; its lock adds where each came from.
-stack::Listing listing_of_job(const Provenance& seen, const StackSubject& subject) {
+StackListing listing_of_job(const Provenance& seen, const StackSubject& subject) {
   if (!seen.packages) reject("job {} has not run, so its stack was not observed", subject.word);
   const auto lock = seen.lock.empty() ? std::nullopt : stack::find_lock(subject.options.home, seen.lock);
-  stack::Listing locked = lock ? listing_of_lock(*lock) : stack::Listing{};
-  stack::Listing listing{.python = seen.python, .platform = locked.platform, .image = seen.image};
+  StackListing locked = lock ? listing_of_lock(*lock) : StackListing{};
+  StackListing listing{.python = seen.python, .platform = locked.platform, .image = seen.image};
   for (const auto& [name, version] : *seen.packages) {
     listing.packages[name] = {version, locked.packages[name].version == version ? locked.packages[name].source : ""};
   }
   return listing;
 }
 
-stack::Listing listing_of_stack(const StackSubject& subject, const Caller& caller) {
+StackListing listing_of_stack(const StackSubject& subject, const Caller& caller) {
   const JobSpec& job = subject.jobs.front();
   if (subject.jobs.size() > 1) {
     caller.warn(fmt::format("stack \"{}\" takes {} forms; this is that of {}, and -k picks another", subject.word,
@@ -50,7 +51,7 @@ stack::Listing listing_of_stack(const StackSubject& subject, const Caller& calle
   if (id.empty()) {
     stack::PrepareOptions options = subject.options;
     options.inspect = [](const fs::path&, const stack::CheckOptions&) {};  // a broken stack can still be shown
-    const stack::PreparedStack prepared = stack::prepare(job, options);
+    const PreparedStack prepared = stack::prepare(job, options);
     if (prepared.failure) throw_build_failure(*prepared.failure);
     id = prepared.lock;
   }
@@ -58,13 +59,13 @@ stack::Listing listing_of_stack(const StackSubject& subject, const Caller& calle
   return listing_of_lock(stack::find_lock(subject.options.home, id).value());
 }
 
-stack::Listing listing_of_file(const std::string& word) {
+StackListing listing_of_file(const std::string& word) {
   const std::string text = read_file(word == "-" ? "/dev/stdin" : word);
   if (trim(text).starts_with('{')) return listing_of_lock(stack::parse_resolution(text, word).lock);
   return stack::parse_listing(text, word == "-" ? "standard input" : word);
 }
 
-stack::Listing listing_of_subject(const StackSubject& subject, const Caller& caller) {
+StackListing listing_of_subject(const StackSubject& subject, const Caller& caller) {
   switch (subject.kind) {
     case StackSubject::Kind::stack:
       return listing_of_stack(subject, caller);
@@ -77,7 +78,7 @@ stack::Listing listing_of_subject(const StackSubject& subject, const Caller& cal
       return listing_of_file(subject.word);
     case StackSubject::Kind::image: {
       const stack::UnpackedImage image = stack::unpack_image(subject.word, subject.options);
-      stack::Listing listing = stack::list_folder("", image.root, image.env);
+      StackListing listing = stack::list_folder("", image.root, image.env);
       listing.image = image.image;
       return listing;
     }
@@ -87,8 +88,8 @@ stack::Listing listing_of_subject(const StackSubject& subject, const Caller& cal
   }
 }
 
-stack::Listing list_stack_subject(const StackSubject& subject, const Caller& caller) {
-  stack::Listing listing = listing_of_subject(subject, caller);
+StackListing list_stack_subject(const StackSubject& subject, const Caller& caller) {
+  StackListing listing = listing_of_subject(subject, caller);
   if (listing.label.empty()) listing.label = (subject.kind == StackSubject::Kind::job ? "job " : "") + subject.word;
   for (const std::string& warning : listing.warnings) caller.warn(printable_line(warning));
   return listing;
@@ -96,16 +97,16 @@ stack::Listing list_stack_subject(const StackSubject& subject, const Caller& cal
 
 }  // namespace
 
-stack::Listing list_stack(const std::string& word, const Selection& selection, const Caller& caller) {
+StackListing list_stack(const std::string& word, const Selection& selection, const Caller& caller) {
   return list_stack_subject(find_stack_subject(word, selection, caller), caller);
 }
 
-stack::ListingDiff compare_stacks(const std::string& before, const std::string& after, const Selection& selection,
-                                  const Caller& caller) {
+ListingDiff compare_stacks(const std::string& before, const std::string& after, const Selection& selection,
+                           const Caller& caller) {
   if (before == "-" && after == "-") reject("only one of the two can come from standard input");
   const StackSubject old_side = find_stack_subject(before, selection, caller);
   const StackSubject new_side = find_stack_subject(after, selection, caller);
-  const stack::Listing old_listing = list_stack_subject(old_side, caller);
+  const StackListing old_listing = list_stack_subject(old_side, caller);
   return stack::compare_listings(old_listing, list_stack_subject(new_side, caller));
 }
 

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "app/plans.h"
+#include "model/stack/listing.h"
 #include "stack/python/listing.h"
 
 namespace shakedown::app {
 
 // A stack that has no lock yet is built.
-stack::Listing list_stack(const std::string& word, const Selection& selection, const Caller& caller);
-stack::ListingDiff compare_stacks(const std::string& before, const std::string& after, const Selection& selection,
-                                  const Caller& caller);
+StackListing list_stack(const std::string& word, const Selection& selection, const Caller& caller);
+ListingDiff compare_stacks(const std::string& before, const std::string& after, const Selection& selection,
+                           const Caller& caller);
 
 }  // namespace shakedown::app

@@ -70,7 +70,7 @@ StackSubject find_stack_subject(const std::string& word, const Selection& select
   return subject;
 }
 
-void throw_build_failure(const stack::BuildFailure& failure) {
+void throw_build_failure(const BuildFailure& failure) {
   const std::string log = failure.file.empty() ? "" : fmt::format("\n{}:{}", failure.file.string(), failure.line);
   throw SystemError(printable(fmt::format("{}\n{}{}", failure.hint, failure.text, log)));
 }

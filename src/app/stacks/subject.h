@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "app/plans.h"
+#include "model/stack/prepared.h"
 #include "stack/build/prepare.h"
 
 namespace shakedown::app {
@@ -22,7 +23,7 @@ struct StackSubject {
 // In this order: a stack of the suite, a path, a job's id, a lock's id, an image.
 StackSubject find_stack_subject(const std::string& word, const Selection& selection, const Caller& caller);
 
-[[noreturn]] void throw_build_failure(const stack::BuildFailure& failure);
+[[noreturn]] void throw_build_failure(const BuildFailure& failure);
 // Whether the job takes whatever is on PATH.
 inline bool is_system_stack(const JobSpec& job) { return job.work.stack.name == kSystemStack; }
 

@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/bisecting.h"
+#include "model/bisection.h"
 #include "report/history/bisection.h"
 
 namespace shakedown::cli {
@@ -14,10 +15,9 @@ struct BisectFlags {
   std::string budget;
 };
 
-Exit print_one_trial(const judge::bisect::Answer& answer, bool bad, const Common& common) {
-  using judge::bisect::TrialResult;
+Exit print_one_trial(const BisectionAnswer& answer, bool bad, const Common& common) {
   if (answer.log.empty()) throw SystemError("the trial was interrupted");
-  const judge::bisect::TrialSummary& trial = answer.log.back();
+  const TrialSummary& trial = answer.log.back();
   const bool decided = trial.outcome == TrialResult::passed || trial.outcome == TrialResult::same_failure;
   const char* side = !decided ? "neither good nor bad" : bad ? "bad" : "good";
   if (common.json) {
@@ -39,7 +39,7 @@ Exit bisect_jobs(BisectFlags flags, const Common& common) {
   store::Store::open_existing(common.home());
   Console console(common.home());
   app::Search bisection(console.session(), flags.request);
-  const judge::bisect::Answer answer = drive_bisection(console, bisection);
+  const BisectionAnswer answer = drive_bisection(console, bisection);
   if (!flags.request.only.empty()) return print_one_trial(answer, bisection.looks_bad(), common);
   const std::string home = home_flag_for(common.home());
   common.json ? print_json(report::bisection_json(answer, home))

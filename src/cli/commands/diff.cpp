@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/comparing.h"
+#include "model/comparison/comparison.h"
 #include "report/diff/views.h"
 #include "store/store.h"
 
@@ -17,7 +18,7 @@ namespace {
 struct DiffArguments {
   std::string before;
   std::string after;
-  judge::ComparisonOptions options;
+  ComparisonOptions options;
   app::MetricReading reading;
   std::optional<std::string> html;
   std::optional<std::string> markdown;
@@ -36,13 +37,13 @@ app::Side diff_side(const std::string& argument, const Common& common) {
 }
 
 Exit run_diff(const DiffArguments& arguments, const Common& common) {
-  const judge::Comparison comparison = app::compare(
-      {diff_side(arguments.before, common), diff_side(arguments.after, common)}, arguments.options, arguments.reading);
+  const Comparison comparison = app::compare({diff_side(arguments.before, common), diff_side(arguments.after, common)},
+                                             arguments.options, arguments.reading);
   if (arguments.html) write_file(*arguments.html, report::comparison_html(comparison));
   if (arguments.markdown && *arguments.markdown != "-")
     write_file(*arguments.markdown, report::comparison_markdown(comparison));
   if (common.json) {
-    print_json(judge::comparison_json(comparison));
+    print_json(comparison_json(comparison));
   } else if (arguments.markdown == "-") {
     print(report::comparison_markdown(comparison));
   } else {

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "cli/history_input.h"
+#include "model/series.h"
 
 namespace shakedown::cli {
 
@@ -12,7 +13,7 @@ void add_history_changes(Command& root) {
                               "shakedown history changes nightly.csv");
   add_series_options(command, *flags);
   command.action([flags](const Common& common) {
-    const std::vector<report::SeriesView> all = load_series(*flags, common);
+    const std::vector<MetricSeries> all = load_series(*flags, common);
     if (common.json) {
       print_json(report::changes_json(all));
     } else {

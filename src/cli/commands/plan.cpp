@@ -9,6 +9,8 @@
 #include "base/json.h"
 #include "cli/console.h"
 #include "cli/selection.h"
+#include "model/planned_job.h"
+#include "suite/plan.h"
 
 namespace shakedown::cli {
 namespace {
@@ -22,7 +24,7 @@ void print_manifests(const suite::Plan& plan, const Common& common) {
   Console console(common.home(plan.file().parent_path()));
   Json jobs = Json::array();
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
-    const suite::PlannedJob& job = plan.jobs()[index];
+    const PlannedJob& job = plan.jobs()[index];
     const std::string manifest = app::preview_manifest(console.session(), plan, index);
     if (common.json) {
       jobs.push_back(
@@ -39,10 +41,10 @@ Exit show_plan(const PlanFlags& flags, const Common& common) {
   if (flags.manifest) {
     print_manifests(plan, common);
   } else if (common.json) {
-    report::write_plan_json(plan, print);
+    report::write_plan_json(plan.jobs(), print);
   } else {
-    report::write_plan(plan, report::Terminal::of(STDOUT_FILENO), print);
-    std::fputs((report::plan_summary(plan) + "\n").c_str(), stderr);
+    report::write_plan(plan.jobs(), report::Terminal::of(STDOUT_FILENO), print);
+    std::fputs((report::plan_summary(plan.jobs()) + "\n").c_str(), stderr);
   }
   return Exit::fine;
 }

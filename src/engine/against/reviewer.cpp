@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "engine/against/sides.h"
+#include "model/comparison/training.h"
 
 namespace shakedown::engine {
 namespace {
@@ -45,7 +46,7 @@ bool comes_from_dumping(const Change& change) {
 }
 
 // A log that starts in the middle does not show whether its steps count from 0 or from 1, but the old side's does.
-bool got_far_enough(const judge::ResumeCheck& check, const JobSpec& job) {
+bool got_far_enough(const ResumeCheck& check, const JobSpec& job) {
   return job.checks.steps && !check.saved.empty() && !check.resumed.empty() &&
          check.resumed.back().step - check.saved.back().step >= *job.work.resume_steps - *job.checks.steps;
 }
@@ -120,11 +121,11 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
   void compare_all() {
     offload_result(
         loop(), [self = shared_from_this(), tree = work_tree_of(run_.record())] { return self->compare_sides(tree); },
-        [self = shared_from_this()](const judge::Comparison& comparison) { self->conclude(comparison); });
+        [self = shared_from_this()](const Comparison& comparison) { self->conclude(comparison); });
   }
 
   // Off the loop, so it reads only this object's own copies.
-  judge::Comparison compare_sides(const fs::path& tree) {
+  Comparison compare_sides(const fs::path& tree) {
     remove_tree(runs_[1][0].folder / "old-shared");
     std::vector<std::string> warnings;
     for (auto& side : runs_) {
@@ -138,7 +139,7 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
         side_of_jobs(on_stack ? "stack " + old_.work.stack.name : baseline().request.reference, runs_[0]),
         side_of_jobs(spec.name, runs_[1])};
     if (!on_stack) sides[0].copy_of = {baseline().repository, tree};
-    judge::Comparison comparison = compare(sides, baseline().request.options);
+    Comparison comparison = compare(sides, baseline().request.options);
     comparison.resume = resumed_ ? judge_resume() : resume_;
     std::erase_if(comparison.changed, comes_from_dumping);
     if (!comparison.hlo)
@@ -147,22 +148,22 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
     return comparison;
   }
 
-  judge::ResumeCheck judge_resume() const {
+  ResumeCheck judge_resume() const {
     const std::string see = fmt::format("; see shakedown logs {}", resumed_->id);
     if (resumed_->verdict != Verdict::passed && resumed_->verdict != Verdict::failed) {
       return {.reason = fmt::format("the resumed run's verdict is {}{}", name_of(*resumed_->verdict), see)};
     }
     const judge::RunMetrics saved = metrics_of(runs_[0][0]);
     const judge::RunMetrics resumed = metrics_of(*resumed_);
-    judge::ResumeCheck check = judge::check_resume(saved, resumed, "");
+    ResumeCheck check = judge::check_resume(saved, resumed, "");
     const auto& failure = resumed_->failure;
     if (!failure || (failure->cause == Cause::incomplete && got_far_enough(check, runs_[1][0].spec))) return check;
     const std::string line = failure->evidence.empty() ? "" : " (" + failure->evidence.back().text + ")";
     return judge::check_resume(saved, resumed, std::string(name_of(failure->cause)) + line + see);
   }
 
-  void conclude(const judge::Comparison& comparison) {
-    job_.diff = comparison_record(judge::comparison_json(comparison));
+  void conclude(const Comparison& comparison) {
+    job_.diff = comparison_record(comparison_json(comparison));
     job_.changed = comparison.changed;
     if (comparison.verdict() == Sameness::different && job_.under_review == Verdict::passed)
       job_.under_review = Verdict::regressed;
@@ -177,7 +178,7 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
   Callback done_;
   std::array<std::vector<JobRecord>, 2> runs_;
   std::optional<JobRecord> resumed_;
-  std::optional<judge::ResumeCheck> resume_;  // where no run could be made
+  std::optional<ResumeCheck> resume_;  // where no run could be made
 };
 
 }  // namespace

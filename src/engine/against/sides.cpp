@@ -141,8 +141,8 @@ judge::RunMetrics metrics_of(const JobRecord& job, std::vector<evidence::HostLos
   return metrics;
 }
 
-judge::Comparison compare(const std::array<ComparedSide, 2>& sides, const judge::ComparisonOptions& options,
-                          const evidence::MetricOptions& metrics) {
+Comparison compare(const std::array<ComparedSide, 2>& sides, const ComparisonOptions& options,
+                   const evidence::MetricOptions& metrics) {
   std::vector<std::string> warnings;
   std::array<std::vector<evidence::programs::HostFiles>, 2> files;
   judge::SideRuns runs;
@@ -157,7 +157,7 @@ judge::Comparison compare(const std::array<ComparedSide, 2>& sides, const judge:
       runs[side].push_back(measure(run, metrics, &run == &first ? &host_losses[side] : nullptr, warnings, flaw));
   }
   const judge::ProgramSides programs = evidence::programs::load_sides(files, warnings);
-  judge::Comparison comparison = judge::compare_sides(programs, runs, host_losses, options);
+  Comparison comparison = judge::compare_sides(programs, runs, host_losses, options);
   comparison.labels = {sides[0].label, sides[1].label};
   comparison.changed = changes_of(sides, warnings);
   comparison.obstacle = obstacle_in(sides[1]).empty() ? obstacle_in(sides[0]) : obstacle_in(sides[1]);

@@ -8,6 +8,7 @@
 
 #include "evidence/metrics/collector.h"
 #include "judge/diff/comparison.h"
+#include "model/comparison/comparison.h"
 #include "model/records.h"
 
 namespace shakedown::engine {
@@ -34,8 +35,8 @@ ComparedSide side_at(const std::string& path);
 ComparedSide side_of_jobs(std::string label, const std::vector<JobRecord>& jobs);
 
 // `metrics` is for runs that are not jobs; a job has its own options. Blocks.
-judge::Comparison compare(const std::array<ComparedSide, 2>& sides, const judge::ComparisonOptions& options,
-                          const evidence::MetricOptions& metrics = {});
+Comparison compare(const std::array<ComparedSide, 2>& sides, const ComparisonOptions& options,
+                   const evidence::MetricOptions& metrics = {});
 // With every point of its loss, as long as its folder is there; only that has each host's loss too.
 judge::RunMetrics metrics_of(const JobRecord& job, std::vector<evidence::HostLoss>* host_losses = nullptr);
 

@@ -9,14 +9,12 @@
 namespace shakedown::engine {
 namespace {
 
-using judge::bisect::Ending;
 using judge::bisect::kAsBad;
 using judge::bisect::kAsGood;
 using judge::bisect::Mix;
 using judge::bisect::Trial;
 
 std::string trial_result(const JobRecord& job, const Trial& trial, const std::string& metric) {
-  using judge::bisect::TrialResult;
   if (trial.outcome == TrialResult::passed)
     return metric.empty() ? "passed" : metric + " " + format_number(trial.value);
   if (trial.outcome == TrialResult::same_failure) return "failed in the same way";
@@ -93,7 +91,8 @@ store::OwnedRun Bisection::open_run() {
     journal_ = Journal::load(folder_);
     load_trials();
     // What kept the ends from reproducing may have been put right since.
-    if (judge::bisect::next_step(problem(), trials_).ending <= Ending::infra && journal_.mixes.size() >= started_) {
+    if (judge::bisect::next_step(problem(), trials_).ending <= BisectionEnding::infra &&
+        journal_.mixes.size() >= started_) {
       store.reopen_run(run_id_);
       return std::move(*owned);
     }
@@ -112,7 +111,7 @@ void Bisection::load_trials() {
   started_ = jobs.size();
   for (size_t i = 0; i < std::min(jobs.size(), journal_.mixes.size()); ++i) {
     // An outage that ended the last search says nothing about now.
-    const bool was_lost = criterion_.read(jobs[i]).outcome == judge::bisect::TrialResult::infra;
+    const bool was_lost = criterion_.read(jobs[i]).outcome == TrialResult::infra;
     if (!was_lost && journal_.mixes[i].size() == differences_.levers().size()) add_trial(jobs[i], journal_.mixes[i]);
   }
 }

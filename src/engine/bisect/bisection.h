@@ -6,7 +6,7 @@
 #include "engine/bisect/journal.h"
 #include "engine/new_run.h"
 #include "engine/run.h"
-#include "judge/bisect/answer.h"
+#include "model/bisection.h"
 
 namespace shakedown::engine {
 
@@ -23,7 +23,7 @@ class Bisection {
   // Keeps what a later search needs, and removes the rest.
   void close();
 
-  judge::bisect::Answer answer() const;
+  BisectionAnswer answer() const;
   // With `only`: whether that one trial was bad.
   bool looks_bad() const { return !trials_.empty() && criterion_.looks_bad(trials_.back()); }
 
@@ -38,7 +38,7 @@ class Bisection {
 
   std::vector<Setting> settings_of(const judge::bisect::Mix& mix) const;
   std::vector<std::string> names_of(const judge::bisect::Mix& mix) const;
-  judge::bisect::NamedCulprit name_culprit(const judge::bisect::Explanation::Culprit& culprit) const;
+  NamedCulprit name_culprit(const judge::bisect::Explanation::Culprit& culprit) const;
 
   Services& services_;
   BisectRequest request_;

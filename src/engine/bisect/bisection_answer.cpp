@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "engine/bisect/bisection.h"
+#include "model/bisection.h"
 
 namespace shakedown::engine {
 
@@ -27,8 +28,8 @@ std::vector<std::string> Bisection::names_of(const judge::bisect::Mix& mix) cons
   return names;
 }
 
-judge::bisect::NamedCulprit Bisection::name_culprit(const judge::bisect::Explanation::Culprit& culprit) const {
-  judge::bisect::NamedCulprit named{differences_.levers()[culprit.difference].change};
+NamedCulprit Bisection::name_culprit(const judge::bisect::Explanation::Culprit& culprit) const {
+  NamedCulprit named{differences_.levers()[culprit.difference].change};
   const auto listed = journal_.waypoints.find(culprit.difference);
   if (listed == journal_.waypoints.end()) return named;
   const std::vector<Waypoint>& list = listed->second.list;
@@ -40,19 +41,19 @@ judge::bisect::NamedCulprit Bisection::name_culprit(const judge::bisect::Explana
   return named;
 }
 
-judge::bisect::Answer Bisection::answer() const {
-  judge::bisect::Answer answer{.good_job = request_.good,
-                               .bad_job = request_.bad,
-                               .job_name = differences_.bad().spec.name,
-                               .metric = criterion_.metric(),
-                               .criterion = criterion_.describe(),
-                               .interrupted = has_work() && !over_,
-                               .differences = differences_.levers().size(),
-                               .not_varied = differences_.not_varied(),
-                               .trials = judge::bisect::counted_trials(trials_)};
+BisectionAnswer Bisection::answer() const {
+  BisectionAnswer answer{.good_job = request_.good,
+                         .bad_job = request_.bad,
+                         .job_name = differences_.bad().spec.name,
+                         .metric = criterion_.metric(),
+                         .criterion = criterion_.describe(),
+                         .interrupted = has_work() && !over_,
+                         .differences = differences_.levers().size(),
+                         .not_varied = differences_.not_varied(),
+                         .trials = judge::bisect::counted_trials(trials_)};
   for (size_t i = 0; i < trials_.size(); ++i) {
     const judge::bisect::Trial& trial = trials_[i];
-    const bool measured = criterion_.shift() && trial.outcome == judge::bisect::TrialResult::passed;
+    const bool measured = criterion_.shift() && trial.outcome == TrialResult::passed;
     answer.log.push_back(
         {trial_jobs_[i], names_of(trial.mix), trial.outcome, measured ? std::optional(trial.value) : std::nullopt});
     answer.host_hours += trial.host_hours;

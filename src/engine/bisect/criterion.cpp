@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "engine/history/baselines.h"
 #include "judge/triage/triage.h"
+#include "model/bisection.h"
+#include "model/failure.h"
 
 namespace shakedown::engine {
 namespace {
@@ -15,7 +17,7 @@ namespace bisect = judge::bisect;
 
 // Trials run in other folders and other copies of the stack.
 std::string wording_of(const Failure& failure) {
-  const std::string whole = judge::fingerprint(failure);
+  const std::string whole = fingerprint(failure);
   std::string wording;
   for (const std::string_view word : split(whole, ' '))
     wording += contains(word, "/") ? "PATH " : std::string(word) + " ";
@@ -135,22 +137,20 @@ bisect::Trial Criterion::read(const JobRecord& trial) const {
   }
   const Metric* measured = find_metric(trial, metric_);
   if (!trial.failure) {
-    result.outcome = !shift_ || (measured != nullptr && std::isfinite(measured->value)) ? bisect::TrialResult::passed
-                                                                                        : bisect::TrialResult::unusable;
+    result.outcome = !shift_ || (measured != nullptr && std::isfinite(measured->value)) ? TrialResult::passed
+                                                                                        : TrialResult::unusable;
     result.value = measured != nullptr ? measured->value : 0;
   } else if (!shift_ && trial.failure->cause == failure_.cause &&
              (by_cause_alone_ || wording_of(*trial.failure) == wording_of(failure_))) {
-    result.outcome = bisect::TrialResult::same_failure;
+    result.outcome = TrialResult::same_failure;
   } else {
-    result.outcome =
-        trial.failure->blame() == Blame::infra ? bisect::TrialResult::infra : bisect::TrialResult::unusable;
+    result.outcome = trial.failure->blame() == Blame::infra ? TrialResult::infra : TrialResult::unusable;
   }
   return result;
 }
 
 bool Criterion::looks_bad(const bisect::Trial& trial) const {
-  if (!shift_ || trial.outcome != bisect::TrialResult::passed)
-    return trial.outcome == bisect::TrialResult::same_failure;
+  if (!shift_ || trial.outcome != TrialResult::passed) return trial.outcome == TrialResult::same_failure;
   const bool positive = shift_->good > 0 && shift_->bad > 0;
   const double middle = positive ? std::sqrt(shift_->good * shift_->bad) : (shift_->good + shift_->bad) / 2;
   return (trial.value > middle) == (shift_->bad > middle);

@@ -8,8 +8,8 @@
 #include "base/url.h"
 #include "evidence/log/discovery.h"
 #include "evidence/table/dates.h"
+#include "model/stack/version.h"
 #include "stack/build/builder.h"
-#include "stack/python/version.h"
 
 namespace shakedown::engine {
 namespace {
@@ -50,7 +50,7 @@ std::string release_of(std::string_view file, const std::string& package) {
   if (!wheel && !file.ends_with(".tar.gz") && !file.ends_with(".zip")) return "";
   file.remove_suffix(file.ends_with(".tar.gz") ? 7 : 4);
   const size_t dash = wheel ? file.find('-') : file.rfind('-');
-  if (dash == std::string_view::npos || stack::normalize_name(file.substr(0, dash)) != package) return "";
+  if (dash == std::string_view::npos || normalize_name(file.substr(0, dash)) != package) return "";
   return std::string(split(file.substr(dash + 1), '-').front());
 }
 
@@ -81,21 +81,21 @@ std::vector<ListedFile> files_on_index_page(std::string_view page) {
 }
 
 std::vector<Waypoint> releases_between(const ReleaseRange& range, const std::vector<ListedFile>& files) {
-  const auto good = stack::Version::parse(range.good);
-  const auto bad = stack::Version::parse(range.bad);
+  const auto good = Version::parse(range.good);
+  const auto bad = Version::parse(range.bad);
   if (!good || !bad) return {{range.bad}};
   const bool pre = range.pre || good->is_prerelease() || bad->is_prerelease();
   const auto [low, high] = std::minmax(*good, *bad);
-  std::map<stack::Version, Waypoint> found;
+  std::map<Version, Waypoint> found;
   Waypoint last{range.bad};
   for (const ListedFile& file : files) {
     const std::string text = release_of(file.name, range.package);
-    const auto version = stack::Version::parse(text);
+    const auto version = Version::parse(text);
     if (version == bad) last.moment = file.uploaded;
     if (!version || *version <= low || *version >= high || (version->is_prerelease() && !pre)) continue;
     // "+cu124" is a variant that must stay; "+g1a2b3c" changes with every build.
     if (good->local == bad->local && version->local != bad->local) continue;
-    const auto pythons = stack::SpecifierSet::parse(file.requires_python);
+    const auto pythons = SpecifierSet::parse(file.requires_python);
     if (pythons && !range.python.empty() && !pythons->contains(range.python) &&
         !pythons->contains(range.python + ".99"))
       continue;

@@ -4,6 +4,7 @@
 
 #include "judge/changed/changed.h"
 #include "judge/diff/programs.h"
+#include "model/comparison/programs.h"
 #include "stack/build/lock.h"
 
 namespace shakedown::engine {
@@ -91,7 +92,7 @@ std::vector<Change> changed_programs(const JobRecord& before, const JobRecord& a
   const auto compared = judge::compare_programs(programs::load_sides(files, warnings), {});
   if (!compared) return {};
   std::vector<Change> changes;
-  for (const judge::ComparedProgram& program : compared->programs) {
+  for (const ComparedProgram& program : compared->programs) {
     // A job that failed never compiled its later programs.
     if (program.comparison.verdict != Sameness::different || (program.names[1].empty() && after.failure)) continue;
     const auto file = [&](size_t side) {
