@@ -12,12 +12,13 @@ shakedown_library(evidence SEES base protocol model
 shakedown_library(judge SEES base protocol model evidence USES Boost::headers PkgConfig::re2 PkgConfig::xxhash)
 shakedown_library(backend SEES base protocol model stack USES Boost::headers)
 shakedown_library(store SEES base model USES SQLite::SQLite3)
+target_compile_definitions(store PRIVATE SHAKEDOWN_INSIDE_STORE)  # without it, store/database.h does not compile
 shakedown_library(engine SEES base protocol model suite stack evidence judge backend store)
 shakedown_library(report SEES base protocol model)
 shakedown_library(app SEES base protocol model suite stack evidence judge backend store engine report)
-shakedown_library(service SEES base protocol model suite stack evidence judge backend store engine report app
-                  USES Boost::headers OpenSSL::Crypto)
-shakedown_library(cli SEES base protocol model suite stack judge evidence store report app service
+shakedown_library(github SEES base protocol model suite store report app USES OpenSSL::Crypto)
+shakedown_library(service SEES base protocol model suite store report app github USES Boost::headers OpenSSL::Crypto)
+shakedown_library(cli SEES base protocol model suite stack judge evidence store report app github service
                   USES CLI11::CLI11)
 
 include("${PROJECT_SOURCE_DIR}/cmake/runner.cmake")

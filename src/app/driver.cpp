@@ -11,7 +11,7 @@
 namespace shakedown::app {
 
 Driver::Driver(Session& session, OpenRun run, RunListener& listener, DriverOptions options)
-    : session_(session), open_(std::move(run)) {
+    : session_(session), open_(std::move(run)), searched_(std::move(options.searched)) {
   const RunOptions& kept = open_.record.options;
   engine::RunSettings settings{kept.most_jobs, {engine::history_reviewer()}, std::move(options.other_secrets)};
   const auto compared = [tell = std::move(options.compared)](const JobRecord& job, const Comparison& comparison) {
@@ -36,6 +36,7 @@ void Driver::on_idle(const Callback& ended) {
     return open_.bisection->start(*run_);
   }
   stage_ = Stage::ending;
+  if (open_.bisection && searched_) searched_();
   if (open_.bisection) open_.bisection->close();
   if (!run_->is_cancelled()) {
     for (const std::string& note : promote_locks(session_.home(), record())) run_->listener().on_note(note);

@@ -20,6 +20,7 @@ struct DriverOptions {
   std::set<std::string> other_secrets;  // those of jobs outside this run, which its own must not inherit either
   // Told of each comparison, once diff.html and diff.md are in the job's folder.
   std::function<void(const JobRecord&, const Comparison&)> compared;
+  Callback searched;  // once a bisection's search is over, and before its end is stored
 };
 
 // For the loop's thread. The run's lock goes with it.
@@ -49,6 +50,7 @@ class Driver {
 
   Session& session_;
   OpenRun open_;
+  Callback searched_;
   std::unique_ptr<engine::Run> run_;
   enum class Stage { jobs, searching, ending } stage_ = Stage::jobs;
 };

@@ -7,7 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "service/context.h"
+#include "base/files.h"
+#include "base/time.h"
 
 namespace shakedown::service {
 
@@ -21,12 +22,14 @@ struct Branch {
 };
 
 // Every member blocks, and is safe from any thread.
-class Repository final : public Checkouts {
+class Repository {
  public:
   Repository(const fs::path& suite_file, const fs::path& home);
 
-  const fs::path& repository() const override { return top_; }
-  fs::path suite_at(const std::string& commit) override;
+  // The top folder of the user's clone, where commits are fetched to; empty outside git.
+  const fs::path& repository() const { return top_; }
+  // The suite file in a checkout of that commit, which stays as long as the files of a run that uses it.
+  fs::path suite_at(const std::string& commit);
 
   // Without a name, the one that is checked out: nothing if there is none, or git does not track the suite.
   std::optional<Branch> find_branch(const std::string& name) const;

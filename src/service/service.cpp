@@ -8,17 +8,18 @@
 #include <thread>
 
 #include "app/plans.h"
+#include "app/run.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "base/url.h"
+#include "github/integration.h"
+#include "model/planned_job.h"
 #include "service/actions.h"
-#include "service/github/integration.h"
 #include "service/http/server.h"
-#include "service/log.h"
 #include "service/prometheus.h"
-#include "service/schedule/view.h"
 #include "service/scope.h"
 #include "service/suite_keeper.h"
 #include "service/upkeep.h"
@@ -66,30 +67,35 @@ class Service {
         lock_(lock_home(settings.home)),
         repository_(settings.suite, settings.home),
         keeper_(
-            loop_, store_.database(), repository_,
+            loop_, store_, repository_,
             {settings.suite, settings.vars, settings.follow ? repository_.find_branch(settings.branch) : std::nullopt},
             [this] { loop_.post([this] { on_new_suite(); }); }),
-        runs_(loop_, store_, settings.most_jobs,
-              [this] { return keeper_.in_force() ? keeper_.in_force()->secrets : std::set<std::string>(); }),
-        scheduler_(loop_, store_.database(), settings.catch_up,
+        runs_(
+            loop_, store_, settings.most_jobs,
+            [this] { return keeper_.in_force() ? keeper_.in_force()->secrets : std::set<std::string>(); },
+            [this](const RunRecord& run) { github_.on_ended(run); }),
+        scheduler_(loop_, store_, settings.catch_up,
                    {[this](Callback done) { keeper_.refresh(std::move(done)); },
                     std::bind_front(&Service::start_schedule, this)}),
-        context_{.loop = loop_,
+        github_({.loop = loop_,
                  .store = store_,
-                 .router = router_,
-                 .runs = runs_,
-                 .checkouts = repository_,
+                 .clone = repository_.repository(),
+                 .source = settings.suite,
+                 .url = url,
                  .suite = [this] { return keeper_.in_force(); },
                  .refresh_suite = [this] { keeper_.refresh(); },
-                 .source = settings.suite,
-                 .url = url} {}
+                 .start_run = std::bind_front(&RunHost::start, &runs_),
+                 .cancel_run = [this](RunId run, const std::string& reason) { runs_.cancel(run, 0, reason); }},
+                settings.github) {
+    scheduler_.on_no_run([this](const store::Firing& firing) { github_.on_no_run(firing); });
+  }
 
   void run(http::Listener listener, const http::Guard& guard, const Callback& ready) {
     keeper_.load();
     add_own_routes(guard);
-    add_action_routes(context_, runs_, scheduler_);
+    add_action_routes(router_, store_, repository_, runs_, scheduler_);
     views::add_view_routes(router_);
-    github_ = github::integrate(context_, scheduler_, settings_.github);
+    github_.start();
     std::vector<Pending> signals;
     for (const int number : {SIGINT, SIGTERM}) signals.push_back(loop_.on_signal(number, [this] { loop_.stop(); }));
     signals.push_back(loop_.on_signal(SIGHUP, [this] { keeper_.refresh(); }));
@@ -112,7 +118,7 @@ class Service {
     // On the loop, so that it fails when that is stuck.
     router_.add({"GET", "/healthz", http::Access::anyone, nullptr, [this](const auto&, const http::Reply& reply) {
                    try {
-                     load_suite_record(store_.database());
+                     load_suite_record(store_);
                      reply(http::json_response({{"status", "ok"}}));
                    } catch (const std::runtime_error&) {
                      reply(http::json_response({{"status", "the store cannot be read"}}, 503));
@@ -120,9 +126,6 @@ class Service {
                  }});
     router_.read("/metrics", [this](const http::Request&, store::Store& store) {
       return http::Response{200, "text/plain; version=0.0.4; charset=utf-8", prometheus_text(store, responses_)};
-    });
-    router_.read("/api/v1/schedules", [](const http::Request&, store::Store& store) {
-      return http::json_response(schedules_json(store.database()));
     });
     router_.change("/api/v1/session", [cookie = guard.reading_cookie()](const auto&, const http::Reply& reply) {
       http::Response response = http::json_response(Json::object());
@@ -132,23 +135,31 @@ class Service {
     router_.change("/api/v1/suite/refresh", [this](const auto&, const http::Reply& reply) {
       keeper_.refresh([reply] { reply(http::json_response(Json::object(), 202)); });
     });
+    router_.hook("/webhooks/github", [this](const http::Request& request, const http::Reply& reply) {
+      const github::Webhook webhook{request.header("x-github-event"), request.header("x-github-delivery"),
+                                    request.header("x-hub-signature-256"), request.body};
+      try {
+        reply(http::json_response({{"result", github_.receive(webhook)}}));
+      } catch (const github::NotSigned& error) {
+        reply(http::error_response(401, error.what()));
+      }
+    });
   }
 
   void on_new_suite() {
     scheduler_.wake();
-    for (const Callback& callback : context_.on_new_suite) loop_.post(callback);
+    loop_.post([this] { github_.on_new_suite(); });
   }
 
   void poll_suite() {
     keeper_.refresh([this] { next_poll_ = loop_.after(settings_.poll, [this] { poll_suite(); }); });
   }
 
-  void start_schedule(const std::string& name, const std::optional<Firing>& firing, Runs::OnStarted done) {
-    const auto create = [this, name, firing, suite = keeper_.in_force()](engine::Services& services,
-                                                                         engine::NewRun run) {
+  void start_schedule(const std::string& name, const std::optional<store::Firing>& firing, app::OnStarted done) {
+    const auto create = [this, name, firing, suite = keeper_.in_force()](app::Session& session, NewRun run) {
       if (!suite) reject("no suite is in force, since it does not load");
       suite::PlanOptions options{.now = firing ? firing->due : current_time()};
-      for (const suite::PlannedJob& job : suite->plan.jobs()) {
+      for (const PlannedJob& job : suite->plan.jobs()) {
         if (std::ranges::count(job.schedules, name) > 0) options.names.push_back(job.name);
       }
       if (options.names.empty()) reject("no test has this schedule any more");
@@ -159,13 +170,13 @@ class Service {
         run.git = suite->git;
         run.purpose = suite->purpose;
       }
-      run.stored = [first = run.stored, ran = firing](store::Store& store, const RunRecord& record) mutable {
-        first(store, record);
+      run.stored = [&session, first = run.stored, ran = firing](const RunRecord& record) mutable {
+        first(record);
         if (!ran) return;
         ran->run = record.id;
-        save_firing(store.database(), *ran);
+        save_firing(session.store(), *ran);
       };
-      return engine::create_run(services, suite->plan.again(options), run);
+      return app::start_run(session, suite->plan.again(options), std::move(run));
     };
     runs_.start(create, std::move(done));
   }
@@ -174,8 +185,8 @@ class Service {
     next_collection_ = loop_.after(kBetweenCollections, [this] { collect_garbage(); });
     if (std::exchange(collecting_, true)) return;
     const auto collect = [this, suite = keeper_.in_force()] {
-      engine::Services services(loop_, settings_.home, cache_folder());
-      clean_up(services, *settings_.retention, suite ? suite->targets : std::vector<TargetSpec>(), repository_);
+      app::Session session(loop_, settings_.home);
+      clean_up(session, *settings_.retention, suite.get(), repository_);
     };
     loop_.offload(collect, [this] { collecting_ = false; });
   }
@@ -187,7 +198,7 @@ class Service {
       std::this_thread::sleep_for(std::chrono::seconds(10));
       _exit(0);
     }).detach();
-    github_.reset();
+    github_.leave();
     keeper_.leave();
     runs_.leave();
   }
@@ -203,8 +214,7 @@ class Service {
   Scheduler scheduler_;
   http::Router router_;
   http::ResponseCounts responses_{};
-  Context context_;
-  Pending github_;
+  github::Integration github_;
   Pending next_poll_;
   Pending next_collection_;
   bool collecting_ = false;
@@ -221,7 +231,7 @@ void serve(const Settings& settings, const std::function<void(const Serving&)>& 
   serving.url = settings.url.empty() ? serving.address : settings.url;
   // Bad input leaves no home behind.
   if (!store::Store::exists(settings.home) && !fs::exists(settings.suite) && settings.branch.empty())
-    engine::load_checked_plan(settings.suite, {});
+    app::load_checked_plan(settings.suite, {});
   Service service(settings, serving.url);
   if (guard.token.empty()) guard.token = kept_token(serving.token_file = settings.home / "serve/token");
   service.run(std::move(listener), guard, [&] { ready(serving); });

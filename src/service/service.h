@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "app/gc.h"
-#include "service/github/options.h"
+#include "github/options.h"
+#include "model/requests.h"
 
 namespace shakedown::service {
 
@@ -22,7 +22,7 @@ struct Settings {
   std::string branch;  // empty: the one that is checked out
   Duration poll{};
   Duration catch_up{};
-  std::optional<engine::Retention> retention;  // none: no gc
+  std::optional<Retention> retention;  // none: no gc
 
   std::string listen;
   std::string url;  // empty: from `listen`

@@ -1,28 +1,21 @@
 #include "service/suite_keeper.h"
 
-#include <algorithm>
-
 #include "app/plans.h"
 #include "base/error.h"
+#include "base/log.h"
 #include "base/text.h"
-#include "model/names.h"
-#include "service/log.h"
+#include "service/schedule/scheduler.h"
 #include "suite/checkout.h"
 
 namespace shakedown::service {
 
-SuiteKeeper::SuiteKeeper(Loop& loop, store::Database& database, Repository& repository, SuiteSource source,
-                         Callback changed)
-    : loop_(loop),
-      database_(database),
-      repository_(repository),
-      source_(std::move(source)),
-      changed_(std::move(changed)) {}
+SuiteKeeper::SuiteKeeper(Loop& loop, store::Store& store, Repository& repository, SuiteSource source, Callback changed)
+    : loop_(loop), store_(store), repository_(repository), source_(std::move(source)), changed_(std::move(changed)) {}
 
-std::shared_ptr<const SuiteInForce> SuiteKeeper::read(const std::string& commit) const {
+std::shared_ptr<const app::SuiteInForce> SuiteKeeper::read(const std::string& commit) const {
   const fs::path file = source_.branch ? repository_.suite_at(commit) : source_.file;
-  SuiteInForce suite{.plan = engine::load_checked_plan(file, {.vars = source_.vars, .now = current_time()}),
-                     .vars = source_.vars};
+  app::SuiteInForce suite{.plan = app::load_checked_plan(file, {.vars = source_.vars, .now = current_time()}),
+                          .vars = source_.vars};
   if (source_.branch) {
     suite.git = {commit, source_.branch->name};
     suite.purpose = source_.branch->is_main ? Purpose::main : Purpose::pull_request;
@@ -32,11 +25,10 @@ std::shared_ptr<const SuiteInForce> SuiteKeeper::read(const std::string& commit)
     suite.purpose = checkout.purpose;
   }
   for (size_t index = 0; index < suite.plan.jobs().size(); ++index) {
-    JobSpec job = suite.plan.spec(index, [](size_t) { return "(shared)"; });
+    const JobSpec job = suite.plan.spec(index, [](size_t) { return "(shared)"; });
     suite.secrets.insert(job.work.secrets.begin(), job.work.secrets.end());
-    if (std::ranges::count(suite.targets, job.where.target) == 0) suite.targets.push_back(std::move(job.where.target));
   }
-  return std::make_shared<SuiteInForce>(std::move(suite));
+  return std::make_shared<app::SuiteInForce>(std::move(suite));
 }
 
 SuiteKeeper::Look SuiteKeeper::look(bool fetch, const std::string& commit_in_force) const {
@@ -58,7 +50,7 @@ SuiteKeeper::Look SuiteKeeper::look(bool fetch, const std::string& commit_in_for
 }
 
 void SuiteKeeper::load() {
-  record_ = load_suite_record(database_).value_or(SuiteRecord());
+  record_ = load_suite_record(store_).value_or(store::SuiteRecord());
   const bool served_before = record_.source == source_.file && record_.loaded;
   if (!served_before) record_ = {.source = source_.file};
   Look found = look(false, "");
@@ -78,9 +70,9 @@ void SuiteKeeper::load() {
 
 // Someone who has just added a schedule must not wait all night for it in vain.
 void SuiteKeeper::explain_what_is_served() const {
-  const std::vector<ScheduleRecord> schedules = load_schedules(database_);
+  const std::vector<store::ScheduleRecord> schedules = load_schedules(store_);
   if (schedules.empty()) log_line("no test has a schedule");
-  for (const ScheduleRecord& schedule : schedules) {
+  for (const store::ScheduleRecord& schedule : schedules) {
     log_line(fmt::format("schedule {}: {}, next due at {}", schedule.name, count_of(schedule.jobs.size(), "job"),
                          format_time(*schedule.next)));
   }
@@ -118,9 +110,9 @@ void SuiteKeeper::take(const Look& found) {
   record_.problem_commit = found.problem_commit;
   record_.problem_since =
       found.problem.empty() ? std::nullopt : std::optional(record_.problem_since.value_or(loop_.now()));
-  if (!found.suite) return save_suite_record(database_, record_);
+  if (!found.suite) return save_suite_record(store_, record_);
 
-  const SuiteInForce& suite = *found.suite;
+  const app::SuiteInForce& suite = *found.suite;
   if (!in_force_ || source_.branch) {
     log_line(fmt::format("serving {} of {}", count_of(suite.plan.jobs().size(), "job"),
                          source_.branch ? fmt::format("{} at {:.12}", suite.git.branch, suite.git.commit)
@@ -131,12 +123,9 @@ void SuiteKeeper::take(const Look& found) {
   record_.branch = source_.branch ? suite.git.branch : "";
   record_.commit = suite.git.commit;
   record_.loaded = loop_.now();
-  database_.transaction([&] {
-    save_suite_record(database_, record_);
-    adopt_schedules(database_, suite.plan, loop_.now());
-    database_.execute("DELETE FROM served_jobs");
-    for (const suite::PlannedJob& job : suite.plan.jobs())
-      database_.execute("INSERT OR IGNORE INTO served_jobs VALUES (?)", canonical_name(job.name));
+  store_.transaction([&] {
+    save_suite_record(store_, record_);
+    adopt_plan(store_, suite.plan, loop_.now());
   });
   in_force_ = found.suite;
   changed_();

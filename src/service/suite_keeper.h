@@ -1,8 +1,9 @@
 // Keeps the newest suite that loads in force, and records what is wrong with one that does not.
 #pragma once
 
+#include "app/served.h"
 #include "service/repository.h"
-#include "service/schedule/record.h"
+#include "store/serving/schedules.h"
 
 namespace shakedown::service {
 
@@ -14,7 +15,7 @@ struct SuiteSource {
 
 class SuiteKeeper {
  public:
-  SuiteKeeper(Loop& loop, store::Database& database, Repository& repository, SuiteSource source, Callback changed);
+  SuiteKeeper(Loop& loop, store::Store& store, Repository& repository, SuiteSource source, Callback changed);
 
   // Blocks. Rejects a broken suite, unless this home has served it before: there may be runs to carry on.
   void load();
@@ -25,27 +26,27 @@ class SuiteKeeper {
 
   const SuiteSource& source() const { return source_; }
   // Null if none has loaded.
-  const std::shared_ptr<const SuiteInForce>& in_force() const { return in_force_; }
+  const std::shared_ptr<const app::SuiteInForce>& in_force() const { return in_force_; }
 
  private:
   struct Look {
-    std::shared_ptr<const SuiteInForce> suite;  // null: no newer one has loaded
+    std::shared_ptr<const app::SuiteInForce> suite;  // null: no newer one has loaded
     std::string problem;
     std::string problem_commit;
   };
 
   Look look(bool fetch, const std::string& commit_in_force) const;
-  std::shared_ptr<const SuiteInForce> read(const std::string& commit) const;
+  std::shared_ptr<const app::SuiteInForce> read(const std::string& commit) const;
   void take(const Look& found);
   void explain_what_is_served() const;
 
   Loop& loop_;
-  store::Database& database_;
+  store::Store& store_;
   Repository& repository_;
   const SuiteSource source_;
   Callback changed_;
-  std::shared_ptr<const SuiteInForce> in_force_;
-  SuiteRecord record_;
+  std::shared_ptr<const app::SuiteInForce> in_force_;
+  store::SuiteRecord record_;
   bool looking_ = false;
   std::vector<Callback> waiting_;  // for the next look
   std::atomic<bool> leaving_ = false;

@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include "app/gc.h"
+#include "app/plans.h"
+#include "base/log.h"
 #include "base/text.h"
-#include "service/log.h"
-#include "service/schedule/record.h"
+#include "store/serving/schedules.h"
 
 namespace shakedown::service {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 size_t sweep_checkouts(store::Store& store, Repository& repository) {
   // A run that is being made has its checkout, but is not in the store yet.
   constexpr Duration kGrace = std::chrono::hours(1);
-  std::vector<fs::path> in_use = {load_suite_record(store.database()).value_or(SuiteRecord()).file};
+  std::vector<fs::path> in_use = {load_suite_record(store).value_or(store::SuiteRecord()).file};
   for (const RunRecord& run : store.list_runs()) {
     if (fs::exists(run.folder)) in_use.push_back(run.suite);
   }
@@ -21,12 +23,13 @@ size_t sweep_checkouts(store::Store& store, Repository& repository) {
 
 }  // namespace
 
-void clean_up(engine::Services& services, const engine::Retention& retention, std::vector<TargetSpec> targets,
+void clean_up(app::Session& session, const Retention& retention, const app::SuiteInForce* suite,
               Repository& repository) {
   try {
-    const Garbage collected = engine::collect_garbage(services, retention, std::move(targets));
+    const Garbage collected = app::collect_garbage(
+        session, retention, suite != nullptr ? app::targets_of(suite->plan) : std::vector<TargetSpec>());
     for (const std::string& warning : collected.warnings) log_line("gc: " + warning);
-    const size_t checkouts = sweep_checkouts(services.store(), repository);
+    const size_t checkouts = sweep_checkouts(session.store(), repository);
     if (collected.bytes == 0 && collected.resources.empty() && checkouts == 0) return;
     log_line(fmt::format("gc: removed {}: the files of {}, {} and {}; also {} and {}",
                          format_bytes(static_cast<double>(collected.bytes)), count_of(collected.runs.size(), "run"),

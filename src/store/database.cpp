@@ -24,7 +24,7 @@ Query::~Query() {
   database_.idle_statements_.emplace(sql_, statement_);
 }
 
-bool Query::next() {
+bool Query::step() {
   const int code = sqlite3_step(statement_);
   if (code != SQLITE_ROW && code != SQLITE_DONE) database_.fail();
   return code == SQLITE_ROW;
@@ -34,20 +34,16 @@ bool Query::is_null(int column) const { return sqlite3_column_type(statement_, c
 int64_t Query::integer(int column) const { return sqlite3_column_int64(statement_, column); }
 double Query::real(int column) const { return is_null(column) ? NAN : sqlite3_column_double(statement_, column); }
 
-std::string Query::text(int column) const {
+std::string_view Query::text(int column) const {
   const auto* bytes = reinterpret_cast<const char*>(sqlite3_column_text(statement_, column));
-  return bytes == nullptr ? "" : std::string(bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column)));
+  return {bytes, static_cast<size_t>(sqlite3_column_bytes(statement_, column))};
 }
 
-std::optional<Time> Query::time(int column) const {
-  return is_null(column) ? std::nullopt : std::optional(Time(Duration(integer(column))));
-}
-
-void Query::bind(std::nullopt_t) { sqlite3_bind_null(statement_, ++bound_); }
+void Query::bind_null() { sqlite3_bind_null(statement_, ++bound_); }
 void Query::bind_integer(int64_t value) { sqlite3_bind_int64(statement_, ++bound_, value); }
-void Query::bind(double value) { sqlite3_bind_double(statement_, ++bound_, value); }
+void Query::bind_real(double value) { sqlite3_bind_double(statement_, ++bound_, value); }
 
-void Query::bind(std::string_view value) {
+void Query::bind_text(std::string_view value) {
   const char* bytes = value.empty() ? "" : std::to_address(value.begin());
   if (sqlite3_bind_text64(statement_, ++bound_, bytes, value.size(), SQLITE_TRANSIENT, SQLITE_UTF8) != SQLITE_OK)
     database_.fail();
@@ -73,6 +69,12 @@ sqlite3_stmt* Database::take_statement(std::string_view sql) {
   sqlite3_stmt* statement = nullptr;
   if (sqlite3_prepare_v2(handle_, sql.data(), static_cast<int>(sql.size()), &statement, nullptr) != SQLITE_OK) fail();
   return statement;
+}
+
+std::vector<std::string> Database::distinct(std::string_view sql) {
+  std::vector<std::string> all;
+  for (std::string last; query(sql, last).next(last);) all.push_back(last);
+  return all;
 }
 
 void Database::execute_script(const std::string& sql) {

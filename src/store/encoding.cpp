@@ -1,8 +1,5 @@
 #include "store/encoding.h"
 
-#include <algorithm>
-#include <array>
-
 #include "base/error.h"
 #include "base/json.h"
 
@@ -12,27 +9,6 @@ namespace {
 constexpr const char* kFailureName = "failure.json";
 
 }  // namespace
-
-std::string encode_points(const std::vector<Point>& points) {
-  Json pairs = Json::array();
-  for (const auto& point : points) pairs.push_back(Json::array({point.step, json_number(point.value)}));
-  return dump_json(pairs);
-}
-
-std::vector<Point> decode_points(std::string_view text) {
-  std::vector<Point> points;
-  for (const Json& pair : parse_json(text, "the store")) points.push_back({pair.at(0), number_from_json(pair.at(1))});
-  return points;
-}
-
-std::string encode_citation(const Citation& citation) {
-  return dump_json(Json::array({citation.file, citation.line, citation.text}));
-}
-
-Citation decode_citation(std::string_view text) {
-  const Json fields = parse_json(text, "the store");
-  return {fields.at(0), fields.at(1), fields.at(2)};
-}
 
 void write_provenance(const fs::path& job_folder, const Provenance& provenance) {
   Json json = provenance;

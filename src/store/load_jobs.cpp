@@ -1,7 +1,9 @@
 // Jobs and attempts, from their rows.
+#include <utility>
+
 #include "base/error.h"
 #include "base/json.h"
-#include "store/encoding.h"
+#include "store/database.h"
 #include "store/store.h"
 
 namespace shakedown::store {
@@ -9,50 +11,28 @@ namespace {
 
 #define SHAKEDOWN_SELECT_JOBS                                                                                          \
   "SELECT id, run, purpose, parent, label, needs, spec, verdict, under_review, failure, reason, quarantined, queued, " \
-  "ran, provenance, packages, changed, diff, warnings, history_notes FROM jobs "
-
-template <typename Value>
-void read_json(const Query& row, int column, Value& value) {
-  if (!row.is_null(column)) parse_json(row.text(column), "the store").get_to(value);
-}
-
-std::vector<int64_t> ids_in(Query rows) {
-  std::vector<int64_t> ids;
-  while (rows.next()) ids.push_back(rows.integer(0));
-  return ids;
-}
+  "ran, provenance, changed, warnings, history_notes, packages, nullif(diff, '') FROM jobs "
 
 void load_attempts(Database& database, JobRecord& job) {
   Query rows = database.query(
       "SELECT number, resource, handle, submitted, started, ended, released, machines, failure FROM attempts "
       "WHERE job = ? ORDER BY number",
       job.id);
-  while (rows.next()) {
-    AttemptRecord attempt{static_cast<int>(rows.integer(0)),
-                          rows.text(1),
-                          rows.text(2),
-                          rows.time(3).value_or(Time()),
-                          rows.time(4),
-                          rows.time(5),
-                          rows.integer(6) != 0};
-    read_json(rows, 7, attempt.machines);
-    read_json(rows, 8, attempt.failure);
-    job.attempts.push_back(std::move(attempt));
-  }
+  for (AttemptRecord it; rows.next(it.number, it.resource, it.handle, it.submitted, it.started, it.ended, it.released,
+                                   it.machines, it.failure);)
+    job.attempts.push_back(it);
 }
 
 void load_metrics(Database& database, JobRecord& job) {
   Query rows = database.query(
-      "SELECT name, value, count, better, points, source, baseline FROM metrics WHERE job = ? ORDER BY position",
+      "SELECT name, value, count, better, baseline, source, points FROM metrics WHERE job = ? ORDER BY position",
       job.id);
-  while (rows.next()) {
-    job.metrics.push_back({{.name = rows.text(0),
-                            .value = rows.real(1),
-                            .count = rows.integer(2),
-                            .better = stored_enum<Better>(rows.text(3)),
-                            .points = decode_points(rows.text(4)),
-                            .source = decode_citation(rows.text(5))},
-                           rows.is_null(6) ? std::nullopt : std::optional(rows.real(6))});
+  Json source, points;
+  for (MetricRecord it;
+       rows.next(it.metric.name, it.metric.value, it.metric.count, it.metric.better, it.baseline, source, points);) {
+    Metric& metric = job.metrics.emplace_back(it).metric;
+    metric.source = {source.at(0), source.at(1), source.at(2)};
+    for (const Json& pair : points) metric.points.push_back({pair.at(0), number_from_json(pair.at(1))});
   }
 }
 
@@ -60,43 +40,26 @@ void load_test_cases(Database& database, JobRecord& job) {
   Query rows = database.query(
       "SELECT name, outcome, seconds, message, newly_failing, flaky FROM test_cases WHERE job = ? ORDER BY position",
       job.id);
-  while (rows.next()) {
-    job.test_cases.push_back({rows.text(0), stored_enum<TestOutcome>(rows.text(1)), rows.real(2), rows.text(3),
-                              rows.integer(4) != 0, rows.integer(5) != 0});
-  }
+  for (TestCaseRecord it; rows.next(it.name, it.outcome, it.seconds, it.message, it.newly_failing, it.flaky);)
+    job.test_cases.push_back(it);
 }
 
 }  // namespace
 
 std::vector<JobRecord> Store::read_jobs(Query rows) {
   std::vector<JobRecord> jobs;
-  while (rows.next()) {
-    JobRecord& job = jobs.emplace_back();
-    job.id = rows.integer(0);
-    job.run = rows.integer(1);
+  std::optional<int64_t> packages;
+  Json diff;
+  for (JobRecord job; rows.next(job.id, job.run, job.purpose, job.parent, job.label, job.needs, job.spec, job.verdict,
+                                job.under_review, job.failure, job.reason, job.quarantined, job.queued, job.ran,
+                                job.provenance, job.changed, job.warnings, job.history_notes, packages, diff);) {
     job.folder = job_folder(job.run, job.id);
-    job.purpose = stored_enum<Purpose>(rows.text(2));
-    job.parent = rows.integer(3);
-    job.label = rows.text(4);
-    read_json(rows, 5, job.needs);
-    read_json(rows, 6, job.spec);
-    job.verdict = enum_named<Verdict>(rows.text(7));
-    job.under_review = enum_named<Verdict>(rows.text(8));
-    read_json(rows, 9, job.failure);
-    job.reason = rows.text(10);
-    job.quarantined = rows.integer(11) != 0;
-    job.queued = Duration(rows.integer(12));
-    job.ran = Duration(rows.integer(13));
-    read_json(rows, 14, job.provenance);
-    if (!rows.is_null(15)) job.provenance.packages = load_packages(rows.integer(15));
-    read_json(rows, 16, job.changed);
-    if (const std::string diff = rows.text(17); !diff.empty())
-      job.diff = comparison_record(parse_json(diff, "the store"));
-    read_json(rows, 18, job.warnings);
-    read_json(rows, 19, job.history_notes);
-    load_attempts(database_, job);
-    load_metrics(database_, job);
-    load_test_cases(database_, job);
+    if (packages) job.provenance.packages = load_packages(*packages);
+    if (!diff.is_null()) job.diff = comparison_record(std::exchange(diff, nullptr));
+    load_attempts(*database_, job);
+    load_metrics(*database_, job);
+    load_test_cases(*database_, job);
+    jobs.push_back(std::exchange(job, {}));
   }
   return jobs;
 }
@@ -104,45 +67,44 @@ std::vector<JobRecord> Store::read_jobs(Query rows) {
 std::shared_ptr<const Packages> Store::load_packages(int64_t id) {
   if (const auto known = package_sets_.find(id); known != package_sets_.end()) return known->second;
   auto packages = std::make_shared<Packages>();
-  Query row = database_.query("SELECT packages FROM package_sets WHERE id = ?", id);
-  if (row.next()) read_json(row, 0, *packages);
+  database_->query("SELECT packages FROM package_sets WHERE id = ?", id).next(*packages);
   return package_sets_[id] = packages;
 }
 
 RunRecord Store::load_run(RunId id, bool with_jobs) {
-  Query row = database_.query("SELECT id, suite, vars, options, git, started, ended FROM runs WHERE id = ?", id);
-  if (!row.next()) reject("there is no run {} in {}; `shakedown status --all` lists the runs", id, home_.native());
-  RunRecord run = read_run(row);
+  auto runs =
+      read_runs(database_->query("SELECT id, suite, vars, options, git, started, ended FROM runs WHERE id = ?", id));
+  if (runs.empty()) reject("there is no run {} in {}; `shakedown status --all` lists the runs", id, home_.native());
   if (with_jobs)
-    run.jobs = read_jobs(database_.query(SHAKEDOWN_SELECT_JOBS "WHERE run = ? AND label = '' ORDER BY id", id));
-  return run;
+    runs[0].jobs = read_jobs(database_->query(SHAKEDOWN_SELECT_JOBS "WHERE run = ? AND label = '' ORDER BY id", id));
+  return std::move(runs[0]);
 }
 
 JobRecord Store::load_job(JobId id) {
-  auto jobs = read_jobs(database_.query(SHAKEDOWN_SELECT_JOBS "WHERE id = ?", id));
+  auto jobs = read_jobs(database_->query(SHAKEDOWN_SELECT_JOBS "WHERE id = ?", id));
   if (jobs.empty())
     reject("there is no job {} in {}; `shakedown status` lists the jobs with their ids", id, home_.native());
   return std::move(jobs[0]);
 }
 
 std::vector<JobRecord> Store::load_side_jobs(RunId run) {
-  return read_jobs(database_.query(SHAKEDOWN_SELECT_JOBS "WHERE run = ? AND label != '' ORDER BY id", run));
+  return read_jobs(database_->query(SHAKEDOWN_SELECT_JOBS "WHERE run = ? AND label != '' ORDER BY id", run));
 }
 
 std::vector<JobId> Store::earlier_jobs(const std::string& series, JobId before, size_t most) {
-  return ids_in(database_.query(
-      "SELECT id FROM jobs WHERE series = ? AND id < ? AND label = '' AND verdict IS NOT NULL ORDER BY id DESC LIMIT ?",
-      series, before, most));
+  constexpr auto kSql =
+      "SELECT id FROM jobs WHERE series = ? AND id < ? AND label = '' AND verdict IS NOT NULL ORDER BY id DESC LIMIT ?";
+  return database_->query(kSql, series, before, most).all<JobId>();
 }
 
 std::vector<RunId> Store::later_main_runs(const std::string& series, JobId after) {
-  return ids_in(
-      database_.query("SELECT run FROM jobs WHERE series = ? AND id > ? AND purpose = 'main'", series, after));
+  constexpr auto kSql = "SELECT run FROM jobs WHERE series = ? AND id > ? AND purpose = 'main'";
+  return database_->query(kSql, series, after).all<RunId>();
 }
 
 std::vector<RunId> Store::later_unfinished_runs(const std::string& series, JobId after) {
-  return ids_in(database_.query("SELECT run FROM jobs WHERE series = ? AND id > ? AND verdict IS NULL AND label = ''",
-                                series, after));
+  constexpr auto kSql = "SELECT run FROM jobs WHERE series = ? AND id > ? AND verdict IS NULL AND label = ''";
+  return database_->query(kSql, series, after).all<RunId>();
 }
 
 }  // namespace shakedown::store

@@ -2,27 +2,21 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "model/names.h"
-#include "store/encoding.h"
+#include "store/database.h"
 #include "store/store.h"
 
 namespace shakedown::store {
 namespace {
 
-std::optional<std::string> failure_text(const std::optional<Failure>& failure) {
-  return failure ? std::optional(dump_json(*failure)) : std::nullopt;
-}
-
-std::optional<std::string_view> verdict_text(std::optional<Verdict> verdict) {
-  return verdict ? std::optional(name_of(*verdict)) : std::nullopt;
-}
-
 void save_metrics(Database& database, const JobRecord& job) {
   database.execute("DELETE FROM metrics WHERE job = ?", job.id);
   int position = 0;
   for (const auto& [metric, baseline] : job.metrics) {
+    Json points = Json::array();
+    for (const Point& point : metric.points) points.push_back(Json::array({point.step, json_number(point.value)}));
     database.execute("INSERT INTO metrics VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", job.id, position++, metric.name,
-                     metric.value, metric.count, name_of(metric.better), baseline, encode_citation(metric.source),
-                     encode_points(metric.points));
+                     metric.value, metric.count, metric.better, baseline,
+                     Json::array({metric.source.file, metric.source.line, metric.source.text}), points);
   }
 }
 
@@ -31,54 +25,51 @@ void save_test_cases(Database& database, const JobRecord& job) {
   int position = 0;
   for (const TestCaseRecord& test : job.test_cases) {
     database.execute("INSERT INTO test_cases VALUES (?, ?, ?, ?, coalesce(?, 0), ?, ?, ?)", job.id, position++,
-                     test.name, name_of(test.outcome), test.seconds, test.message, test.newly_failing, test.flaky);
+                     test.name, test.outcome, test.seconds, test.message, test.newly_failing, test.flaky);
   }
 }
 
 }  // namespace
 
 JobId Store::next_job_id() {
-  Query row = database_.query("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'");
-  return (row.next() ? row.integer(0) : 0) + 1;
+  return database_->query("SELECT seq FROM sqlite_sequence WHERE name = 'jobs'").first<JobId>().value_or(0) + 1;
 }
 
 void Store::add_job(JobRecord& job) {
-  database_.execute(
+  database_->execute(
       "INSERT INTO jobs (run, name, series, purpose, parent, label, needs, spec, quarantined, provenance) "
       "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      job.run, job.spec.name, canonical_name(job.spec.name), name_of(job.purpose), job.parent, job.label,
-      dump_json(job.needs), dump_json(job.spec), job.quarantined, dump_json(job.provenance));
-  job.id = database_.last_id();
+      job.run, job.spec.name, canonical_name(job.spec.name), job.purpose, job.parent, job.label, job.needs, job.spec,
+      job.quarantined, job.provenance);
+  job.id = database_->last_id();
   job.folder = job_folder(job.run, job.id);
 }
 
 void Store::save_spec(const JobRecord& job) {
-  database_.execute("UPDATE jobs SET spec = ?, provenance = ? WHERE id = ?", dump_json(job.spec),
-                    dump_json(job.provenance), job.id);
+  database_->execute("UPDATE jobs SET spec = ?, provenance = ? WHERE id = ?", job.spec, job.provenance, job.id);
 }
 
 void Store::save_result(JobRecord& job) {
   auto& packages = job.provenance.packages;
   const auto package_set = packages ? std::optional(save_packages(packages)) : std::nullopt;
-  database_.transaction([&] {
-    database_.execute(
+  database_->transaction([&] {
+    database_->execute(
         "UPDATE jobs SET verdict = ?, under_review = ?, failure = ?, reason = ?, queued = ?, ran = ?, provenance = ?, "
         "packages = ?, changed = ?, diff = ?, warnings = ?, history_notes = ? WHERE id = ?",
-        verdict_text(job.verdict), verdict_text(job.under_review), failure_text(job.failure), job.reason, job.queued,
-        job.ran, dump_json(job.provenance), package_set, dump_json(job.changed),
-        job.diff ? dump_json(*job.diff->json) : "", dump_json(job.warnings), dump_json(job.history_notes), job.id);
-    save_metrics(database_, job);
-    save_test_cases(database_, job);
+        job.verdict, job.under_review, job.failure, job.reason, job.queued, job.ran, job.provenance, package_set,
+        job.changed, job.diff ? dump_json(*job.diff->json) : "", job.warnings, job.history_notes, job.id);
+    save_metrics(*database_, job);
+    save_test_cases(*database_, job);
   });
 }
 
 void Store::save_attempt(const JobRecord& job, const AttemptRecord& attempt) {
-  database_.execute(
+  database_->execute(
       "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
       "handle = ?6, started = ?8, ended = ?9, released = ?10, machines = ?11, failure = ?12",
       job.id, attempt.number, job.spec.where.target.name, job.spec.where.total_hosts(), attempt.resource,
-      attempt.handle, attempt.submitted, attempt.started, attempt.ended, attempt.released, dump_json(attempt.machines),
-      failure_text(attempt.failure));
+      attempt.handle, attempt.submitted, attempt.started, attempt.ended, attempt.released, attempt.machines,
+      attempt.failure);
 }
 
 int64_t Store::save_packages(std::shared_ptr<const Packages>& packages) {
@@ -89,11 +80,10 @@ int64_t Store::save_packages(std::shared_ptr<const Packages>& packages) {
   }
   const std::string text = dump_json(*packages);
   const std::string digest = sha256_hex(text);
-  database_.execute("INSERT OR IGNORE INTO package_sets (digest, packages) VALUES (?, ?)", digest, text);
-  Query row = database_.query("SELECT id FROM package_sets WHERE digest = ?", digest);
-  row.next();
-  package_sets_[row.integer(0)] = packages;
-  return row.integer(0);
+  database_->execute("INSERT OR IGNORE INTO package_sets (digest, packages) VALUES (?, ?)", digest, text);
+  const int64_t id = *database_->query("SELECT id FROM package_sets WHERE digest = ?", digest).first<int64_t>();
+  package_sets_[id] = packages;
+  return id;
 }
 
 }  // namespace shakedown::store

@@ -22,13 +22,8 @@ bool on_network_file_system(const fs::path& file) {
          std::ranges::count(kTypes, static_cast<uint32_t>(system.f_type)) > 0;
 }
 
-std::string first_value(Database& database, std::string_view sql) {
-  Query query = database.query(sql);
-  return query.next() ? query.text(0) : "";
-}
-
 size_t checked_version(Database& database, size_t known) {
-  const size_t version = std::stoull(first_value(database, "PRAGMA user_version"));
+  const size_t version = database.query("PRAGMA user_version").first<size_t>().value_or(0);
   if (version > known) {
     reject(
         "{} is from a newer Shakedown (store version {}; this one knows up to {}); upgrade Shakedown, or use another "
@@ -52,7 +47,7 @@ void migrate(Database& database, std::span<const std::string> steps) {
   // With WAL, NORMAL survives a kill and stays whole after a power cut, with no sync for each commit.
   database.execute_script(
       fmt::format("PRAGMA foreign_keys = ON; PRAGMA synchronous = {}", mode == "wal" ? "NORMAL" : "FULL"));
-  if (first_value(database, "PRAGMA journal_mode") != mode) {
+  if (database.query("PRAGMA journal_mode").first<std::string>() != mode) {
     // SQLite does not wait for others when it changes the mode.
     const Fd lock = lock_file(database.file().parent_path() / "store.lock");
     database.execute_script("PRAGMA journal_mode = " + mode);

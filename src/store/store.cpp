@@ -5,8 +5,8 @@
 #include <thread>
 
 #include "base/error.h"
-#include "base/json.h"
-#include "store/encoding.h"
+#include "model/green.h"
+#include "store/database.h"
 #include "store/schema.h"
 
 namespace shakedown::store {
@@ -28,9 +28,18 @@ fs::path database_in_new_home(const fs::path& home) {
 
 }  // namespace
 
-Store::Store(const fs::path& home) : home_(home), database_(database_in_new_home(home)) {
-  migrate(database_, migrations());
+std::string_view verdict_word(std::optional<Verdict> verdict, std::optional<Sameness> comparison) {
+  if (!verdict) return "unfinished";
+  return verdict == Verdict::passed && !is_green(verdict, comparison) ? "undecided" : name_of(*verdict);
 }
+
+Store::Store(const fs::path& home) : home_(home), database_(std::make_unique<Database>(database_in_new_home(home))) {
+  migrate(*database_, migrations());
+}
+
+Store::~Store() = default;
+
+void Store::transaction(const std::function<void()>& work) { database_->transaction(work); }
 
 void Store::make_home(const fs::path& home) {
   make_folders(home);
@@ -53,10 +62,10 @@ fs::path Store::job_folder(RunId run, JobId job) const { return run_folder(run) 
 
 Fd Store::add_run(RunRecord& run) {
   Fd lock;
-  database_.transaction([&] {
-    database_.execute("INSERT INTO runs (suite, vars, options, git, started) VALUES (?, ?, ?, ?, ?)",
-                      run.suite.native(), dump_json(run.vars), dump_json(run.options), dump_json(run.git), run.started);
-    run.id = database_.last_id();
+  database_->transaction([&] {
+    database_->execute("INSERT INTO runs (suite, vars, options, git, started) VALUES (?, ?, ?, ?, ?)",
+                       run.suite.native(), run.vars, run.options, run.git, run.started);
+    run.id = database_->last_id();
     run.home = home_;
     run.folder = run_folder(run.id);
     // Files from a store that was deleted must not pass for this run's.
@@ -80,73 +89,66 @@ Fd Store::take_over(RunId run) {
 
 bool Store::is_owned(RunId run) const { return is_locked(run_folder(run) / kOwnerLockName); }
 
-void Store::end_run(RunId run, Time time) { database_.execute("UPDATE runs SET ended = ? WHERE id = ?", time, run); }
+void Store::end_run(RunId run, Time time) { database_->execute("UPDATE runs SET ended = ? WHERE id = ?", time, run); }
 
 void Store::reopen_run(RunId run) {
-  database_.execute("DELETE FROM cancellations WHERE run = ?", run);
-  database_.execute("UPDATE runs SET ended = NULL WHERE id = ?", run);
+  database_->execute("DELETE FROM cancellations WHERE run = ?", run);
+  database_->execute("UPDATE runs SET ended = NULL WHERE id = ?", run);
 }
 
-RunRecord Store::read_run(const Query& row) const {
-  RunRecord run{.id = row.integer(0), .suite = row.text(1), .home = home_, .folder = run_folder(row.integer(0))};
-  parse_json(row.text(2), "the store").get_to(run.vars);
-  parse_json(row.text(3), "the store").get_to(run.options);
-  parse_json(row.text(4), "the store").get_to(run.git);
-  run.started = row.time(5).value_or(Time());
-  run.ended = row.time(6);
-  return run;
+std::vector<RunRecord> Store::read_runs(Query rows) const {
+  std::vector<RunRecord> runs;
+  for (RunRecord run{.home = home_};
+       rows.next(run.id, run.suite, run.vars, run.options, run.git, run.started, run.ended);)
+    runs.emplace_back(run).folder = run_folder(run.id);
+  return runs;
 }
 
 std::vector<RunRecord> Store::list_runs() {
-  std::vector<RunRecord> runs;
-  Query rows = database_.query("SELECT id, suite, vars, options, git, started, ended FROM runs ORDER BY id");
-  while (rows.next()) runs.push_back(read_run(rows));
-  return runs;
+  return read_runs(database_->query("SELECT id, suite, vars, options, git, started, ended FROM runs ORDER BY id"));
 }
 
 std::vector<RunTally> Store::tally_runs() {
   std::vector<RunTally> tallies;
   for (const RunRecord& run : list_runs()) {
     RunTally& tally = tallies.emplace_back(RunTally{run, !run.ended && is_owned(run.id)});
-    Query rows = database_.query(
-        "SELECT coalesce(verdict, 'unfinished'), count(*) FROM jobs WHERE run = ? AND label = '' GROUP BY 1", run.id);
-    while (rows.next()) tally.jobs[rows.text(0)] = rows.integer(1);
+    Query rows =
+        database_->query("SELECT verdict," SHAKEDOWN_COMPARISON "FROM jobs WHERE run = ? AND label = ''", run.id);
+    std::optional<Verdict> verdict;
+    for (std::optional<Sameness> comparison; rows.next(verdict, comparison);)
+      ++tally.jobs[std::string(verdict_word(verdict, comparison))];
   }
   return tallies;
 }
 
 std::optional<RunId> Store::latest_run() {
-  Query row = database_.query(
-      "SELECT id FROM runs WHERE json_extract(options, '$.bisection') IS NULL ORDER BY id DESC LIMIT 1");
-  return row.next() ? std::optional(row.integer(0)) : std::nullopt;
+  return database_->query("SELECT id FROM runs WHERE options ->> 'bisection' IS NULL ORDER BY id DESC LIMIT 1")
+      .first<RunId>();
 }
 
 int Store::hosts_in_use(const std::string& target) {
   int hosts = 0;
-  Query rows = database_.query(
-      "SELECT jobs.run, sum(hosts) FROM attempts JOIN jobs ON jobs.id = job WHERE target = ? AND NOT released GROUP BY "
-      "1",
+  Query rows = database_->query(
+      "SELECT run, sum(hosts) FROM attempts JOIN jobs ON id = job WHERE target = ? AND NOT released GROUP BY 1",
       target);
-  while (rows.next()) hosts += is_owned(rows.integer(0)) ? static_cast<int>(rows.integer(1)) : 0;
+  for (RunId run = 0; rows.next(run);) hosts += is_owned(run) ? rows.get<int>(1) : 0;
   return hosts;
 }
 
 std::vector<TargetSpec> Store::targets_with_leftovers() {
   std::vector<TargetSpec> targets;
-  Query rows = database_.query("SELECT max(job) FROM attempts WHERE NOT released GROUP BY target");
-  while (rows.next()) targets.push_back(load_job(rows.integer(0)).spec.where.target);
+  for (const JobId job :
+       database_->query("SELECT max(job) FROM attempts WHERE NOT released GROUP BY target").all<JobId>())
+    targets.push_back(load_job(job).spec.where.target);
   return targets;
 }
 
 void Store::request_cancel(RunId run, JobId job) {
-  database_.execute("INSERT OR IGNORE INTO cancellations VALUES (?, ?)", run, job);
+  database_->execute("INSERT OR IGNORE INTO cancellations VALUES (?, ?)", run, job);
 }
 
 std::vector<JobId> Store::cancel_requests(RunId run) {
-  std::vector<JobId> jobs;
-  Query rows = database_.query("SELECT job FROM cancellations WHERE run = ?", run);
-  while (rows.next()) jobs.push_back(rows.integer(0));
-  return jobs;
+  return database_->query("SELECT job FROM cancellations WHERE run = ?", run).all<JobId>();
 }
 
 }  // namespace shakedown::store

@@ -1,15 +1,18 @@
 // The home folder: an SQLite database, and a folder for each run and job.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "model/records.h"
-#include "store/database.h"
 
 namespace shakedown::store {
+
+class Database;
+class Query;
 
 // A run, and the lock that makes this process its owner.
 struct OwnedRun {
@@ -17,11 +20,15 @@ struct OwnedRun {
   Fd lock;
 };
 
+// For counting jobs: the verdict, or "unfinished", or "undecided" for a pass that is not green.
+std::string_view verdict_word(std::optional<Verdict> verdict, std::optional<Sameness> comparison);
+
 // For one thread at a time. Any number of processes may use one home.
 class Store {
  public:
   // Creates the home if need be.
   explicit Store(const fs::path& home);
+  ~Store();
   // The folder alone, hidden from git.
   static void make_home(const fs::path& home);
   static bool exists(const fs::path& home);
@@ -29,9 +36,9 @@ class Store {
   static std::unique_ptr<Store> open_existing(const fs::path& home);
 
   const fs::path& home() const { return home_; }
-  Database& database() { return database_; }
+
   // All of `work` or none. It takes the write lock first, so what it reads stays true. May be nested.
-  void transaction(const std::function<void()>& work) { database_.transaction(work); }
+  void transaction(const std::function<void()>& work);
 
   // Sets the run's id, home and folder, and returns its lock: whoever holds that owns the run.
   Fd add_run(RunRecord& run);
@@ -74,14 +81,16 @@ class Store {
   std::vector<JobId> cancel_requests(RunId run);
 
  private:
+  friend Database& database_of(Store& store) { return *store.database_; }
+
   fs::path run_folder(RunId run) const;
-  RunRecord read_run(const Query& row) const;
+  std::vector<RunRecord> read_runs(Query rows) const;
   std::vector<JobRecord> read_jobs(Query rows);
   int64_t save_packages(std::shared_ptr<const Packages>& packages);
   std::shared_ptr<const Packages> load_packages(int64_t id);
 
   fs::path home_;
-  Database database_;
+  std::unique_ptr<Database> database_;
   std::map<int64_t, std::shared_ptr<const Packages>> package_sets_;
 };
 

@@ -228,7 +228,8 @@ def test_quarantine_and_an_undecided_comparison_count_as_they_do_for_report(proj
     server.sql("UPDATE jobs SET diff = ? WHERE name = 'good'", '{"verdict": "unknown"}')
     (run,) = view(server, "runs")["runs"]
     assert run["outcome"] == project.json("report", status=3)["outcome"] == "undecided"
-    assert run["jobs"] == {"passed": 1, "quarantined": 1}
+    assert run["jobs"] == {"undecided": 1, "quarantined": 1}
+    assert badge_of(server, test="good") == "good: 1 of 1 undecided"
 
 
 def test_the_description_is_valid_and_has_every_route(nights_server):

@@ -10,8 +10,8 @@
 #include "cli/comparing.h"
 #include "cli/console.h"
 #include "cli/selection.h"
+#include "github/actions.h"
 #include "report/run/reports.h"
-#include "service/github/actions.h"
 
 namespace shakedown::cli {
 namespace {
@@ -76,9 +76,8 @@ app::OpenRun resume_or_begin(app::Session& session, const RunFlags& flags, const
 Exit run_suite(const RunFlags& flags, const Common& common) {
   if (flags.jobs && *flags.jobs < 1) reject("-j must be at least 1, but it is {}", *flags.jobs);
   check_bisect_flags(flags.bisect, flags.budget);
-  std::optional<service::github::Workflow> workflow;
-  if (flags.comment || flags.comment_name)
-    workflow = service::github::take_workflow(flags.comment_name.value_or("actions"));
+  std::optional<github::Workflow> workflow;
+  if (flags.comment || flags.comment_name) workflow = github::take_workflow(flags.comment_name.value_or("actions"));
   Console console(common.home(suite_file_of(flags.selection).parent_path()));
   app::OpenRun owned = (flags.resume ? resume_or_begin : begin_run)(console.session(), flags, common);
   RunRecord& run = owned.record;

@@ -1,8 +1,10 @@
 #include <algorithm>
 
+#include "base/environment.h"
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "base/unicode.h"
 #include "base/url.h"
@@ -10,8 +12,6 @@
 #include "cli/durations.h"
 #include "cli/selection.h"
 #include "model/requests.h"
-#include "service/environment.h"
-#include "service/log.h"
 #include "service/service.h"
 
 namespace shakedown::cli {
@@ -29,12 +29,12 @@ struct ServeFlags {
   std::string older_than = "30d";
   std::string shared_older_than = "2d";
   int keep = 0;
-  service::github::Flags github;
+  github::Flags github;
 };
 
 std::string given_token(const std::string& file) {
   constexpr size_t kShortest = 16;
-  const std::string inherited = service::take_variable("SHAKEDOWN_TOKEN");
+  const std::string inherited = take_variable("SHAKEDOWN_TOKEN");
   if (file.empty() && inherited.empty()) return "";
   std::string token(trim(decode_text(file.empty() ? inherited : read_file(file))));
   if (token.size() < kShortest || !std::ranges::all_of(token, [](char byte) { return byte > ' ' && byte <= '~'; })) {
@@ -55,7 +55,7 @@ std::string checked_url(std::string url) {
 Exit serve_suite(const ServeFlags& flags, const Common& common) {
   service::Settings settings = flags.settings;
   settings.token = given_token(flags.token_file);
-  settings.github = options_of(flags.github, service::github::take_credentials());
+  settings.github = options_of(flags.github, github::take_credentials());
   if (settings.most_jobs.value_or(1) < 1) reject("-j must be at least 1, but it is {}", *settings.most_jobs);
   if (flags.keep < 0) reject("--gc-keep must be 0 or more, but it is {}", flags.keep);
   if (flags.no_follow && !settings.branch.empty()) reject("--branch and --no-follow contradict each other");
@@ -74,8 +74,8 @@ Exit serve_suite(const ServeFlags& flags, const Common& common) {
   prepare_process_for_runs();
   service::serve(settings, [&](const service::Serving& serving) {
     const bool kept = !serving.token_file.empty();
-    service::log_line(fmt::format("listening on {}{}", serving.address,
-                                  kept ? "; the token for changes is in " + serving.token_file.native() : ""));
+    log_line(fmt::format("listening on {}{}", serving.address,
+                         kept ? "; the token for changes is in " + serving.token_file.native() : ""));
     if (!common.json) return;
     print_json({{"address", serving.address},
                 {"url", serving.url},

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/log.h"
 #include "base/text.h"
-#include "service/log.h"
+#include "model/names.h"
+#include "store/serving/served_runs.h"
 #include "suite/schedule.h"
 
 namespace shakedown::service {
@@ -23,11 +25,11 @@ constexpr Duration kTimeToReattach = seconds(30);
 constexpr size_t kMostFiringsAtOnce = 100;
 
 // The earliest one stands for all that are left out.
-std::deque<Firing> times_due(const ScheduleRecord& record, Time now) {
+std::deque<store::Firing> times_due(const store::ScheduleRecord& record, Time now) {
   const auto schedule = suite::Schedule::named(record.name);
-  std::deque<Firing> due;
+  std::deque<store::Firing> due;
   for (Time time = schedule.next_after(record.settled); time <= now; time = schedule.next_after(time)) {
-    due.push_back({.schedule = record.name, .due = time, .outcome = Firing::Kind::missed});
+    due.push_back({.schedule = record.name, .due = time, .outcome = store::Firing::Kind::missed});
     if (due.size() <= kMostFiringsAtOnce) continue;
     due[1].times += due[0].times;
     due.pop_front();
@@ -37,21 +39,42 @@ std::deque<Firing> times_due(const ScheduleRecord& record, Time now) {
 
 }  // namespace
 
-Scheduler::Scheduler(Loop& loop, store::Database& database, Duration catch_up, Hooks hooks)
-    : loop_(loop), database_(database), catch_up_(catch_up), hooks_(std::move(hooks)), began_(loop.now()) {}
+void adopt_plan(store::Store& store, const suite::Plan& plan, Time now) {
+  std::vector<std::string> series;
+  std::vector<store::ScheduleRecord> schedules;
+  for (const auto& job : plan.jobs()) {
+    series.push_back(canonical_name(job.name));
+    for (const std::string& name : job.schedules) {
+      auto schedule = std::ranges::find(schedules, name, &store::ScheduleRecord::name);
+      if (schedule == schedules.end()) schedule = schedules.insert(schedule, {.name = name});
+      if (std::ranges::count(schedule->tests, job.test) == 0) schedule->tests.push_back(job.test);
+      schedule->jobs.push_back(job.name);
+    }
+  }
+  const std::vector<store::ScheduleRecord> before = load_schedules(store);
+  for (store::ScheduleRecord& schedule : schedules) {
+    const auto old = std::ranges::find(before, schedule.name, &store::ScheduleRecord::name);
+    schedule.settled = old == before.end() ? now : old->settled;
+    schedule.next = suite::Schedule::named(schedule.name).next_after(schedule.settled);
+  }
+  save_served_jobs(store, series, schedules);
+}
+
+Scheduler::Scheduler(Loop& loop, store::Store& store, Duration catch_up, Hooks hooks)
+    : loop_(loop), store_(store), catch_up_(catch_up), hooks_(std::move(hooks)), began_(loop.now()) {}
 
 void Scheduler::wake() {
   timer_ = loop_.after(kLongestSleep, [this] { wake(); });  // in case what follows throws
   if (refreshing_) return;
   const Time now = loop_.now();
-  const bool any_due = std::ranges::any_of(load_schedules(database_), [&](const ScheduleRecord& record) {
+  const bool any_due = std::ranges::any_of(load_schedules(store_), [&](const store::ScheduleRecord& record) {
     return !starting_.contains(record.name) && suite::Schedule::named(record.name).next_after(record.settled) <= now;
   });
   if (!any_due) return sleep();
   refreshing_ = true;
   hooks_.refresh([this, now] {
     refreshing_ = false;
-    for (const ScheduleRecord& record : load_schedules(database_)) {
+    for (const store::ScheduleRecord& record : load_schedules(store_)) {
       if (!starting_.contains(record.name)) settle(record, now);
     }
     sleep();
@@ -61,30 +84,30 @@ void Scheduler::wake() {
 void Scheduler::sleep() {
   const Time now = loop_.now();
   Duration pause = kLongestSleep;
-  for (const ScheduleRecord& record : load_schedules(database_)) {
+  for (const store::ScheduleRecord& record : load_schedules(store_)) {
     if (starting_.contains(record.name)) continue;
     const Time next = suite::Schedule::named(record.name).next_after(record.settled);
-    if (next != record.next) database_.execute("UPDATE schedules SET next = ? WHERE name = ?", next, record.name);
+    if (next != record.next) save_next_time(store_, record.name, next);
     pause = std::min<Duration>(pause, next > now ? next - now : seconds(2));
   }
   timer_ = loop_.after(pause, [this] { wake(); });
 }
 
 // Lateness counts from `noticed`, so that a slow fetch does not cost a run.
-void Scheduler::settle(const ScheduleRecord& schedule, Time noticed) {
-  std::deque<Firing> missed = times_due(schedule, loop_.now());
-  std::optional<Firing> latest;
+void Scheduler::settle(const store::ScheduleRecord& schedule, Time noticed) {
+  std::deque<store::Firing> missed = times_due(schedule, loop_.now());
+  std::optional<store::Firing> latest;
   if (!missed.empty() && noticed - missed.back().due <= std::max(catch_up_, kStillOnTime)) {
     latest = std::move(missed.back());
     missed.pop_back();
   }
   if (!missed.empty()) {
-    database_.transaction([&] {
-      for (Firing& firing : missed) {
+    store_.transaction([&] {
+      for (store::Firing& firing : missed) {
         firing.detail = "the server was not running";
-        save_firing(database_, firing);
+        save_firing(store_, firing);
       }
-      Firing outage = missed.back();
+      store::Firing outage = missed.back();
       outage.times = static_cast<int64_t>(missed.size()) - 1 + missed.front().times;
       no_run_listener_(outage);
     });
@@ -92,29 +115,31 @@ void Scheduler::settle(const ScheduleRecord& schedule, Time noticed) {
                          count_of(missed.size() - 1 + missed.front().times, "run"), format_time(missed.back().due)));
   }
   if (!latest) return;
-  if (const auto going = unfinished_run_of(schedule.name)) {
+  if (const auto going = unfinished_run_of(store_, schedule.name)) {
     if (loop_.now() - began_ < kTimeToReattach && latest->due < began_) return;
-    return record_without_run(
-        {schedule.name, latest->due, Firing::Kind::overlap, going, 1, fmt::format("run {} was still going", *going)});
+    return record_without_run({schedule.name, latest->due, store::Firing::Kind::overlap, going, 1,
+                               fmt::format("run {} was still going", *going)});
   }
-  latest->outcome = Firing::Kind::ran;
+  latest->outcome = store::Firing::Kind::ran;
   if (noticed - latest->due > kStillOnTime) latest->detail = format_duration(noticed - latest->due) + " late";
-  start(schedule.name, latest, [this, firing = *latest](const Started& started) {
-    if (!started.run) record_without_run({firing.schedule, firing.due, Firing::Kind::error, {}, 1, started.error});
+  start(schedule.name, latest, [this, firing = *latest](const app::Started& started) {
+    if (!started.run)
+      record_without_run({firing.schedule, firing.due, store::Firing::Kind::error, {}, 1, started.error});
   });
 }
 
-void Scheduler::run_now(const std::string& schedule, const Runs::OnStarted& done) {
+void Scheduler::run_now(const std::string& schedule, const app::OnStarted& done) {
   hooks_.refresh([this, schedule, done] {
-    const auto going = unfinished_run_of(schedule);
+    const auto going = unfinished_run_of(store_, schedule);
     if (!going && !starting_.contains(schedule)) return start(schedule, std::nullopt, done);
     done({.error = going ? fmt::format("run {} of this schedule is still going", *going) : "this schedule is starting",
           .bad_input = true});
   });
 }
 
-void Scheduler::start(const std::string& schedule, const std::optional<Firing>& firing, const Runs::OnStarted& done) {
-  hooks_.start(schedule, firing, [this, schedule, done](const Started& started) {
+void Scheduler::start(const std::string& schedule, const std::optional<store::Firing>& firing,
+                      const app::OnStarted& done) {
+  hooks_.start(schedule, firing, [this, schedule, done](const app::Started& started) {
     starting_.erase(schedule);
     done(started);
     wake();
@@ -122,20 +147,12 @@ void Scheduler::start(const std::string& schedule, const std::optional<Firing>& 
   starting_.insert(schedule);
 }
 
-void Scheduler::record_without_run(const Firing& firing) {
-  database_.transaction([&] {
-    save_firing(database_, firing);
+void Scheduler::record_without_run(const store::Firing& firing) {
+  store_.transaction([&] {
+    save_firing(store_, firing);
     no_run_listener_(firing);
   });
   log_line(fmt::format("schedule {}: no run at {}: {}", firing.schedule, format_time(firing.due), firing.detail));
-}
-
-std::optional<RunId> Scheduler::unfinished_run_of(const std::string& schedule) {
-  auto row = database_.query(
-      "SELECT run FROM served_runs JOIN runs ON id = run WHERE NOT announced AND ended IS NULL "
-      "AND origin = 'schedule' AND json_extract(options, '$.schedule') = ?",
-      schedule);
-  return row.next() ? std::optional(row.integer(0)) : std::nullopt;
 }
 
 }  // namespace shakedown::service

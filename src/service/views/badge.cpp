@@ -32,7 +32,8 @@ BadgeMessage badge_message(const Board& board, const BadgeChoice& choice) {
   for (const BoardRow& row : board.rows) {
     if (!is_chosen(row, choice)) continue;
     const store::PastJob& job = row.standing.decisive;
-    const report::JobState state = job.accepted ? passed : report::state_of(job.verdict, job.quarantined);
+    const report::JobState state =
+        job.accepted ? passed : report::state_of(job.verdict, job.quarantined, job.comparison);
     if (state == quarantined) continue;
     ++all;
     ++(state == failed || state == regressed ? broken : state == passed && !row.missed_its_last_turn() ? good : open);

@@ -5,9 +5,9 @@
 
 #include "base/json.h"
 #include "model/names.h"
-#include "service/schedule/record.h"
 #include "service/views/parts.h"
 #include "service/views/views.h"
+#include "store/serving/schedules.h"
 
 namespace shakedown::service::views {
 namespace {
@@ -18,23 +18,17 @@ constexpr std::chrono::days kForgottenAfter{35};
 constexpr size_t kMostFirings = 5000;
 constexpr size_t kRunsOnFirstPage = 5;
 
-std::set<std::string> served_series(store::Database& database) {
-  std::set<std::string> all;
-  for (store::Query rows = database.query("SELECT series FROM served_jobs"); rows.next();) all.insert(rows.text(0));
-  return all;
-}
-
-void add_missed_turns(store::Database& database, Time since, std::vector<BoardRow>& rows) {
+void add_missed_turns(store::Store& store, Time since, std::vector<BoardRow>& rows) {
   std::map<std::string, std::vector<Time>> by_schedule;
-  for (const Firing& firing : load_firings(database, since, kMostFirings)) {
-    if (firing.outcome == Firing::Kind::ran) continue;
+  for (const store::Firing& firing : load_firings(store, since, kMostFirings)) {
+    if (firing.outcome == store::Firing::Kind::ran) continue;
     std::vector<Time>& times = by_schedule[firing.schedule];
     if (times.size() < kRecentInRow) times.push_back(firing.due);
   }
   if (by_schedule.empty()) return;
   std::map<std::string_view, BoardRow*> by_series;
   for (BoardRow& row : rows) by_series[row.job.series] = &row;
-  for (const ScheduleRecord& schedule : load_schedules(database)) {
+  for (const store::ScheduleRecord& schedule : load_schedules(store)) {
     for (const std::string& name : schedule.jobs) {
       const auto found = by_series.find(canonical_name(name));
       if (found == by_series.end()) continue;
@@ -77,10 +71,10 @@ Json row_json(const BoardRow& row) {
 }  // namespace
 
 Board load_board(store::Store& store) {
-  store::Database& database = store.database();
-  store::Standings standings(database);
-  std::set<std::string> served = served_series(database);
-  const std::optional<SuiteRecord> suite = load_suite_record(database);
+  store::Standings standings(store);
+  const std::vector<std::string> of_suite = served_series(store);
+  std::set<std::string> served(of_suite.begin(), of_suite.end());
+  const std::optional<store::SuiteRecord> suite = load_suite_record(store);
 
   std::vector<std::pair<std::string, Time>> last_seen;
   Time newest;
@@ -103,7 +97,7 @@ Board load_board(store::Store& store) {
     row.retired = knows_suite && !in_suite && time < *suite->loaded;
   }
   board.never_ran.assign(served.begin(), served.end());
-  add_missed_turns(database, newest - kForgottenAfter, board.rows);
+  add_missed_turns(store, newest - kForgottenAfter, board.rows);
   return board;
 }
 

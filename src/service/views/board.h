@@ -11,7 +11,7 @@ namespace shakedown::service::views {
 inline constexpr size_t kRecentInRow = 10;
 
 struct BoardRow {
-  store::SeriesStanding standing;
+  store::Standing standing;
   store::JobSummary job;     // the decisive one; `changed` is as of the first that broke
   std::vector<Time> missed;  // when its schedule was due and did not run, since the oldest recent job; oldest first
   bool retired = false;      // the served suite no longer has it

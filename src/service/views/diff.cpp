@@ -1,8 +1,9 @@
 // Two jobs compared: what `diff --json` prints, and the outline that its pages are laid out from.
 #include <fmt/core.h>
 
+#include "app/compare.h"
 #include "base/json.h"
-#include "engine/against/sides.h"
+#include "model/comparison/comparison.h"
 #include "report/diff/outline.h"
 #include "service/http/message.h"
 #include "service/views/job_files.h"
@@ -56,7 +57,7 @@ Json section_json(const report::diff::Section& section) {
 
 Json diff_json(store::Store& store, JobId before, JobId after) {
   Json jobs = Json::array();
-  std::array<engine::ComparedSide, 2> sides;
+  std::array<app::Side, 2> sides;
   std::string obstacle;
   for (const JobId id : {before, after}) {
     const store::JobSummary summary = find_job(store, id);
@@ -70,15 +71,15 @@ Json diff_json(store::Store& store, JobId before, JobId after) {
           id, *link, before, after);
       job.folder.clear();
     }
-    sides[jobs.size()] = engine::side_of_jobs(fmt::format("job {}", id), {job});
+    sides[jobs.size()] = {fmt::format("job {}", id), {job}};
     jobs.push_back(summary_json(summary, false));
   }
-  judge::Comparison comparison = engine::compare(sides, {});
+  Comparison comparison = app::compare(sides);
   if (!obstacle.empty()) comparison.obstacle = obstacle;
   Json sections = Json::array();
   for (const report::diff::Section& section : report::diff::outline_of(comparison, kDiffLimits))
     sections.push_back(section_json(section));
-  return {{"jobs", std::move(jobs)}, {"diff", judge::comparison_json(comparison)}, {"sections", std::move(sections)}};
+  return {{"jobs", std::move(jobs)}, {"diff", comparison_json(comparison)}, {"sections", std::move(sections)}};
 }
 
 }  // namespace shakedown::service::views

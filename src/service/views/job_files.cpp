@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 
 #include <algorithm>
+#include <cstring>
 #include <memory>
 
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "evidence/log/discovery.h"
 #include "service/http/message.h"
 
 namespace shakedown::service::views {
@@ -77,7 +77,8 @@ Json folder_json(const fs::path& job_folder, std::string_view path) {
   }
   std::ranges::sort(entries, [](const FolderEntry& left, const FolderEntry& right) {
     const bool left_is_folder = left.kind == S_IFDIR;
-    return left_is_folder != (right.kind == S_IFDIR) ? left_is_folder : evidence::natural_less(left.name, right.name);
+    return left_is_folder != (right.kind == S_IFDIR) ? left_is_folder
+                                                     : strverscmp(left.name.c_str(), right.name.c_str()) < 0;
   });
   Json list = Json::array();
   for (const FolderEntry& entry : entries) {

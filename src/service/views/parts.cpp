@@ -5,11 +5,11 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "judge/triage/triage.h"
+#include "model/failure.h"
+#include "model/green.h"
 #include "report/run/wording.h"
 #include "report/status.h"
 #include "service/http/message.h"
-#include "store/encoding.h"
 
 namespace shakedown::service::views {
 namespace {
@@ -23,7 +23,7 @@ std::string trouble_key(const store::JobSummary& job, std::string_view state) {
   if (job.verdict == Verdict::infra) {
     key += fmt::format("\n{}\n{}", job.target, job.failure ? name_of(job.failure->cause) : "");
   } else if (job.failure) {
-    key += '\n' + judge::fingerprint(*job.failure);
+    key += '\n' + fingerprint(*job.failure);
     // With no line to go by, nothing says that two tests failed alike.
     if (job.failure->evidence.empty() || job.failure->blame() == Blame::unknown) key += '\n' + job.test;
   } else if (job.verdict == Verdict::regressed) {
@@ -38,14 +38,19 @@ std::string trouble_key(const store::JobSummary& job, std::string_view state) {
 
 }  // namespace
 
+RunId find_run(store::Store& store, RunId id) {
+  if (!has_run(store, id)) throw http::Refusal(404, fmt::format("there is no run {}", id));
+  return id;
+}
+
 store::JobSummary find_job(store::Store& store, JobId id) {
-  auto job = store::summarise_job(store.database(), id);
+  auto job = store::summarise_job(store, id);
   if (!job) throw http::Refusal(404, fmt::format("there is no job {}", id));
   return std::move(*job);
 }
 
 std::string_view state_name(const store::PastJob& job) {
-  return job.accepted ? "accepted" : report::name_of(report::state_of(job.verdict, job.quarantined));
+  return job.accepted ? "accepted" : report::name_of(report::state_of(job.verdict, job.quarantined, job.comparison));
 }
 
 Json past_json(const std::optional<store::PastJob>& job) {
@@ -58,9 +63,9 @@ Json past_json(const std::optional<store::PastJob>& job) {
 }
 
 Json summary_json(const store::JobSummary& job, bool accepted) {
-  const std::string_view state =
-      state_name({.verdict = job.verdict, .quarantined = job.quarantined, .accepted = accepted});
-  const bool troubled = job.verdict && job.verdict != Verdict::passed && !accepted;
+  const std::string_view state = state_name(
+      {.verdict = job.verdict, .quarantined = job.quarantined, .comparison = job.comparison, .accepted = accepted});
+  const bool troubled = job.verdict && !is_green(job.verdict, job.comparison) && !accepted;
   std::optional<Failure> failure = job.failure;
   if (failure && failure->evidence.size() > kMostEvidenceInBrief) failure->evidence.resize(kMostEvidenceInBrief);
 

@@ -2,15 +2,13 @@
 #pragma once
 
 #include "base/json_fwd.h"
-#include "report/json_parts.h"
+#include "base/json_parts.h"
 #include "store/browse/standings.h"
 
 namespace shakedown::service::views {
 
-using report::or_null;
-using report::roomy_object;
-
-// A 404 if there is none.
+// These two are a 404 if there is none.
+RunId find_run(store::Store& store, RunId id);
 store::JobSummary find_job(store::Store& store, JobId id);
 
 // The reports' word for how a job stands, or "accepted".

@@ -60,11 +60,9 @@ fs::path job_folder_in(const Request& request, Store& store) {
 
 LogFile log_in(const Request& request, Store& store) {
   const fs::path folder = job_folder_in(request, store);
-  store::Query facts =
-      store.database().query("SELECT max(number), max(hosts) FROM attempts WHERE job = ?", request.id("job"));
-  facts.next();
-  const int64_t attempts = std::max<int64_t>(facts.integer(0), 1);
-  const int64_t last_host = facts.is_null(1) ? INT32_MAX : facts.integer(1) - 1;
+  const store::AttemptCounts counts = count_attempts(store, request.id("job"));
+  const int attempts = std::max(counts.attempts, 1);
+  const int last_host = counts.hosts ? *counts.hosts - 1 : INT32_MAX;
   return {folder, static_cast<int>(number_in(request, "attempt", 1, attempts).value_or(attempts)),
           static_cast<int>(number_in(request, "host", 0, last_host).value_or(0))};
 }
@@ -158,6 +156,7 @@ void add_view_routes(http::Router& router) {
   router.read("/api/v1/jobs/{job}/file", job_file);
 
   add_view(router, "overview", [](const Request&, Store& store) { return overview_json(store, current_time()); });
+  add_view(router, "schedules", [](const Request&, Store& store) { return schedules_json(store); });
   add_view(router, "runs", [](const Request& request, Store& store) {
     return runs_json(store, number_in(request, "before", 1).value_or(INT64_MAX),
                      number_in(request, "limit", 1, 200).value_or(50));

@@ -1,15 +1,12 @@
 // The list of runs, one run, and one job.
-#include <fmt/core.h>
 
 #include "base/json.h"
 #include "report/run/remarks.h"
 #include "report/run/reports.h"
 #include "report/run/wording.h"
 #include "report/status.h"
-#include "service/http/message.h"
 #include "service/views/parts.h"
 #include "service/views/views.h"
-#include "store/encoding.h"
 
 namespace shakedown::service::views {
 namespace {
@@ -38,9 +35,9 @@ Json provenance_json(const JobRecord& job) {
 }
 
 void add_standing(store::Store& store, const JobRecord& job, const std::string& series, Json& json) {
-  store::Standings standings(store.database());
-  const bool accepted = job.verdict == Verdict::regressed && standings.is_accepted(series, job.id);
-  json["state"] = state_name({.verdict = job.verdict, .quarantined = job.quarantined, .accepted = accepted});
+  store::Standings standings(store);
+  const bool accepted = standings.is_accepted(series, job.id, job.verdict);
+  json["state"] = accepted ? "accepted" : report::name_of(report::state_of(job));
   json["last_good"] = past_json(standings.last_good(series, job.id));
   const bool on_main = job.purpose == Purpose::main && job.label.empty();
   const auto then = on_main ? standings.of(series, 1, job.id + 1) : std::nullopt;
@@ -52,7 +49,7 @@ void add_standing(store::Store& store, const JobRecord& job, const std::string& 
 }  // namespace
 
 Json runs_json(store::Store& store, RunId before, size_t most) {
-  std::vector<RunId> ids = store::runs_before(store.database(), before, most + 1);
+  std::vector<RunId> ids = store::runs_before(store, before, most + 1);
   const bool more = ids.size() > most;
   if (more) ids.pop_back();
   Json runs = Json::array();
@@ -61,15 +58,14 @@ Json runs_json(store::Store& store, RunId before, size_t most) {
 }
 
 Json run_json(store::Store& store, RunId id) {
-  if (!store::has_run(store.database(), id)) throw http::Refusal(404, fmt::format("there is no run {}", id));
-  const store::RunSummary summary = store::summarise_run(store, id);
-  store::Standings standings(store.database());
+  const store::RunSummary summary = store::summarise_run(store, find_run(store, id));
+  store::Standings standings(store);
   Json json = roomy_object(4);
   json["summary"] = run_summary_json(summary);
   json["vars"] = summary.run.vars;
   json["jobs"] = json["side_jobs"] = Json::array();
-  for (const store::JobSummary& job : store::summarise_jobs(store.database(), id)) {
-    const bool accepted = job.verdict == Verdict::regressed && standings.is_accepted(job.series, job.id);
+  for (const store::JobSummary& job : store::summarise_jobs(store, id)) {
+    const bool accepted = standings.is_accepted(job.series, job.id, job.verdict);
     json[job.label.empty() ? "jobs" : "side_jobs"].push_back(summary_json(job, accepted));
   }
   return json;

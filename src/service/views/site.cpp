@@ -8,9 +8,9 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "model/green.h"
 #include "protocol/attempt.h"
 #include "service/http/message.h"
-#include "service/schedule/view.h"
 #include "service/views/board.h"
 #include "service/views/log_file.h"
 #include "service/views/routes.h"
@@ -44,7 +44,7 @@ class SiteWriter {
     for (const auto& [name, bytes] : dashboard_assets()) put("assets/" + name, bytes);
     put(kSiteMark, fmt::format("{}{};\n", kSiteMarkStart, dump_json({{"time", format_time(now_)}})));
     put_view("overview", overview_json(store_, now_));
-    put_view("schedules", schedules_json(store_.database()));
+    put_view("schedules", schedules_json(store_));
     put_board();
     put_runs(most_runs);
     put_targets();
@@ -73,11 +73,11 @@ class SiteWriter {
     const Board board = load_board(store_);
     std::set<std::string> tests;
     for (const BoardRow& row : board.rows) {
-      const store::SeriesStanding& standing = row.standing;
+      const store::Standing& standing = row.standing;
       jobs_.insert(row.job.id);
       if (standing.first_bad) jobs_.insert(standing.first_bad->id);
       if (standing.last_good) jobs_.insert(standing.last_good->id);
-      if (standing.last_good && (row.job.verdict == Verdict::failed || row.job.verdict == Verdict::regressed)) {
+      if (standing.last_good && is_broken(row.job.verdict)) {
         pairs_.emplace(standing.last_good->id, standing.first_bad->id);
         pairs_.emplace(standing.last_good->id, row.job.id);
       }
@@ -106,7 +106,7 @@ class SiteWriter {
   void put_targets() {
     for (const int days : {7, kUsualDays, 90}) {
       put_view(fmt::format("targets?days={}", days), targets_json(store_, days, now_));
-      for (const std::string& name : store::used_targets(store_.database()))
+      for (const std::string& name : store::used_targets(store_))
         put_view(fmt::format("targets/{}?days={}", name, days), target_json(store_, name, days, now_));
     }
   }

@@ -6,7 +6,6 @@
 #include "base/json.h"
 #include "base/sort.h"
 #include "base/text.h"
-#include "judge/history/robust.h"
 #include "service/http/message.h"
 #include "service/views/parts.h"
 #include "service/views/views.h"
@@ -21,15 +20,17 @@ constexpr size_t kMostInfraFailures = 50;
 Time first_day(int days, Time now) { return std::chrono::floor<std::chrono::days>(now) - std::chrono::days(days - 1); }
 
 Json usage_json(const store::Usage& usage) {
-  const auto queue = [&](double share) {
-    return usage.queue_seconds.empty() ? Json() : Json(judge::robust::quantile(usage.queue_seconds, share));
+  std::vector<double> waits = usage.queue_seconds;
+  std::ranges::sort(waits);
+  const auto queue = [&](size_t percent) {
+    return waits.empty() ? Json() : Json(waits[(waits.size() - 1) * percent / 100]);
   };
   const double rate = static_cast<double>(usage.infra_failures) / static_cast<double>(usage.attempts);
   return {{"attempts", usage.attempts},
           {"infra_failures", usage.infra_failures},
           {"infra_failure_rate", usage.attempts == 0 ? Json() : Json(rate)},
-          {"queue_median_seconds", queue(0.5)},
-          {"queue_p95_seconds", queue(0.95)},
+          {"queue_median_seconds", queue(50)},
+          {"queue_p95_seconds", queue(95)},
           {"host_hours", usage.host_hours},
           {"lost_host_hours", usage.lost_host_hours}};
 }
@@ -74,8 +75,8 @@ Json infra_failures_json(store::Store& store, const std::vector<store::InfraFail
 
 Json targets_json(store::Store& store, int days, Time now) {
   Json targets = Json::array();
-  for (const std::string& name : store::used_targets(store.database())) {
-    const store::TargetUsage usage = store::usage_of(store.database(), name, first_day(days, now));
+  for (const std::string& name : store::used_targets(store)) {
+    const store::TargetUsage usage = store::usage_of(store, name, first_day(days, now));
     targets.push_back({{"name", name},
                        {"hosts_in_use", store.hosts_in_use(name)},
                        {"total", usage_json(usage.total)},
@@ -85,12 +86,12 @@ Json targets_json(store::Store& store, int days, Time now) {
 }
 
 Json target_json(store::Store& store, const std::string& name, int days, Time now) {
-  const std::vector<std::string> known = store::used_targets(store.database());
+  const std::vector<std::string> known = store::used_targets(store);
   if (std::ranges::count(known, name) == 0) {
     throw http::Refusal(
         404, fmt::format("no job has run on a target \"{}\"{}", name, known.empty() ? "" : suggest(name, known)));
   }
-  store::TargetUsage usage = store::usage_of(store.database(), name, first_day(days, now));
+  store::TargetUsage usage = store::usage_of(store, name, first_day(days, now));
   Json by_day = Json::array();
   for (Time day = first_day(days, now); day <= now; day += std::chrono::days(1))
     by_day.push_back({{"day", format_date(day)}, {"usage", usage_json(usage.days[day])}});

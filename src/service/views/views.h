@@ -10,6 +10,7 @@
 namespace shakedown::service::views {
 
 Json overview_json(store::Store& store, Time now);
+Json schedules_json(store::Store& store);
 Json runs_json(store::Store& store, RunId before, size_t most);
 Json run_json(store::Store& store, RunId id);
 Json job_json(store::Store& store, JobId id);

@@ -2,94 +2,86 @@
 
 #include <algorithm>
 
+#include "model/green.h"
+#include "store/database.h"
+
 namespace shakedown::store {
 namespace {
 
 #define SHAKEDOWN_MAIN_JOBS(index) " FROM jobs INDEXED BY " index " WHERE purpose = 'main' AND label = '' AND "
+#define SHAKEDOWN_SELECT_PAST "SELECT id, run, verdict, quarantined," SHAKEDOWN_COMPARISON
+#define SHAKEDOWN_ACCEPTED " FROM history INDEXED BY accepted_jobs WHERE accepted != '' AND series = ? AND "
 
-bool is_good(const PastJob& job) { return job.verdict == Verdict::passed || job.accepted; }
-
-JobId id_in(Query row, JobId otherwise) { return row.next() && !row.is_null(0) ? row.integer(0) : otherwise; }
+bool is_good(const PastJob& job) { return is_green(job.verdict, job.comparison) || job.accepted; }
 
 }  // namespace
 
 std::vector<std::string> Standings::all_series() {
-  // One seek for each series; DISTINCT would read an entry for each job.
-  std::vector<std::string> all;
-  while (true) {
-    Query row =
-        database_.query("SELECT series" SHAKEDOWN_MAIN_JOBS("main_jobs_by_series") "series > ? ORDER BY series LIMIT 1",
-                        all.empty() ? "" : all.back());
-    if (!row.next()) return all;
-    all.push_back(row.text(0));
-  }
+  return database_.distinct(
+      "SELECT series" SHAKEDOWN_MAIN_JOBS("main_jobs_by_series") "series > ? ORDER BY series LIMIT 1");
 }
 
-bool Standings::is_accepted(const std::string& series, JobId job) {
-  return database_
-      .query("SELECT 1 FROM history INDEXED BY accepted_jobs WHERE accepted != '' AND series = ? AND job = ?", series,
-             job)
-      .next();
+bool Standings::is_accepted(const std::string& series, JobId job, std::optional<Verdict> verdict) {
+  return verdict == Verdict::regressed && database_.query("SELECT 1" SHAKEDOWN_ACCEPTED "job = ?", series, job).next();
 }
 
-PastJob Standings::read(const std::string& series, const Query& row) {
-  PastJob job{row.integer(0), row.integer(1), {}, enum_named<Verdict>(row.text(2)), row.integer(3) != 0};
+std::optional<PastJob> Standings::next_of(const std::string& series, Query& rows) {
+  PastJob job;
+  if (!rows.next(job.id, job.run, job.verdict, job.quarantined, job.comparison)) return std::nullopt;
   const auto [time, fresh] = run_times_.try_emplace(job.run);
-  if (fresh) time->second = Time(Duration(id_in(database_.query("SELECT started FROM runs WHERE id = ?", job.run), 0)));
+  if (fresh) database_.query("SELECT started FROM runs WHERE id = ?", job.run).next(time->second);
   job.time = time->second;
-  job.accepted = job.verdict == Verdict::regressed && is_accepted(series, job.id);
+  job.accepted = is_accepted(series, job.id, job.verdict);
   return job;
 }
 
 std::vector<PastJob> Standings::recent(const std::string& series, size_t most, JobId before) {
   std::vector<PastJob> jobs;
-  Query rows = database_.query("SELECT id, run, verdict, quarantined" SHAKEDOWN_MAIN_JOBS(
-                                   "main_jobs_by_series") "series = ? AND id < ? ORDER BY id DESC LIMIT ?",
-                               series, before, most);
-  while (rows.next()) jobs.push_back(read(series, rows));
+  Query rows = database_.query(
+      SHAKEDOWN_SELECT_PAST SHAKEDOWN_MAIN_JOBS("main_jobs_by_series") "series = ? AND id < ? ORDER BY id DESC LIMIT ?",
+      series, before, most);
+  while (const auto job = next_of(series, rows)) jobs.push_back(*job);
   std::ranges::reverse(jobs);
   return jobs;
 }
 
 std::optional<PastJob> Standings::load(const std::string& series, JobId id) {
-  Query row = database_.query("SELECT id, run, verdict, quarantined FROM jobs WHERE id = ?", id);
-  return row.next() ? std::optional(read(series, row)) : std::nullopt;
+  Query row = database_.query(SHAKEDOWN_SELECT_PAST "FROM jobs WHERE id = ?", id);
+  return next_of(series, row);
 }
 
 JobId Standings::last_with(const std::string& series, Verdict verdict, JobId before) {
-  return id_in(
-      database_.query("SELECT id" SHAKEDOWN_MAIN_JOBS(
-                          "main_jobs_by_verdict") "series = ? AND verdict = ? AND id < ? ORDER BY id DESC LIMIT 1",
-                      series, name_of(verdict), before),
-      0);
+  constexpr auto kSql = "SELECT id" SHAKEDOWN_MAIN_JOBS(
+      "main_jobs_by_verdict") "series = ? AND verdict = ? AND id < ? ORDER BY id DESC LIMIT 1";
+  return database_.query(kSql, series, verdict, before).first<JobId>().value_or(0);
 }
 
 JobId Standings::first_with(const std::string& series, Verdict verdict, JobId after) {
-  return id_in(database_.query("SELECT id" SHAKEDOWN_MAIN_JOBS(
-                                   "main_jobs_by_verdict") "series = ? AND verdict = ? AND id > ? ORDER BY id LIMIT 1",
-                               series, name_of(verdict), after),
-               INT64_MAX);
+  constexpr auto kSql = "SELECT id" SHAKEDOWN_MAIN_JOBS(
+      "main_jobs_by_verdict") "series = ? AND verdict = ? AND id > ? ORDER BY id LIMIT 1";
+  return database_.query(kSql, series, verdict, after).first<JobId>().value_or(INT64_MAX);
 }
 
 std::optional<PastJob> Standings::last_good(const std::string& series, JobId before) {
-  const JobId accepted = id_in(
-      database_.query("SELECT max(job) FROM history INDEXED BY accepted_jobs WHERE accepted != '' AND series = ? AND "
-                      "job < ?",
-                      series, before),
-      0);
-  return load(series, std::max(accepted, last_with(series, Verdict::passed, before)));
+  const JobId accepted =
+      database_.query("SELECT max(job)" SHAKEDOWN_ACCEPTED "job < ?", series, before).first<JobId>().value_or(0);
+  while ((before = last_with(series, Verdict::passed, before)) > accepted) {
+    if (const auto job = load(series, before); is_good(*job)) return job;
+  }
+  return load(series, accepted);
 }
 
-std::optional<SeriesStanding> Standings::of(const std::string& series, size_t most_recent, JobId before) {
-  SeriesStanding standing{recent(series, most_recent, before)};
+std::optional<Standing> Standings::of(const std::string& series, size_t most_recent, JobId before) {
+  Standing standing{recent(series, most_recent, before)};
   if (standing.recent.empty()) return std::nullopt;
   standing.decisive = standing.recent.back();
   if (is_good(standing.decisive)) return standing;
 
   const std::optional<PastJob> good = last_good(series, before);
   const JobId good_id = good ? good->id : 0;
-  for (const auto& verdicts : {std::vector{Verdict::failed, Verdict::regressed},
-                               std::vector{Verdict::infra, Verdict::skipped, Verdict::cancelled}}) {
+  // One that passed after the last good one is undecided.
+  using enum Verdict;
+  for (const auto& verdicts : {std::vector{failed, regressed}, std::vector{infra, skipped, cancelled, passed}}) {
     JobId first = INT64_MAX, last = 0;
     for (const Verdict verdict : verdicts) {
       first = std::min(first, first_with(series, verdict, good_id));

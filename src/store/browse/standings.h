@@ -11,10 +11,11 @@ struct PastJob {
   Time time;  // when its run started
   std::optional<Verdict> verdict;
   bool quarantined = false;
+  std::optional<Sameness> comparison;
   bool accepted = false;  // its regression became the new level
 };
 
-struct SeriesStanding {
+struct Standing {
   std::vector<PastJob> recent;  // oldest first
   // The job that says how the series stands. That is the latest to finish, except that a failure or a regression holds
   // until a later job passes: losing a node does not mend a test. Unfinished if none has finished.
@@ -26,19 +27,19 @@ struct SeriesStanding {
 // Remembers the runs' times, so make one for each page.
 class Standings {
  public:
-  explicit Standings(Database& database) : database_(database) {}
+  explicit Standings(Store& store) : database_(database_of(store)) {}
 
   // Every series that ever ran on the main branch, in order.
   std::vector<std::string> all_series();
   // The last `most` jobs before this id, oldest first.
   std::vector<PastJob> recent(const std::string& series, size_t most, JobId before = INT64_MAX);
   // As it stood before this job. Nothing if it had no job then.
-  std::optional<SeriesStanding> of(const std::string& series, size_t most_recent, JobId before = INT64_MAX);
+  std::optional<Standing> of(const std::string& series, size_t most_recent, JobId before = INT64_MAX);
   std::optional<PastJob> last_good(const std::string& series, JobId before);
-  bool is_accepted(const std::string& series, JobId job);
+  bool is_accepted(const std::string& series, JobId job, std::optional<Verdict> verdict);
 
  private:
-  PastJob read(const std::string& series, const Query& row);
+  std::optional<PastJob> next_of(const std::string& series, Query& rows);
   std::optional<PastJob> load(const std::string& series, JobId id);
   JobId last_with(const std::string& series, Verdict verdict, JobId before);
   JobId first_with(const std::string& series, Verdict verdict, JobId after);

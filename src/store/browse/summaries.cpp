@@ -1,7 +1,9 @@
 #include "store/browse/summaries.h"
 
-#include "base/json.h"
-#include "store/encoding.h"
+#include <tuple>
+#include <utility>
+
+#include "store/database.h"
 
 namespace shakedown::store {
 namespace {
@@ -10,77 +12,96 @@ namespace {
   "SELECT id, run, name, series, spec ->> 'test', spec ->> '$.stack.name', spec ->> '$.target.name', "            \
   "spec ->> 'owner', spec -> 'tags', label, parent, verdict, quarantined, verdict IS NULL AND EXISTS (SELECT "    \
   "1 FROM attempts WHERE job = id AND started IS NOT NULL AND ended IS NULL), failure, reason, changed, queued, " \
-  "ran FROM jobs "
+  "ran," SHAKEDOWN_COMPARISON "FROM jobs "
 
-JobSummary read_summary(const Query& row) {
-  JobSummary job{row.integer(0), row.integer(1), row.text(2), row.text(3),
-                 row.text(4),    row.text(5),    row.text(6), row.text(7)};
-  if (!row.is_null(8)) parse_json(row.text(8), "the store").get_to(job.tags);
-  job.label = row.text(9);
-  job.parent = row.integer(10);
-  job.verdict = enum_named<Verdict>(row.text(11));
-  job.quarantined = row.integer(12) != 0;
-  job.started = row.integer(13) != 0;
-  if (!row.is_null(14)) parse_json(row.text(14), "the store").get_to(job.failure);
-  job.reason = row.text(15);
-  parse_json(row.text(16), "the store").get_to(job.changed);
-  job.queued = Duration(row.integer(17));
-  job.ran = Duration(row.integer(18));
-  return job;
+std::vector<JobSummary> read_summaries(Query rows) {
+  std::vector<JobSummary> jobs;
+  for (JobSummary job; rows.next(job.id, job.run, job.name, job.series, job.test, job.stack, job.target, job.owner,
+                                 job.tags, job.label, job.parent, job.verdict, job.quarantined, job.started,
+                                 job.failure, job.reason, job.changed, job.queued, job.ran, job.comparison);)
+    jobs.push_back(std::exchange(job, {}));
+  return jobs;
 }
 
 }  // namespace
 
-std::optional<JobSummary> summarise_job(Database& database, JobId id) {
-  Query row = database.query(SHAKEDOWN_SELECT_SUMMARIES "WHERE id = ?", id);
-  return row.next() ? std::optional(read_summary(row)) : std::nullopt;
+std::optional<JobSummary> summarise_job(Store& store, JobId id) {
+  auto jobs = read_summaries(database_of(store).query(SHAKEDOWN_SELECT_SUMMARIES "WHERE id = ?", id));
+  return jobs.empty() ? std::nullopt : std::optional(std::move(jobs[0]));
 }
 
-std::vector<JobSummary> summarise_jobs(Database& database, RunId run) {
-  std::vector<JobSummary> jobs;
-  Query rows = database.query(SHAKEDOWN_SELECT_SUMMARIES "WHERE run = ? ORDER BY id", run);
-  while (rows.next()) jobs.push_back(read_summary(rows));
-  return jobs;
+std::vector<JobSummary> summarise_jobs(Store& store, RunId run) {
+  return read_summaries(database_of(store).query(SHAKEDOWN_SELECT_SUMMARIES "WHERE run = ? ORDER BY id", run));
 }
 
-bool has_run(Database& database, RunId id) { return database.query("SELECT 1 FROM runs WHERE id = ?", id).next(); }
+std::vector<JobSummary> latest_served_jobs(Store& store) {
+  return read_summaries(database_of(store).query(
+      SHAKEDOWN_SELECT_SUMMARIES
+      "WHERE id IN (SELECT (SELECT id FROM jobs WHERE series = served.series AND purpose = 'main' AND label = '' AND "
+      "verdict IS NOT NULL ORDER BY id DESC LIMIT 1) FROM served_jobs AS served) ORDER BY series"));
+}
+
+std::map<std::string, double> metric_values(Store& store, JobId job) {
+  std::map<std::string, double> values;
+  Query rows = database_of(store).query("SELECT name, value FROM metrics WHERE job = ? ORDER BY position", job);
+  for (std::pair<std::string, double> metric; rows.next(metric.first, metric.second);) values.insert(metric);
+  return values;
+}
+
+AttemptCounts count_attempts(Store& store, JobId job) {
+  AttemptCounts counts;
+  database_of(store)
+      .query("SELECT max(number), max(hosts) FROM attempts WHERE job = ?", job)
+      .next(counts.attempts, counts.hosts);
+  return counts;
+}
+
+bool has_run(Store& store, RunId id) { return database_of(store).query("SELECT 1 FROM runs WHERE id = ?", id).next(); }
 
 RunSummary summarise_run(Store& store, RunId id) {
-  Database& database = store.database();
+  Database& database = database_of(store);
   RunSummary summary{store.load_run(id, false)};
   summary.owned = !summary.run.ended && store.is_owned(id);
-  Query first = database.query("SELECT purpose FROM jobs WHERE run = ? ORDER BY id LIMIT 1", id);
-  if (first.next()) summary.purpose = stored_enum<Purpose>(first.text(0));
-
-  const auto add_kind = [&](JobRecord like, size_t count) {
-    summary.run.jobs.push_back(std::move(like));
-    summary.counts.push_back(count);
-  };
-  Query kinds = database.query(
-      "SELECT verdict, quarantined, count(*) FROM jobs INDEXED BY verdicts_by_run WHERE run = ? AND label = '' "
-      "GROUP BY 1, 2",
+  summary.purpose = database.query("SELECT purpose FROM jobs WHERE run = ? ORDER BY id LIMIT 1", id).first<Purpose>();
+  // The first count reads an index alone. Jobs that were compared then move from it to kinds of their own.
+  std::map<std::tuple<std::optional<Verdict>, bool, std::optional<Sameness>>, size_t> kinds;
+  std::optional<Verdict> verdict;
+  bool quarantined = false;
+  size_t count = 0;
+  Query all = database.query(
+      "SELECT verdict, quarantined, count(*) FROM jobs INDEXED BY verdicts_by_run WHERE run = ? AND label = '' GROUP "
+      "BY 1, 2",
       id);
-  while (kinds.next())
-    add_kind({.verdict = enum_named<Verdict>(kinds.text(0)), .quarantined = kinds.integer(1) != 0}, kinds.integer(2));
-  // A comparison that could not decide keeps a run from passing. These jobs are counted above already.
-  Query compared = database.query(
-      "SELECT DISTINCT verdict, quarantined, diff ->> 'verdict' FROM jobs "
-      "INDEXED BY compared_jobs WHERE run = ? AND diff != '' AND label = ''",
-      id);
-  while (compared.next()) {
-    add_kind({.verdict = enum_named<Verdict>(compared.text(0)),
-              .quarantined = compared.integer(1) != 0,
-              .diff = ComparisonRecord{enum_named<Sameness>(compared.text(2)).value_or(Sameness::unknown)}},
-             0);
+  while (all.next(verdict, quarantined, count)) kinds[{verdict, quarantined, std::nullopt}] = count;
+  Query compared = database.query("SELECT verdict, quarantined," SHAKEDOWN_COMPARISON
+                                  "FROM jobs INDEXED BY compared_jobs WHERE run = ? AND diff != '' AND label = ''",
+                                  id);
+  for (std::optional<Sameness> comparison; compared.next(verdict, quarantined, comparison);) {
+    ++kinds[{verdict, quarantined, comparison}];
+    const auto plain = kinds.find({verdict, quarantined, std::nullopt});
+    if (plain != kinds.end() && --plain->second == 0) kinds.erase(plain);
+  }
+  for (const auto& [kind, jobs] : kinds) {
+    JobRecord& like =
+        summary.run.jobs.emplace_back(JobRecord{.verdict = std::get<0>(kind), .quarantined = std::get<1>(kind)});
+    if (std::get<2>(kind)) like.diff = ComparisonRecord{*std::get<2>(kind)};
+    summary.counts.push_back(jobs);
   }
   return summary;
 }
 
-std::vector<RunId> runs_before(Database& database, RunId before, size_t most) {
-  std::vector<RunId> ids;
-  Query rows = database.query("SELECT id FROM runs WHERE id < ? ORDER BY id DESC LIMIT ?", before, most);
-  while (rows.next()) ids.push_back(rows.integer(0));
-  return ids;
+std::vector<RunId> runs_before(Store& store, RunId before, size_t most) {
+  return database_of(store)
+      .query("SELECT id FROM runs WHERE id < ? ORDER BY id DESC LIMIT ?", before, most)
+      .all<RunId>();
+}
+
+std::map<RunId, size_t> unfinished_runs(Store& store) {
+  std::map<RunId, size_t> runs;
+  Query rows = database_of(store).query(
+      "SELECT id, (SELECT count(*) FROM jobs WHERE run = runs.id AND verdict IS NULL) FROM runs WHERE ended IS NULL");
+  for (std::pair<RunId, size_t> run; rows.next(run.first, run.second);) runs.insert(run);
+  return runs;
 }
 
 }  // namespace shakedown::store

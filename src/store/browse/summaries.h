@@ -25,11 +25,22 @@ struct JobSummary {
   std::vector<Change> changed;
   Duration queued{};
   Duration ran{};
+  std::optional<Sameness> comparison;
 };
 
-std::optional<JobSummary> summarise_job(Database& database, JobId id);
+std::optional<JobSummary> summarise_job(Store& store, JobId id);
 // Side jobs included.
-std::vector<JobSummary> summarise_jobs(Database& database, RunId run);
+std::vector<JobSummary> summarise_jobs(Store& store, RunId run);
+
+// For each job of the served suite, the latest on the main branch that has a verdict.
+std::vector<JobSummary> latest_served_jobs(Store& store);
+std::map<std::string, double> metric_values(Store& store, JobId job);
+
+struct AttemptCounts {
+  int attempts = 0;
+  std::optional<int> hosts;
+};
+AttemptCounts count_attempts(Store& store, JobId job);
 
 struct RunSummary {
   RunRecord run;               // its `jobs` are one of each kind, which is enough for verdict_of
@@ -38,9 +49,11 @@ struct RunSummary {
   bool owned = false;
 };
 
-bool has_run(Database& database, RunId id);
+bool has_run(Store& store, RunId id);
 RunSummary summarise_run(Store& store, RunId id);
 // Newest first.
-std::vector<RunId> runs_before(Database& database, RunId before, size_t most);
+std::vector<RunId> runs_before(Store& store, RunId before, size_t most);
+// The runs that have not ended, each with how many of its jobs have no verdict.
+std::map<RunId, size_t> unfinished_runs(Store& store);
 
 }  // namespace shakedown::store

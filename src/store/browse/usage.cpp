@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/json.h"
+#include "store/database.h"
 
 namespace shakedown::store {
 namespace {
@@ -29,42 +30,39 @@ void add_failure(TargetUsage& usage, InfraFailure failure) {
 
 }  // namespace
 
-std::vector<std::string> used_targets(Database& database) {
-  std::vector<std::string> all;
-  while (true) {
-    Query row = database.query(
-        "SELECT target FROM attempts INDEXED BY attempts_by_target WHERE target > ? ORDER BY target LIMIT 1",
-        all.empty() ? "" : all.back());
-    if (!row.next()) return all;
-    all.push_back(row.text(0));
-  }
+std::vector<std::string> used_targets(Store& store) {
+  return database_of(store).distinct(
+      "SELECT target FROM attempts INDEXED BY attempts_by_target WHERE target > ? ORDER BY target LIMIT 1");
 }
 
-TargetUsage usage_of(Database& database, const std::string& target, Time since) {
+TargetUsage usage_of(Store& store, const std::string& target, Time since) {
   TargetUsage usage;
   std::unordered_map<std::string, size_t> machine_lists;  // as stored, so that each is parsed once
-  Query rows = database.query(
+  Query rows = database_of(store).query(
       "SELECT job, number, hosts, submitted, started, ended, machines, failure, "
       "(SELECT queued FROM jobs INDEXED BY queue_times WHERE id = job AND verdict IS NOT NULL AND number = 1) "
       "FROM attempts INDEXED BY attempts_by_target WHERE target = ? AND submitted >= ? AND ended IS NOT NULL "
       "ORDER BY submitted",
       target, since);
-  while (rows.next()) {
-    const Time ended = *rows.time(5);
-    const double hours = rows.real(2) * to_seconds(ended - rows.time(4).value_or(ended)) / 3600;
-    const auto failure = rows.is_null(7) ? Failure() : parse_json(rows.text(7), "the store").get<Failure>();
+  JobId job = 0;
+  int number = 0, hosts = 0;
+  Time submitted, ended;
+  std::optional<Time> started;
+  std::string machines;
+  Failure failure;
+  for (std::optional<Duration> queued;
+       rows.next(job, number, hosts, submitted, started, ended, machines, failure, queued);) {
+    const double hours = hosts * to_seconds(ended - started.value_or(ended)) / 3600;
     const bool lost = failure.blame() == Blame::infra;
-    for (Usage* part : {&usage.total, &usage.days[std::chrono::floor<std::chrono::days>(*rows.time(3))]}) {
+    for (Usage* part : {&usage.total, &usage.days[std::chrono::floor<std::chrono::days>(submitted)]}) {
       ++part->attempts;
       part->infra_failures += lost;
       part->host_hours += hours;
       part->lost_host_hours += lost ? hours : 0;
-      if (!rows.is_null(8)) part->queue_seconds.push_back(to_seconds(Duration(rows.integer(8))));
+      if (queued) part->queue_seconds.push_back(to_seconds(*queued));
     }
-    ++machine_lists[rows.text(6)];
-    if (!lost) continue;
-    add_failure(usage, {rows.integer(0), static_cast<int>(rows.integer(1)), ended, failure.cause,
-                        machine_at_fault(failure, parse_json(rows.text(6), "the store").get<Machines>())});
+    ++machine_lists[machines];
+    if (lost) add_failure(usage, {job, number, ended, failure.cause, machine_at_fault(failure, rows.get<Machines>(6))});
   }
   for (const auto& [list, attempts] : machine_lists) {
     for (const std::string& name : parse_json(list, "the store").get<std::set<std::string>>())

@@ -36,8 +36,8 @@ struct TargetUsage {
 };
 
 // Every target that ever had an attempt, in order.
-std::vector<std::string> used_targets(Database& database);
+std::vector<std::string> used_targets(Store& store);
 // Of the attempts submitted from this time on.
-TargetUsage usage_of(Database& database, const std::string& target, Time since);
+TargetUsage usage_of(Store& store, const std::string& target, Time since);
 
 }  // namespace shakedown::store

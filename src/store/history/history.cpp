@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/hash.h"
-#include "base/json.h"
 #include "base/text.h"
 #include "model/names.h"
-#include "store/encoding.h"
+#include "store/database.h"
 
 namespace shakedown::store {
 namespace {
@@ -56,25 +56,25 @@ HistoryEntry entry_of(const JobRecord& job, Verdict verdict, Time run_started) {
 
 void record_unjudged_jobs(Store& store) {
   std::vector<HistoryEntry> entries;
-  for (Query rows = store.database().query("SELECT jobs.id, started FROM jobs JOIN runs ON runs.id = run WHERE purpose "
-                                           "= 'main' AND label = '' AND verdict IN ('infra', 'skipped', 'cancelled') "
-                                           "AND jobs.id NOT IN (SELECT job FROM history WHERE job IS NOT NULL)");
-       rows.next();) {
-    const JobRecord job = store.load_job(rows.integer(0));
-    entries.push_back(entry_of(job, *job.verdict, rows.time(1).value_or(Time())));
+  Query rows = database_of(store).query(
+      "SELECT jobs.id, started FROM jobs JOIN runs ON runs.id = run WHERE purpose = 'main' AND label = '' AND "
+      "verdict IN ('infra', 'skipped', 'cancelled') AND jobs.id NOT IN (SELECT job FROM history WHERE job IS NOT "
+      "NULL)");
+  for (JobId id = 0; rows.next(id);) {
+    const JobRecord job = store.load_job(id);
+    entries.push_back(entry_of(job, *job.verdict, rows.get<Time>(1)));
   }
-  History(store.database()).import(entries);
+  History(store).import(entries);
 }
 
 void History::insert(const HistoryEntry& entry) {
   database_.execute("INSERT INTO history VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", entry.uuid,
                     canonical_name(entry.name), entry.name, entry.imported_as, entry.accelerator, entry.hosts,
-                    entry.job, entry.time, name_of(entry.verdict), entry.commit, entry.owner, dump_json(entry.metadata),
-                    entry.accepted);
+                    entry.job, entry.time, entry.verdict, entry.commit, entry.owner, entry.metadata, entry.accepted);
   const int64_t id = database_.last_id();
   for (const HistoryValue& value : entry.values) {
     database_.execute("INSERT OR REPLACE INTO history_values VALUES (?, ?, ?, ?, ?, ?, ?)", id, value.metric,
-                      value.imported_as, value.value, value.rerun, name_of(value.better), value.regressed);
+                      value.imported_as, value.value, value.rerun, value.better, value.regressed);
   }
 }
 
@@ -105,14 +105,11 @@ const RunPlace& History::stored_place(JobId job, bool of_rerun) {
   const auto [known, is_new] = places_.try_emplace({job, of_rerun});
   if (!is_new) return known->second;
   Query row = database_.query(
-      "SELECT json_extract(provenance, '$.hardware'), json_extract(provenance, '$.machines') FROM jobs WHERE id = "
-      "iif(?2, (SELECT max(id) FROM jobs WHERE run = (SELECT run FROM jobs WHERE id = ?1) AND parent = ?1 AND purpose "
-      "= "
-      "'confirmation'), ?1)",
+      "SELECT provenance ->> 'hardware', provenance ->> 'machines' FROM jobs WHERE id = iif(?2, (SELECT max(id) FROM "
+      "jobs WHERE run = (SELECT run FROM jobs WHERE id = ?1) AND parent = ?1 AND purpose = 'confirmation'), ?1)",
       job, of_rerun);
-  if (!row.next() || row.is_null(1)) return known->second;
-  const auto machines = parse_json(row.text(1), "the store").get<std::vector<std::string>>();
-  return known->second = place_of({.machines = machines, .hardware = row.text(0)});
+  if (Provenance it; row.next(it.hardware, it.machines)) known->second = place_of(it);
+  return known->second;
 }
 
 MetricPast History::past_of(const JobRecord& job, const std::string& metric) {
@@ -123,22 +120,24 @@ MetricPast History::past_of(const JobRecord& job, const std::string& metric) {
                          job, metric);
   MetricPast past{.new_places = {place_of(job.provenance)}};
   std::optional<size_t> since_acceptance;
-  for (bool latest = true; past.values.size() < kRunsRemembered && rows.next(); latest = false) {
-    const bool regressed = rows.integer(2) != 0;
-    const bool good = rows.integer(3) != 0;
-    if (latest && regressed && !good) {
-      past.open_regression = rows.real(0);
-      past.open_place = stored_place(rows.integer(4), false);
+  HistoryValue it;
+  bool good = false;
+  JobId id = 0;
+  for (bool latest = true;
+       past.values.size() < kRunsRemembered && rows.next(it.value, it.rerun, it.regressed, good, id); latest = false) {
+    if (latest && it.regressed && !good) {
+      past.open_regression = it.value;
+      past.open_place = stored_place(id, false);
     }
     // While one metric is red, the others' values may be its side effects.
     if (!good) continue;
-    if (!rows.is_null(1)) {
-      past.values.push_back(rows.real(1));
-      past.places.push_back(stored_place(rows.integer(4), true));
+    if (it.rerun) {
+      past.values.push_back(*it.rerun);
+      past.places.push_back(stored_place(id, true));
     }
-    past.values.push_back(rows.real(0));
-    past.places.push_back(stored_place(rows.integer(4), false));
-    if (regressed && !since_acceptance) since_acceptance = past.values.size();
+    past.values.push_back(it.value);
+    past.places.push_back(stored_place(id, false));
+    if (it.regressed && !since_acceptance) since_acceptance = past.values.size();
   }
   std::ranges::reverse(past.values);
   std::ranges::reverse(past.places);
@@ -151,12 +150,12 @@ std::optional<JobId> History::last_good_job(const JobRecord& job) {
                         "SELECT job FROM history WHERE" SHAKEDOWN_SAME_JOB "AND job IS NOT NULL AND" SHAKEDOWN_IS_GOOD
                         "ORDER BY time DESC, id DESC LIMIT 1",
                         job);
-  if (row.next()) return row.integer(0);
+  if (const auto id = row.first<JobId>()) return id;
   // A job that fails on new hardware last passed on the old.
   Query any = database_.query("SELECT job FROM history WHERE series = ? AND job != ? AND" SHAKEDOWN_IS_GOOD
                               "ORDER BY time DESC, id DESC LIMIT 1",
                               canonical_name(job.spec.name), job.id);
-  return any.next() ? std::optional(any.integer(0)) : std::nullopt;
+  return any.first<JobId>();
 }
 
 std::optional<std::vector<std::string>> History::last_metrics(const JobRecord& job) {
@@ -166,15 +165,20 @@ std::optional<std::vector<std::string>> History::last_metrics(const JobRecord& j
                         job);
   if (!row.next()) return std::nullopt;
   std::vector<std::string> metrics;
-  for (const HistoryValue& value : values_of(row.integer(0))) metrics.push_back(value.metric);
+  for (const HistoryValue& value : values_of(row.get<int64_t>(0))) metrics.push_back(value.metric);
   return metrics;
 }
 
+bool History::is_broken(const std::string& name) {
+  Query last = database_.query("SELECT NOT" SHAKEDOWN_IS_GOOD
+                               "FROM history WHERE series = ? AND "
+                               "verdict IN ('passed', 'failed', 'regressed') ORDER BY time DESC, id DESC LIMIT 1",
+                               canonical_name(name));
+  return last.first<bool>().value_or(false);
+}
+
 std::vector<std::string> History::names() {
-  std::vector<std::string> names;
-  Query rows = database_.query("SELECT name, max(time) FROM history GROUP BY series ORDER BY series");
-  while (rows.next()) names.push_back(rows.text(0));
-  return names;
+  return database_.query("SELECT name, max(time) FROM history GROUP BY series ORDER BY series").all<std::string>();
 }
 
 std::vector<HistoryValue> History::values_of(int64_t entry) {
@@ -182,10 +186,8 @@ std::vector<HistoryValue> History::values_of(int64_t entry) {
   Query rows = database_.query(
       "SELECT metric, value, rerun, better, regressed, imported_as FROM history_values WHERE entry = ? ORDER BY metric",
       entry);
-  while (rows.next()) {
-    values.push_back({rows.text(0), rows.real(1), rows.is_null(2) ? std::nullopt : std::optional(rows.real(2)),
-                      stored_enum<Better>(rows.text(3)), rows.integer(4) != 0, rows.text(5)});
-  }
+  for (HistoryValue it; rows.next(it.metric, it.value, it.rerun, it.better, it.regressed, it.imported_as);)
+    values.push_back(it);
   return values;
 }
 
@@ -193,22 +195,12 @@ std::vector<HistoryEntry> History::entries(const std::string& name, size_t most)
   std::vector<HistoryEntry> entries;
   Query rows = database_.query(
       "SELECT id, uuid, name, imported_as, accelerator, hosts, job, time, verdict, commit_id, owner, metadata, "
-      "accepted FROM history "
-      "WHERE series = ? ORDER BY time DESC, id DESC LIMIT ?",
+      "accepted FROM history WHERE series = ? ORDER BY time DESC, id DESC LIMIT ?",
       canonical_name(name), most);
-  while (rows.next()) {
-    HistoryEntry& entry = entries.emplace_back(HistoryEntry{rows.text(1), rows.text(2), rows.text(3)});
-    if (!rows.is_null(4)) entry.accelerator = rows.text(4);
-    if (!rows.is_null(5)) entry.hosts = static_cast<int>(rows.integer(5));
-    if (!rows.is_null(6)) entry.job = rows.integer(6);
-    entry.time = rows.time(7).value_or(Time());
-    entry.verdict = enum_named<Verdict>(rows.text(8)).value_or(Verdict::failed);
-    entry.commit = rows.text(9);
-    entry.owner = rows.text(10);
-    parse_json(rows.text(11), "the store").get_to(entry.metadata);
-    entry.accepted = rows.text(12);
-    entry.values = values_of(rows.integer(0));
-  }
+  int64_t id = 0;
+  for (HistoryEntry it; rows.next(id, it.uuid, it.name, it.imported_as, it.accelerator, it.hosts, it.job, it.time,
+                                  it.verdict, it.commit, it.owner, it.metadata, it.accepted);)
+    entries.emplace_back(std::exchange(it, {})).values = values_of(id);
   std::ranges::reverse(entries);
   return entries;
 }
@@ -237,8 +229,7 @@ std::vector<std::pair<std::string, std::optional<JobId>>> History::absent_from(R
       "SELECT name, job, max(time) FROM history WHERE series NOT IN (SELECT series FROM jobs WHERE run = ?) GROUP BY "
       "series",
       run);
-  while (rows.next())
-    absent.emplace_back(rows.text(0), rows.is_null(1) ? std::nullopt : std::optional(rows.integer(1)));
+  for (std::string name; rows.next(name);) absent.emplace_back(name, rows.get<std::optional<JobId>>(1));
   return absent;
 }
 

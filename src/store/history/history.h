@@ -16,8 +16,7 @@ void record_unjudged_jobs(Store& store);
 
 class History {
  public:
-  explicit History(Database& database) : database_(database) {}
-  explicit History(Store& store) : History(store.database()) {}
+  explicit History(Store& store) : database_(database_of(store)) {}
 
   // Replaces what an earlier call recorded for the same job.
   void record(const HistoryEntry& entry);
@@ -30,6 +29,8 @@ class History {
   // What the latest good run measured; nothing if there is none.
   std::optional<std::vector<std::string>> last_metrics(const JobRecord& job);
 
+  // Whether the series did badly when it last passed, failed or regressed.
+  bool is_broken(const std::string& name);
   // One name for each series.
   std::vector<std::string> names();
   // Oldest first; `most` of the latest.

@@ -1,3 +1,4 @@
+#define SHAKEDOWN_INSIDE_STORE  // for the tests of migrations
 #include "store/store.h"
 
 #include <cmath>
@@ -9,11 +10,7 @@
 namespace shakedown::store {
 namespace {
 
-int64_t single_number(Database& database, std::string_view sql) {
-  Query query = database.query(sql);
-  query.next();
-  return query.integer(0);
-}
+int64_t single_number(Database& database, std::string_view sql) { return database.query(sql).first<int64_t>().value(); }
 
 TEST(Store, AJobComesBackAsItWasSaved) {
   const TempFolder home;

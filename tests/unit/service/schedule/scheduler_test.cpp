@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "store/serving/served_runs.h"
+
 namespace shakedown::service {
 namespace {
 
@@ -45,7 +47,7 @@ class Scheduling : public ::testing::Test {
  protected:
   void use(std::string_view cron) {
     write_file(home_.path() / suite::kSuiteFile, fmt::format("tests: {{t: {{run: x, schedule: '{}'}}}}", cron));
-    adopt_schedules(store_.database(), suite::load_plan(home_.path(), {}), loop_.now());
+    adopt_plan(store_, suite::load_plan(home_.path(), {}), loop_.now());
   }
 
   void restart_after(Duration down, Duration catch_up = 10min) {
@@ -53,18 +55,17 @@ class Scheduling : public ::testing::Test {
     loop_.events.clear();
     loop_.time += down;
     const auto refresh = [this](Callback done) { loop_.events.emplace(loop_.time + fetch_takes_, std::move(done)); };
-    scheduler_.emplace(loop_, store_.database(), catch_up,
-                       Scheduler::Hooks{refresh, std::bind_front(&Scheduling::start, this)});
+    scheduler_.emplace(loop_, store_, catch_up, Scheduler::Hooks{refresh, std::bind_front(&Scheduling::start, this)});
     scheduler_->wake();
   }
 
-  void start(const std::string& schedule, std::optional<Firing> firing, const Runs::OnStarted& done) {
+  void start(const std::string& schedule, std::optional<store::Firing> firing, const app::OnStarted& done) {
     if (!error_.empty()) return loop_.post([this, done] { done({.error = error_}); });
     RunRecord run{.options = {ScheduledRun{schedule}}, .started = loop_.now()};
     store_.add_run(run);
-    store_.database().execute("INSERT INTO served_runs (run, origin) VALUES (?, 'schedule')", run.id);
+    add_served_run(store_, run);
     firing->run = run.id;
-    save_firing(store_.database(), *firing);
+    save_firing(store_, *firing);
     loop_.post([done, id = run.id] { done({id}); });
     end_after(run_takes_, run.id);
   }
@@ -76,7 +77,7 @@ class Scheduling : public ::testing::Test {
   // Oldest first.
   std::vector<std::string> firings() {
     std::vector<std::string> all;
-    for (const Firing& firing : load_firings(store_.database(), Time(), 1000))
+    for (const store::Firing& firing : load_firings(store_, Time(), 1000))
       all.insert(all.begin(), fmt::format("{} {}", format_time(firing.due).substr(11, 5), name_of(firing.outcome)));
     return all;
   }
@@ -113,8 +114,9 @@ TEST_F(Scheduling, TellsOfEveryTimeThatGetsNoRun) {
   use("@hourly");
   run_takes_ = 90min;
   restart_after(150min);
-  scheduler_->on_no_run(
-      [&](const Firing& firing) { told.push_back(fmt::format("{} {}", firing.times, name_of(firing.outcome))); });
+  scheduler_->on_no_run([&](const store::Firing& firing) {
+    told.push_back(fmt::format("{} {}", firing.times, name_of(firing.outcome)));
+  });
   loop_.run_for(100min);
   error_ = "a secret is not set";
   loop_.run_for(60min);
@@ -126,7 +128,7 @@ TEST_F(Scheduling, CountsEveryTimeOfALongOutageInFewRows) {
   restart_after(24h);
   loop_.run_for(1s);
   int64_t times = 0;
-  for (const Firing& firing : load_firings(store_.database(), Time(), 1000)) times += firing.times;
+  for (const store::Firing& firing : load_firings(store_, Time(), 1000)) times += firing.times;
   EXPECT_EQ(times, 24 * 60);
   EXPECT_EQ(firings().size(), 100);
 }
@@ -171,7 +173,7 @@ TEST_F(Scheduling, RecordsARunThatCannotBeMadeAndGoesOn) {
   error_.clear();
   loop_.run_for(20min);
   EXPECT_THAT(firings(), ElementsAre("00:20 error", "00:40 ran"));
-  EXPECT_EQ(load_firings(store_.database(), Time(), 2).back().detail, "the secret is not set");
+  EXPECT_EQ(load_firings(store_, Time(), 2).back().detail, "the secret is not set");
 }
 
 TEST_F(Scheduling, ANewScheduleOwesNothingAndAnOldOneKeepsItsDebt) {

@@ -1,0 +1,142 @@
+#include "github/gate/bar.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <tuple>
+
+#include "base/json.h"
+#include "base/text.h"
+#include "model/metric_kinds.h"
+
+namespace shakedown::github {
+namespace {
+
+// Makes `kept` the stricter of the two, where no value is the least strict. False if the proposed one is looser.
+template <typename Value, typename Stricter>
+bool tighten(std::optional<Value>& kept, const std::optional<Value>& proposed, Stricter stricter) {
+  if (kept && (!proposed || stricter(*kept, *proposed))) return false;
+  kept = proposed;
+  return true;
+}
+
+void hold_expectations(const JobSpec& proposed, HeldJob& held) {
+  for (const auto& [name, bounds] : proposed.checks.expect) held.spec.checks.expect.try_emplace(name, bounds);
+  for (auto& [name, kept] : held.spec.checks.expect) {
+    const auto found = proposed.checks.expect.find(name);
+    const Expectation theirs = found == proposed.checks.expect.end() ? Expectation() : found->second;
+    if (!tighten(kept.min, theirs.min, std::greater()))
+      held.overruled.push_back(fmt::format("loosens the expect of {}, whose min stays {}", name, *kept.min));
+    if (!tighten(kept.max, theirs.max, std::less()))
+      held.overruled.push_back(fmt::format("loosens the expect of {}, whose max stays {}", name, *kept.max));
+  }
+}
+
+// Reading a metric in another way moves its bar as surely as a new bound.
+void hold_metrics(const JobSpec& base, const JobSpec& proposed, HeldJob& held) {
+  const auto form_in = [](const JobSpec& job, const std::string& name) {
+    const auto found = job.checks.metrics.find(name);
+    const MetricRule metric = found == job.checks.metrics.end() ? MetricRule() : found->second;
+    return std::tuple(metric.pattern, metric.better, metric.aggregate);
+  };
+  const auto is_judged = [&](const std::string& name) {
+    const auto is_for_it = [&](const auto& bound) {
+      return bound.first == name || bound.first.starts_with(name + '#');
+    };
+    return base.checks.metrics.contains(name) || std::ranges::any_of(base.checks.expect, is_for_it) ||
+           judged_metric(name) != nullptr;
+  };
+  auto all = proposed.checks.metrics;
+  all.insert(base.checks.metrics.begin(), base.checks.metrics.end());
+  for (const auto& [name, metric] : all) {
+    if (!is_judged(name)) {
+      held.spec.checks.metrics[name] = metric;
+    } else if (form_in(base, name) != form_in(proposed, name)) {
+      held.overruled.push_back(fmt::format("changes how the metric {} is read", name));
+    }
+  }
+}
+
+void hold_quarantine(const JobSpec& proposed, HeldJob& held) {
+  auto& kept = held.spec.checks.quarantine;
+  if (!proposed.checks.quarantine || (kept && proposed.checks.quarantine->until <= kept->until)) {
+    kept = proposed.checks.quarantine;
+  } else {
+    held.overruled.emplace_back(kept ? "extends a quarantine" : "adds a quarantine");
+  }
+}
+
+void hold_limits(const JobSpec& base, const JobSpec& proposed, HeldJob& held) {
+  JobSpec& spec = held.spec;
+  const auto unless = [&](bool holds, const char* what) {
+    if (!holds) held.overruled.emplace_back(what);
+  };
+  unless(tighten(spec.checks.steps, proposed.checks.steps, std::greater()), "lowers steps");
+  unless(tighten(spec.checks.timeout, proposed.checks.timeout, std::less()), "raises timeout");
+  unless(tighten(spec.checks.stall, proposed.checks.stall, std::less()), "raises stall");
+  unless(tighten(spec.work.resume_steps, proposed.work.resume_steps, std::greater()),
+         "shortens or removes the resume check");
+  unless(base.checks.warmup == proposed.checks.warmup, "changes warmup");
+  unless(base.checks.confirm == proposed.checks.confirm, "changes confirm");
+  unless(base.checks.retries == proposed.checks.retries, "changes retries");
+  unless(base.checks.collect.include == proposed.checks.collect.include &&
+             base.checks.collect.exclude == proposed.checks.collect.exclude,
+         "changes collect");
+  const auto moment = [](const JobSpec& job) {
+    return job.work.interrupt ? std::pair(job.work.interrupt->host, job.work.interrupt->at_step)
+                              : std::pair<int, int64_t>();
+  };
+  unless(moment(base) == moment(proposed), "changes interrupt");
+  unless(base.checks.signatures == proposed.checks.signatures && base.checks.formats == proposed.checks.formats,
+         "changes signatures or formats");
+}
+
+// A target's files are in each side's own checkout.
+std::string target_text(const JobSpec& job) {
+  const std::string text = dump_json(Json{job.where.target, job.where.hardware});
+  return job.work.source.empty() ? text : replace_all(text, job.work.source, "");
+}
+
+void hold_secrets(const std::vector<std::string>& granted, const JobSpec& proposed, HeldJob& held) {
+  held.spec.work.secrets.clear();
+  for (const std::string& name : proposed.work.secrets) {
+    if (std::ranges::count(granted, name) > 0) {
+      held.spec.work.secrets.push_back(name);
+    } else {
+      held.overruled.push_back(fmt::format("asks for the secret {}", name));
+    }
+  }
+}
+
+}  // namespace
+
+HeldJob hold_to_base(const JobSpec& base, const JobSpec& proposed) {
+  // From the base, so that a key that this file does not know of is the base's.
+  HeldJob held{base};
+  const auto what_runs = [](auto& job) {
+    return std::tie(job.name, job.matrix, job.work.stack, job.work.source, job.work.workdir, job.work.setup,
+                    job.work.run, job.work.resume_run, job.work.env, job.where.processes, job.where.mpi,
+                    job.where.resources, job.owner, job.tags);
+  };
+  what_runs(held.spec) = what_runs(proposed);
+  if (target_text(base) != target_text(proposed) || base.where.hosts != proposed.where.hosts ||
+      base.where.slices != proposed.where.slices)
+    held.overruled.emplace_back("changes the target, the accelerator or the number of hosts");
+  hold_expectations(proposed, held);
+  hold_metrics(base, proposed, held);
+  hold_quarantine(proposed, held);
+  hold_limits(base, proposed, held);
+  hold_secrets(base.work.secrets, proposed, held);
+  return held;
+}
+
+HeldJob hold_new_job(const JobSpec& proposed, const std::vector<std::string>& secrets) {
+  HeldJob held{proposed};
+  held.spec.checks.quarantine.reset();
+  hold_quarantine(proposed, held);
+  hold_secrets(secrets, proposed, held);
+  return held;
+}
+
+}  // namespace shakedown::github
