@@ -37,8 +37,8 @@ std::string_view charset_of(std::string_view bytes, Legacy legacy) {
   const UCharsetMatch** matches = ucsdet_detectAll(detector.getAlias(), &count, &status);
   for (const UCharsetMatch* match : std::span(matches, count)) {
     const std::string_view name = ucsdet_getName(match, &status);
-    if ((name == "UTF-8" || name.starts_with("UTF-16")) && ucsdet_getConfidence(match, &status) >= kConfident)
-      return name;
+    const bool counts = name.starts_with("UTF-32") ? after_mark(bytes) != bytes : name.starts_with("UTF");
+    if (counts && ucsdet_getConfidence(match, &status) >= kConfident) return name;
   }
   return legacy == Legacy::latin1 ? "ISO-8859-1" : "UTF-8";
 }

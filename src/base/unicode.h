@@ -10,7 +10,7 @@ namespace shakedown {
 // What bytes are taken for when they are not Unicode.
 enum class Legacy { unchanged, latin1 };
 
-// UTF-8 or UTF-16, with or without a byte-order mark, as UTF-8 without one.
+// UTF-8 or UTF-16, with or without a byte-order mark, or UTF-32 with one, as UTF-8 without one.
 std::string decode_text(std::string_view bytes, Legacy legacy = Legacy::unchanged);
 
 // decode_text() for a file that comes in pieces, which may be cut anywhere after its `start`.

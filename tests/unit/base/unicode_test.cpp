@@ -32,6 +32,11 @@ TEST(DecodeText, ReadsUnicodeWithOrWithoutAMark) {
   }
 }
 
+TEST(DecodeText, ReadsUtf32AsPipDoes) {
+  const std::u32string_view text = U"\uFEFFjax==0.7.1 # é\n";
+  EXPECT_EQ(decode_text({reinterpret_cast<const char*>(text.data()), 4 * text.size()}), "jax==0.7.1 # é\n");
+}
+
 TEST(DecodeText, ReadsLatin1WhereverItsFirstLetterIs) {
   // ICU's own best guess for this is UTF-16.
   EXPECT_EQ(decode_text("Datum;Gr\xF6\xDF"
