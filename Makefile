@@ -7,7 +7,7 @@ JOBS ?= $(shell nproc)
 T ?= shakedown
 SOURCES = $(shell find src tests bench cmake -name '*.cpp' -o -name '*.h')
 # Each is a program of its own, and their modules' names repeat.
-PYTHON_FOLDERS = $(sort $(dir $(shell find src data bench examples -name '*.py' -not -path '*/.shakedown/*')))
+PYTHON_FOLDERS = $(sort $(dir $(shell find src data bench examples tests/release -name '*.py' -not -path '*/.shakedown/*')))
 SHELL_SCRIPTS = .ci/run $(shell find data scripts tests examples -name '*.sh' 2>/dev/null)
 
 .PHONY: build demo test unit-test e2e-test test-workloads bench lint lint-format lint-web lint-scripts tidy format clean
