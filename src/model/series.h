@@ -40,9 +40,6 @@ struct MetricSeries {
   bool too_short = false;            // to show a change
 
   std::vector<double> values() const;
-  // FORWARD (reports) {
-  void find_changes();
-  // }
 };
 
 // One for each metric, by name, with no changes found yet. A change of accelerator or of host count starts afresh.

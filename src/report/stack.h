@@ -20,10 +20,3 @@ std::string stack_diff_text(const ListingDiff& diff, const Terminal& terminal);
 Json stack_diff_json(const ListingDiff& diff);
 
 }  // namespace shakedown::report
-
-// FORWARD (reports) {
-#if __has_include("stack/check/check.h")
-#include "stack/check/check.h"
-#include "stack/python/listing.h"
-#endif
-// }

@@ -23,9 +23,3 @@ std::string built_stacks_text(const std::vector<BuiltStack>& stacks, const Termi
 Json built_stacks_json(const std::vector<BuiltStack>& stacks);
 
 }  // namespace shakedown::report
-
-// FORWARD (reports) {
-#if __has_include("stack/build/prepare.h")
-#include "stack/build/prepare.h"
-#endif
-// }

@@ -23,9 +23,3 @@ Json triage_json(const Diagnosis& diagnosis);
 Json triage_json(std::span<const TriageGroup> groups);
 
 }  // namespace shakedown::report
-
-// FORWARD (reports) {
-#if __has_include("judge/triage/triage.h")
-#include "judge/triage/triage.h"
-#endif
-// }

@@ -66,8 +66,4 @@ class Plan {
 // `path` is a suite file, or a folder with shakedown.yaml. Any fault in the suite is an InputError with its place.
 Plan load_plan(const fs::path& path, const PlanOptions& options);
 
-// FORWARD (reports) {
-using shakedown::PlannedJob;
-// }
-
 }  // namespace shakedown::suite

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "backend/host_runner.h"
+#include "model/stack/prepared.h"
 #include "stack/build/remote.h"
 
 namespace shakedown::backend::kubernetes {
@@ -110,7 +111,7 @@ std::optional<Trouble> Host::trouble_on_link(bool started) const {
   if (is_at(Stage::unwritable))
     return Trouble{Cause::storage, "The pod could not store the job's files.", link_->detail()};
   if (!is_at(Stage::unbuilt)) return std::nullopt;
-  const stack::BuildFailure failure = stack::remote_build_failure(launch_.job, link_->detail());
+  const BuildFailure failure = stack::remote_build_failure(launch_.job, link_->detail());
   return Trouble{failure.cause, failure.hint, failure.text};
 }
 

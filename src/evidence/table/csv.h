@@ -23,10 +23,3 @@ struct CsvText {
 CsvText split_csv(std::string_view bytes, std::string_view file);
 
 }  // namespace shakedown::evidence
-
-// FORWARD (reports) {
-#include "base/escape.h"
-namespace shakedown::evidence {
-using shakedown::csv_text_cell;
-}
-// }

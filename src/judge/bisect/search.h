@@ -70,13 +70,4 @@ struct Step {
 Step next_step(const Problem& problem, std::span<const Trial> trials);
 int counted_trials(std::span<const Trial> trials);
 
-// FORWARD (reports) {
-using Ending = BisectionEnding;
-using Answer = BisectionAnswer;
-using shakedown::NamedCause;
-using shakedown::NamedCulprit;
-using shakedown::TrialResult;
-using shakedown::TrialSummary;
-// }
-
 }  // namespace shakedown::judge::bisect

@@ -10,10 +10,4 @@ namespace shakedown::judge {
 Comparison compare_sides(const ProgramSides& programs, const SideRuns& runs, const HostLosses& host_losses,
                          const ComparisonOptions& options);
 
-// FORWARD (reports) {
-using shakedown::Comparison;
-using shakedown::comparison_json;
-using shakedown::ComparisonOptions;
-// }
-
 }  // namespace shakedown::judge

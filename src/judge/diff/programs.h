@@ -21,9 +21,4 @@ std::optional<HloComparison> compare_programs(const ProgramSides& sides, const s
 using HostPair = std::array<const evidence::programs::Host*, 2>;
 std::vector<HostPair> pair_hosts(const std::array<std::vector<const evidence::programs::Host*>, 2>& hosts);
 
-// FORWARD (reports) {
-using shakedown::ComparedProgram;
-using shakedown::HloComparison;
-// }
-
 }  // namespace shakedown::judge

@@ -29,9 +29,4 @@ std::vector<SpeedChange> compare_speed(const SideRuns& runs);
 // `failure` is why the resumed run did not pass, if it did not.
 ResumeCheck check_resume(const RunMetrics& saved, const RunMetrics& resumed, const std::string& failure);
 
-// FORWARD (reports) {
-using shakedown::kDefaultLossTolerance;
-using shakedown::ResumeCheck;
-// }
-
 }  // namespace shakedown::judge

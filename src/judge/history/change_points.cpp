@@ -191,7 +191,3 @@ void find_changes(MetricSeries& series) {
 }
 
 }  // namespace shakedown::judge
-
-// FORWARD (reports) {
-void shakedown::MetricSeries::find_changes() { judge::find_changes(*this); }
-// }

@@ -16,8 +16,4 @@ std::vector<ChangePoint> join_drifts(std::span<const double> values, std::span<c
 // Both of those, for a series.
 void find_changes(MetricSeries& series);
 
-// FORWARD (reports) {
-using shakedown::ChangePoint;
-// }
-
 }  // namespace shakedown::judge

@@ -27,10 +27,4 @@ Failure triage(const evidence::Clues& clues, const Circumstances& circumstances)
 // As triage(), with the part that each host had.
 Diagnosis diagnose(const evidence::Clues& clues, const Circumstances& circumstances);
 
-// FORWARD (reports) {
-using shakedown::Diagnosis;
-using shakedown::fingerprint;
-using shakedown::HostGroup;
-// }
-
 }  // namespace shakedown::judge

@@ -14,9 +14,3 @@ std::string comparison_markdown(const Comparison& comparison);
 std::string comparison_html(const Comparison& comparison);
 
 }  // namespace shakedown::report
-
-// FORWARD (reports) {
-#if __has_include("judge/diff/comparison.h")
-#include "judge/diff/comparison.h"
-#endif
-// }

@@ -20,9 +20,4 @@ std::string series_chart(const MetricSeries& series, const Terminal& terminal);
 std::string series_overview(std::span<const MetricSeries> all, const Terminal& terminal);
 Json series_json(const MetricSeries& series);
 
-// FORWARD (reports) {
-using SeriesView = MetricSeries;
-using shakedown::SeriesPoint;
-// }
-
 }  // namespace shakedown::report

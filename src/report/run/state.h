@@ -16,7 +16,7 @@ namespace shakedown::report {
 // passed without being green, since its comparison could not be made, is `undecided`.
 enum class JobState { failed, regressed, infra, undecided, cancelled, skipped, unfinished, quarantined, passed };
 
-JobState state_of(std::optional<Verdict> verdict, bool quarantined, std::optional<Sameness> comparison = std::nullopt);
+JobState state_of(std::optional<Verdict> verdict, bool quarantined, std::optional<Sameness> comparison);
 JobState state_of(const JobRecord& job);
 // Its state if it were not in quarantine.
 JobState own_state_of(const JobRecord& job);

@@ -5,12 +5,12 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/json.h"
+#include "model/stack/version.h"
 #include "stack/build/environment.h"
 #include "stack/build/locking.h"
 #include "stack/build/vetting.h"
 #include "stack/image/layers.h"
 #include "stack/image/reference.h"
-#include "stack/python/version.h"
 
 namespace shakedown::stack {
 namespace {

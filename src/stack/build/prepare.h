@@ -58,9 +58,4 @@ fs::path lease(const std::string& lock, const fs::path& holder, const PrepareOpt
 // Ends the holder's lease, if any. A copy that was changed is thrown away, so that no other job sees the change.
 void end_lease(const std::string& lock, const fs::path& holder, const PrepareOptions& options);
 
-// FORWARD (reports) {
-using shakedown::BuildFailure;
-using shakedown::PreparedStack;
-// }
-
 }  // namespace shakedown::stack

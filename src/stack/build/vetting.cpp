@@ -48,8 +48,8 @@ void look_inside(const ImageContents& image, CheckOptions& options) {
   options.env.insert(image.info.env.begin(), image.info.env.end());
 }
 
-[[noreturn]] void fail_on_problem(Builder& builder, const CheckResult& result, bool in_image) {
-  const Finding& first = result.problems.front();
+[[noreturn]] void fail_on_problem(Builder& builder, const StackCheckResult& result, bool in_image) {
+  const StackFinding& first = result.problems.front();
   std::string hint = first.hint();
   if (result.problems.size() > 1) {
     hint += fmt::format(" `shakedown stack check {}` lists all {} problems.", builder.stack(), result.problems.size());
@@ -64,10 +64,10 @@ void look_inside(const ImageContents& image, CheckOptions& options) {
 
 std::vector<std::string> check_statically(Builder& builder, const fs::path& folder, const CheckOptions& options) {
   builder.announce("checking");
-  const CheckResult result = check_stack(folder, options);
+  const StackCheckResult result = check_stack(folder, options);
   if (!result.problems.empty()) fail_on_problem(builder, result, folder.empty());
   std::vector<std::string> warnings;
-  for (const Finding& finding : result.warnings) {
+  for (const StackFinding& finding : result.warnings) {
     if (warnings.size() == kMostCheckWarnings) {
       warnings.push_back(
           fmt::format("`shakedown stack check {}` lists all {} warnings", builder.stack(), result.warnings.size()));

@@ -5,10 +5,10 @@
 #include "base/git.h"
 #include "base/hash.h"
 #include "base/text.h"
+#include "model/stack/version.h"
 #include "stack/build/environment.h"
 #include "stack/build/local_files.h"
 #include "stack/build/uv.h"
-#include "stack/python/version.h"
 
 namespace shakedown::stack {
 namespace {

@@ -28,7 +28,7 @@ void check_installation(CheckContext& context) {
   }
 }
 
-bool waives(const std::string& waiver, const Finding& finding) {
+bool waives(const std::string& waiver, const StackFinding& finding) {
   const size_t colon = waiver.find(':');
   if (colon != std::string::npos) {
     return glob_matches(waiver.substr(0, colon), finding.rule) && waives(waiver.substr(colon + 1), finding);
@@ -38,16 +38,17 @@ bool waives(const std::string& waiver, const Finding& finding) {
          waiver == name_of(finding.cause) || (!file.empty() && glob_matches(waiver, file));
 }
 
-void apply_waivers(const std::vector<std::string>& waivers, CheckResult& result) {
+void apply_waivers(const std::vector<std::string>& waivers, StackCheckResult& result) {
   for (const std::string& waiver : waivers) {
-    const auto applies = [&](const Finding& finding) { return waives(waiver, finding); };
-    for (std::vector<Finding>* findings : {&result.problems, &result.warnings}) {
+    const auto applies = [&](const StackFinding& finding) { return waives(waiver, finding); };
+    for (std::vector<StackFinding>* findings : {&result.problems, &result.warnings}) {
       std::ranges::copy_if(*findings, std::back_inserter(result.waived), applies);
       std::erase_if(*findings, applies);
     }
   }
   for (const std::string& waiver : waivers) {
-    if (std::ranges::any_of(result.waived, [&](const Finding& finding) { return waives(waiver, finding); })) continue;
+    if (std::ranges::any_of(result.waived, [&](const StackFinding& finding) { return waives(waiver, finding); }))
+      continue;
     result.warnings.push_back({.rule = "unused-waiver",
                                .cause = Cause::version_conflict,
                                .summary = fmt::format("The waiver \"{}\" matches no finding.", waiver),
@@ -57,7 +58,7 @@ void apply_waivers(const std::vector<std::string>& waivers, CheckResult& result)
 
 }  // namespace
 
-CheckResult check_stack(const fs::path& folder, const CheckOptions& options) {
+StackCheckResult check_stack(const fs::path& folder, const CheckOptions& options) {
   if (!options.root.empty() && !fs::is_directory(options.root)) reject("there is no folder {}", options.root.string());
   const CheckRules rules = CheckRules::load(options.rule_files);
   RootFs files(options.root);
@@ -72,7 +73,7 @@ CheckResult check_stack(const fs::path& folder, const CheckOptions& options) {
   check_requirements(context);
   check_installation(context);
 
-  CheckResult& result = context.result;
+  StackCheckResult& result = context.result;
   apply_waivers(options.waivers, result);
   result.python = inventory.python.version;
   result.packages = std::ranges::count_if(inventory.packages, &InstalledPackage::has_metadata);

@@ -29,9 +29,4 @@ struct CheckOptions {
 // the Python on the image's PATH. Blocks, typically for well under a second. Throws an InputError for any other folder.
 StackCheckResult check_stack(const fs::path& folder, const CheckOptions& options = {});
 
-// FORWARD (reports) {
-using Finding = StackFinding;
-using CheckResult = StackCheckResult;
-// }
-
 }  // namespace shakedown::stack

@@ -17,9 +17,9 @@ struct CheckContext {
   const CheckRules& rules;
   const CheckOptions& options;
   MarkerValues markers;
-  CheckResult result{};
+  StackCheckResult result{};
 
-  void add(bool definite, Finding finding) {
+  void add(bool definite, StackFinding finding) {
     (definite ? result.problems : result.warnings).push_back(std::move(finding));
   }
   // One about a package as a whole, which points to its metadata.

@@ -1,8 +1,8 @@
 // Puts a library's fault into words.
 
 #include "base/text.h"
+#include "model/stack/version.h"
 #include "stack/check/faults.h"
-#include "stack/python/version.h"
 
 namespace shakedown::stack {
 namespace {
@@ -32,7 +32,7 @@ class FaultWriter {
   FaultWriter(const Fault& fault, const InstalledPackage& package, const Linkage& linkage, const CheckContext& context)
       : fault_(fault), package_(package), linkage_(linkage), context_(context) {}
 
-  Finding write() {
+  StackFinding write() {
     finding_.package = package_.name;
     finding_.file = fault_.library->path;
     if (!fault_.symbols.empty()) finding_.symbol = fault_.symbols.front().name;
@@ -180,13 +180,13 @@ class FaultWriter {
   const InstalledPackage& package_;
   const Linkage& linkage_;
   const CheckContext& context_;
-  Finding finding_;
+  StackFinding finding_;
 };
 
 }  // namespace
 
-Finding explain_fault(const Fault& fault, const InstalledPackage& package, const Linkage& linkage,
-                      const CheckContext& context) {
+StackFinding explain_fault(const Fault& fault, const InstalledPackage& package, const Linkage& linkage,
+                           const CheckContext& context) {
   return FaultWriter(fault, package, linkage, context).write();
 }
 

@@ -27,7 +27,7 @@ struct Fault {
 // At most one for each library, but for missing libraries.
 std::vector<Fault> find_faults(CheckContext& context, Linkage& linkage);
 // In words. `package` is the one whose import meets the fault.
-Finding explain_fault(const Fault& fault, const InstalledPackage& package, const Linkage& linkage,
-                      const CheckContext& context);
+StackFinding explain_fault(const Fault& fault, const InstalledPackage& package, const Linkage& linkage,
+                           const CheckContext& context);
 
 }  // namespace shakedown::stack

@@ -139,7 +139,7 @@ void check_libraries(CheckContext& context) {
     return std::tuple(one.import_order == SIZE_MAX, std::string_view(one.package->name), one.import_order, one.fault);
   });
   for (const Weighed& one : weighed) {
-    Finding finding = explain_fault(*one.fault, *one.package, linkage, context);
+    StackFinding finding = explain_fault(*one.fault, *one.package, linkage, context);
     if (one.gravity == Gravity::doubtful && !one.fault->may_be_fine) {
       finding.details.push_back(fmt::format("It may be an optional part of {}.", finding.package));
     }

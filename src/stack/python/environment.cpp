@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "stack/python/version.h"
+#include "model/stack/version.h"
 
 namespace shakedown::stack {
 namespace {

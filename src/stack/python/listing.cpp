@@ -26,9 +26,9 @@ bool is_same_version(const std::string& left, const std::string& right) {
 }
 
 // Whether the package's absence from `listing` shows that it is not installed there.
-bool would_list(const Listing& listing, const Listing& other, const std::string& name) {
-  if (listing.extent == Listing::Extent::chosen) return other.extent == Listing::Extent::chosen;
-  return listing.extent == Listing::Extent::whole || (name != "pip" && name != "setuptools" && name != "wheel");
+bool would_list(const StackListing& listing, const StackListing& other, const std::string& name) {
+  if (listing.extent == StackListing::Extent::chosen) return other.extent == StackListing::Extent::chosen;
+  return listing.extent == StackListing::Extent::whole || (name != "pip" && name != "setuptools" && name != "wheel");
 }
 
 std::string commit_of(const std::string& source) {
@@ -72,10 +72,10 @@ std::string shown_as(const ListedPackage& package) {
 
 }  // namespace
 
-Listing list_folder(const fs::path& folder, const fs::path& root, const std::map<std::string, std::string>& env) {
+StackListing list_folder(const fs::path& folder, const fs::path& root, const std::map<std::string, std::string>& env) {
   RootFs files(root);
   const PythonEnvironment python = find_environment(files, folder, env);
-  Listing listing{.label = folder, .python = python.version};
+  StackListing listing{.label = folder, .python = python.version};
   for (const Distribution& distribution : read_distributions(files, python.sites)) {
     if (!listing.packages.emplace(distribution.name, ListedPackage{distribution.version, distribution.source}).second) {
       listing.warnings.push_back(distribution.label() + " is also installed");
@@ -86,7 +86,7 @@ Listing list_folder(const fs::path& folder, const fs::path& root, const std::map
   return listing;
 }
 
-ListingDiff compare_listings(const Listing& before, const Listing& after) {
+ListingDiff compare_listings(const StackListing& before, const StackListing& after) {
   ListingDiff diff;
   if (!before.image.empty() && !after.image.empty() && before.image != after.image) {
     diff.changes.push_back({"image", "image", before.image, after.image});
@@ -96,7 +96,7 @@ ListingDiff compare_listings(const Listing& before, const Listing& after) {
         {"package", "python", before.python, after.python, direction_between(before.python, after.python)});
   }
   std::set<std::string> names;
-  for (const Listing* side : {&before, &after}) {
+  for (const StackListing* side : {&before, &after}) {
     for (const auto& [name, package] : side->packages) names.insert(name);
   }
   for (const std::string& name : names) {

@@ -22,11 +22,4 @@ ListingDiff compare_listings(const StackListing& before, const StackListing& aft
 // The text with the user, password and query of each URL in it taken out.
 std::string public_url(std::string_view text);
 
-// FORWARD (reports) {
-using Listing = StackListing;
-using shakedown::ListedPackage;
-using shakedown::ListingChange;
-using shakedown::ListingDiff;
-// }
-
 }  // namespace shakedown::stack

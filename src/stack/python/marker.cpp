@@ -6,7 +6,7 @@
 #include <cctype>
 
 #include "base/text.h"
-#include "stack/python/version.h"
+#include "model/stack/version.h"
 
 namespace shakedown::stack {
 namespace {

@@ -41,7 +41,7 @@ class PasteReader {
  public:
   explicit PasteReader(const std::string& label) { listing_.label = label; }
 
-  Listing read(const std::string& text) {
+  StackListing read(const std::string& text) {
     if (!read_json(text)) {
       for (const std::string_view line : split_lines(text)) {
         ++line_number_;
@@ -50,7 +50,7 @@ class PasteReader {
     }
     // Without a table's heading, "loss 2.5" in a log looks like a row.
     if (bare_rows_.size() > unread_lines_) {
-      for (const auto& [name, version] : bare_rows_) add(name, {version}, Listing::Extent::whole);
+      for (const auto& [name, version] : bare_rows_) add(name, {version}, StackListing::Extent::whole);
     }
     if (listing_.packages.empty()) {
       reject("{} lists no packages; expected the output of pip freeze, pip list, pip show or conda list",
@@ -61,7 +61,7 @@ class PasteReader {
   }
 
  private:
-  void add(std::string_view name, ListedPackage package, Listing::Extent extent) {
+  void add(std::string_view name, ListedPackage package, StackListing::Extent extent) {
     const std::string key = normalize_name(name);
     if (key == "python") {
       listing_.python = package.version;
@@ -91,7 +91,7 @@ class PasteReader {
     for (const Json& item : list) {
       if (item.contains("name") && item["name"].is_string() && item.contains("version") &&
           item["version"].is_string()) {
-        add(item["name"].get<std::string>(), {item["version"].get<std::string>()}, Listing::Extent::whole);
+        add(item["name"].get<std::string>(), {item["version"].get<std::string>()}, StackListing::Extent::whole);
       }
     }
     return !listing_.packages.empty();
@@ -111,7 +111,7 @@ class PasteReader {
     if (line.starts_with("Name:") && is_package_name(value)) {
       shown_name_ = value;
     } else if (line.starts_with("Version:") && !name.empty()) {
-      add(name, {value}, Listing::Extent::chosen);
+      add(name, {value}, StackListing::Extent::chosen);
       in_shown_ = true;
     } else if (line.starts_with("Required-by:")) {
       in_shown_ = false;
@@ -129,11 +129,11 @@ class PasteReader {
     std::string name;
     std::string value;
     if (RE2::FullMatch(line, editable, &value, &name)) {
-      add(name, {"", public_url(value)}, Listing::Extent::frozen);
+      add(name, {"", public_url(value)}, StackListing::Extent::frozen);
       return true;
     }
     if (RE2::FullMatch(line, conda_export, &name, &value)) {
-      add(name, {value}, Listing::Extent::whole);
+      add(name, {value}, StackListing::Extent::whole);
       return true;
     }
     // pip names an editable install in a comment above its path; uv does not.
@@ -157,7 +157,7 @@ class PasteReader {
       if (clauses.empty() || in_shown_) return false;
       warn(requirement.to_string() + " names no one version");
     }
-    add(requirement.name, std::move(package), Listing::Extent::frozen);
+    add(requirement.name, std::move(package), StackListing::Extent::frozen);
     return true;
   }
 
@@ -165,7 +165,7 @@ class PasteReader {
     if (!line.starts_with("Successfully installed ")) return false;
     for (const std::string& word : words_of_row(line)) {
       const size_t dash = word.rfind('-');
-      if (dash != std::string::npos) add(word.substr(0, dash), {word.substr(dash + 1)}, Listing::Extent::chosen);
+      if (dash != std::string::npos) add(word.substr(0, dash), {word.substr(dash + 1)}, StackListing::Extent::chosen);
     }
     return true;
   }
@@ -182,15 +182,15 @@ class PasteReader {
     const bool more_words = words.size() > 2 && !words[2].starts_with('/');
     if (!in_table_ && (more_words || !Version::parse(words[1]))) return false;
     if (in_table_ || words[0] == "Python") {
-      add(words[0], {words[1]}, Listing::Extent::whole);
+      add(words[0], {words[1]}, StackListing::Extent::whole);
     } else {
       bare_rows_.emplace_back(words[0], words[1]);
     }
     return true;
   }
 
-  Listing listing_;
-  Listing::Extent extent_ = Listing::Extent::chosen;
+  StackListing listing_;
+  StackListing::Extent extent_ = StackListing::Extent::chosen;
   size_t line_number_ = 0;
   size_t unread_lines_ = 0;
   bool after_editable_note_ = false;
@@ -202,7 +202,7 @@ class PasteReader {
 
 }  // namespace
 
-Listing parse_listing(std::string_view bytes, const std::string& label) {
+StackListing parse_listing(std::string_view bytes, const std::string& label) {
   return PasteReader(label).read(pasted_text(bytes));
 }
 

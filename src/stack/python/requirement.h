@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/stack/version.h"
 #include "stack/python/marker.h"
-#include "stack/python/version.h"
 
 namespace shakedown::stack {
 

@@ -1,4 +1,5 @@
 #include "model/green.h"
+#include "model/stack/prepared.h"
 #include "support/support.h"
 #include "unit/engine/simulation.h"
 
@@ -104,7 +105,7 @@ TEST(Run, ABrokenStackFailsItsOwnJobsAndEachStackIsPreparedOnce) {
       "bad]}}\n",
       "stacks: {good: {pip: [one]}, bad: {pip: [two]}}");
   int preparations = 0;
-  simulation.prepare = [&](const JobSpec& job) -> stack::PreparedStack {
+  simulation.prepare = [&](const JobSpec& job) -> PreparedStack {
     ++preparations;
     if (job.work.stack.name == "good") return {.lock = "abc"};
     return {.failure = {{.cause = Cause::version_conflict, .text = "no solution"}}};

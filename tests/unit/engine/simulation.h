@@ -8,6 +8,7 @@
 
 #include "engine/new_run.h"
 #include "engine/run.h"
+#include "model/stack/prepared.h"
 
 namespace shakedown::testing {
 
@@ -78,7 +79,7 @@ class Simulation {
 
   Cluster cluster;
   engine::RunSettings settings{.most_jobs = 2};
-  std::function<stack::PreparedStack(const JobSpec&)> prepare = [](const JobSpec&) { return stack::PreparedStack(); };
+  std::function<PreparedStack(const JobSpec&)> prepare = [](const JobSpec&) { return PreparedStack(); };
   std::optional<Duration> cancel_after;
   Time now = *parse_date("2027-01-15");
 

@@ -69,7 +69,7 @@ TEST(Listing, RefusesTextThatListsNoPackages) {
 }
 
 TEST(Listing, KeepsWhereAPackageCameFromButNoCredentials) {
-  const Listing listing = parse_listing(
+  const StackListing listing = parse_listing(
       "a @ git+https://me:p@ss@example.org/a@0123abc\n-e git+https://token@example.org/b@89abcde#egg=b\n"
       "c @ https://example.org/c-1.0%2Bcpu-py3-none-any.whl?signature=secret\n"
       "# Editable install with no version control (d==2.0)\n-e /src/d\n-e file:///src/e\n",

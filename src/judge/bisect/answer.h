@@ -1,4 +1,0 @@
-// FORWARD (reports): the whole file
-#pragma once
-
-#include "judge/bisect/search.h"
