@@ -1,8 +1,8 @@
 # Optimises for size the folders whose time goes on waiting for people, programs and the network. They compile in two
 # thirds of the time. Each name stands for its subfolders too.
 set(cold_folders
-    cli github backend/gcp backend/kubernetes backend/ssh backend/transfer engine/against engine/bisect report/diff
-    report/history service/github service/http service/schedule stack/build stack/image suite/xpk)
+    cli github app/history app/stacks backend/gcp backend/kubernetes backend/ssh backend/transfer engine/against engine/bisect report/diff
+    report/history service/http service/schedule stack/build stack/image suite/xpk)
 
 if(NOT (CMAKE_BUILD_TYPE STREQUAL Release AND CMAKE_CXX_COMPILER_ID STREQUAL Clang AND SHAKEDOWN_UNITY))
   return()

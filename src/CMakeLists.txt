@@ -18,8 +18,7 @@ shakedown_library(report SEES base protocol model)
 shakedown_library(app SEES base protocol model suite stack evidence judge backend store engine report)
 shakedown_library(github SEES base protocol model suite store report app USES OpenSSL::Crypto)
 shakedown_library(service SEES base protocol model suite store report app github USES Boost::headers OpenSSL::Crypto)
-shakedown_library(cli SEES base protocol model suite stack judge evidence store report app github service
-                  USES CLI11::CLI11)
+shakedown_library(cli SEES base protocol model suite store report app github service USES CLI11::CLI11)
 
 include("${PROJECT_SOURCE_DIR}/cmake/runner.cmake")
 

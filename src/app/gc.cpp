@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/walk.h"
 #include "engine/against/sides.h"
 #include "engine/services.h"
 #include "evidence/programs/inventory.h"
@@ -14,11 +15,9 @@ namespace {
 
 uintmax_t remove_and_count(const fs::path& folder, bool dry_run) {
   uintmax_t bytes = 0;
-  std::error_code error;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
-       entry != end && !error; entry.increment(error)) {
+  for (FolderWalk walk(folder, {.must_list = false}); walk.next();) {
     std::error_code gone;
-    const uintmax_t size = entry->is_symlink(gone) ? 0 : entry->file_size(gone);
+    const uintmax_t size = walk.entry().is_symlink(gone) ? 0 : walk.entry().file_size(gone);
     bytes += gone ? 0 : size;
   }
   if (!dry_run) remove_tree(folder);

@@ -1,8 +1,6 @@
 #include "model/failure.h"
 
-#include <algorithm>
-#include <array>
-#include <cctype>
+#include <re2/re2.h>
 
 #include "base/escape.h"
 #include "base/json.h"
@@ -40,14 +38,9 @@ void from_json(const Json& json, Failure& failure) {
 }
 
 std::string without_particulars(std::string_view text) {
-  const auto is_word_letter = [](char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0; };
-  std::string shape;
-  while (!text.empty()) {
-    const size_t length = std::max<size_t>(1, std::ranges::find_if_not(text, is_word_letter) - text.begin());
-    const std::string_view word = text.substr(0, length);
-    shape += word.find_first_of("0123456789") == std::string_view::npos ? word : "#";
-    text.remove_prefix(length);
-  }
+  static const RE2 kWordWithADigit("[A-Za-z]*[0-9][A-Za-z0-9]*", RE2::Latin1);
+  std::string shape(text);
+  RE2::GlobalReplace(&shape, kWordWithADigit, "#");
   return shape;
 }
 

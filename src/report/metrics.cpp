@@ -3,12 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "base/escape.h"
 #include "base/json.h"
-#include "base/text.h"
 #include "report/run/wording.h"
 
 namespace shakedown::report {

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <system_error>
 
-#include "base/error.h"
-
 namespace shakedown::store {
 
 Query::Query(Database& database, sqlite3_stmt* statement, std::string_view sql)

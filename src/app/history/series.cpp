@@ -10,7 +10,6 @@
 #include "evidence/table/series.h"
 #include "judge/history/change_points.h"
 #include "model/metric_kinds.h"
-#include "model/series.h"
 #include "store/history/history.h"
 
 namespace shakedown::app {

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/process.h"
 #include "model/stack/prepared.h"
+#include "stack/check/check.h"
 #include "stack/image/unpack.h"
 
 namespace shakedown::app {

@@ -3,7 +3,6 @@
 
 #include "app/plans.h"
 #include "model/stack/findings.h"
-#include "stack/check/check.h"
 
 namespace shakedown::app {
 

@@ -9,6 +9,7 @@
 #include "stack/build/lock.h"
 #include "stack/check/check.h"
 #include "stack/image/unpack.h"
+#include "stack/python/listing.h"
 #include "store/encoding.h"
 #include "store/store.h"
 

@@ -3,7 +3,6 @@
 
 #include "app/plans.h"
 #include "model/stack/listing.h"
-#include "stack/python/listing.h"
 
 namespace shakedown::app {
 

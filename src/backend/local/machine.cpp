@@ -1,7 +1,5 @@
 #include "backend/local/machine.h"
 
-#include <algorithm>
-
 #include "backend/host_runner.h"
 #include "base/process.h"
 

@@ -1,7 +1,5 @@
 #include "app/cancel.h"
 
-#include <algorithm>
-
 #include "base/json.h"
 #include "base/text.h"
 #include "cli/console.h"

@@ -1,4 +1,3 @@
-#include <map>
 
 #include "app/history/import.h"
 #include "base/json.h"

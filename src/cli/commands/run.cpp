@@ -1,7 +1,6 @@
 
 #include "app/run.h"
 
-#include <cstdio>
 #include <set>
 
 #include "app/resume.h"

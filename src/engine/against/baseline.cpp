@@ -1,11 +1,8 @@
 #include "engine/against/baseline.h"
 
-#include <algorithm>
-
 #include "base/embedded.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "model/names.h"
 
 namespace shakedown::engine {
 namespace {

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/git.h"
 #include "base/text.h"
+#include "base/walk.h"
 #include "base/work_tree.h"
 
 namespace shakedown::engine {
@@ -15,13 +16,13 @@ bool is_small(const fs::path& path) {
   std::error_code error;
   if (!fs::is_directory(path, error)) return fs::file_size(path, error) < kMostBytes;
   uintmax_t bytes = 0;
-  for (fs::recursive_directory_iterator entry(path, error), end; entry != end && !error && bytes < kMostBytes;
-       entry.increment(error)) {
+  FolderWalk walk(path, {.must_list = false});
+  while (bytes < kMostBytes && walk.next()) {
     std::error_code no_size;
-    const uintmax_t size = entry->file_size(no_size);
+    const uintmax_t size = walk.entry().file_size(no_size);
     bytes += kBytesAFile + (no_size ? 0 : size);
   }
-  return !error && bytes < kMostBytes;
+  return walk.unlisted().empty() && bytes < kMostBytes;
 }
 
 bool holds(const fs::path& folder, const fs::path& path) {

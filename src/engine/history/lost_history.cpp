@@ -8,7 +8,6 @@
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "model/names.h"
 
 namespace shakedown::engine {
 namespace {

@@ -1,7 +1,5 @@
 #include "evidence/clues/traceback.h"
 
-#include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "base/text.h"

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <utility>
 
 #include "base/text.h"
 #include "evidence/hlo/canonical.h"

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 #include <utility>
 
-#include "base/text.h"
 #include "evidence/hlo/damage.h"
 #include "evidence/hlo/digest.h"
 #include "evidence/hlo/scanner.h"

@@ -1,6 +1,5 @@
 #include "evidence/metrics/series.h"
 
-#include <algorithm>
 #include <cmath>
 
 namespace shakedown::evidence {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "base/escape.h"
 #include "base/text.h"
 #include "github/gate/findings.h"

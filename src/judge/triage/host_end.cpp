@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstring>
 
 #include "base/text.h"
 #include "judge/triage/host_logs.h"

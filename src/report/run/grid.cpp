@@ -8,7 +8,6 @@
 
 #include "base/escape.h"
 #include "base/sort.h"
-#include "base/text.h"
 
 namespace shakedown::report {
 namespace {

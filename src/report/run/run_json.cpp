@@ -1,5 +1,4 @@
 // A run and its jobs as JSON.
-#include <fmt/core.h>
 
 #include "base/json.h"
 #include "base/json_parts.h"

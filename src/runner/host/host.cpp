@@ -17,7 +17,6 @@
 #include "runner/host/supervisor.h"
 #include "runner/host/variables.h"
 #include "runner/host/witness.h"
-#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "protocol/posix.h"
-#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -12,7 +12,6 @@
 #include "runner/host/child.h"
 #include "runner/host/sockets.h"
 #include "runner/host/variables.h"
-#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -10,7 +10,6 @@
 #include "protocol/posix.h"
 #include "runner/host/child.h"
 #include "runner/host/variables.h"
-#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

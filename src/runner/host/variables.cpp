@@ -9,7 +9,6 @@
 #include "protocol/places.h"
 #include "protocol/posix.h"
 #include "protocol/recorded.h"
-#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

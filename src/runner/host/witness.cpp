@@ -5,12 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <cctype>
 
 #include "protocol/posix.h"
 #include "protocol/processes.h"
-#include "runner/vocabulary.h"
 
 namespace shakedown::runner {
 namespace {

@@ -6,12 +6,12 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cstring>
 #include <memory>
 
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/walk.h"
 #include "service/http/message.h"
 
 namespace shakedown::service::views {
@@ -94,15 +94,15 @@ std::optional<std::string> link_that_leads_out(const fs::path& job_folder) {
   if (fs::is_symlink(job_folder, error)) return ".";
   const fs::path root = fs::canonical(job_folder, error);
   if (error) return std::nullopt;
-  for (fs::recursive_directory_iterator entry(root, error), end; !error && entry != end; entry.increment(error)) {
+  FolderWalk walk(root, {.must_list = false});
+  while (walk.next()) {
     std::error_code dangling;
-    if (!entry->is_symlink(dangling)) continue;
-    const fs::path place = fs::canonical(entry->path(), dangling);
-    if (!dangling && !(place / "").native().starts_with((root / "").native()))
-      return entry->path().lexically_relative(root).native();
+    if (!walk.entry().is_symlink(dangling)) continue;
+    const fs::path place = fs::canonical(walk.entry().path(), dangling);
+    if (!dangling && !(place / "").native().starts_with((root / "").native())) return walk.name();
   }
   // A folder that cannot be listed may still be entered by name.
-  return error ? std::optional<std::string>("unreadable folder") : std::nullopt;
+  return walk.unlisted().empty() ? std::nullopt : std::optional<std::string>("unreadable folder");
 }
 
 }  // namespace shakedown::service::views

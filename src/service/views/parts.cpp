@@ -4,7 +4,6 @@
 
 #include "base/hash.h"
 #include "base/json.h"
-#include "base/text.h"
 #include "model/failure.h"
 #include "model/green.h"
 #include "report/run/wording.h"

@@ -1,7 +1,6 @@
 #include "stack/check/check.h"
 
 #include <algorithm>
-#include <set>
 
 #include "base/error.h"
 #include "base/text.h"

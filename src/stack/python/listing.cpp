@@ -4,7 +4,6 @@
 
 #include <set>
 
-#include "base/text.h"
 #include "stack/python/distribution.h"
 #include "stack/python/environment.h"
 

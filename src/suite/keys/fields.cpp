@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
 
