@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
 
