@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/process.h"
-#include "model/targets/ssh.h"
+#include "model/target_spec.h"
 
 namespace shakedown::backend::ssh {
 
