@@ -310,7 +310,7 @@ components:
         is not green in quarantine, `accepted` for a regression that became the new level, and `missed` for a turn of a
         schedule that did not run
       enum: [failed, regressed, infra, undecided, cancelled, skipped, unfinished, quarantined, accepted, passed, missed]
-    Purpose: {enum: [main, pull-request, comparison, confirmation, trial, null]}
+    Purpose: {enum: [main, pull-request, comparison, confirmation, trial, experiment, null]}
     RunState: {description: A run is cut off when its process is gone, enum: [running, finished, cut-off]}
     Sameness: {enum: [same, equivalent, different, unknown]}
 

@@ -1,6 +1,7 @@
 # A Shakedown suite. `shakedown plan` lists its jobs, and `shakedown run` runs and judges them.
 # For completion in an editor: shakedown schema > shakedown.schema.json
 version: 1
+strict: true  # a job fails if any of its evidence is in doubt
 
 tests:
   # A stand-in for a training run, on one host and on two. Put your own command under `run`.

@@ -29,9 +29,10 @@
   axis: run
   file: true
   lines:
-    - match: ['{"metrics":', '{"dimensions":']
+    - match: ['"metrics":', '"dimensions":']
       needs: ['"metrics"', '"dimensions"']
       syntax: json
       without_step: count
       keep: metrics.*
+      dimensions: dimensions.*
       example: '{"metrics": {"step_time": 1.97}, "dimensions": {"batch_size": 8}}'

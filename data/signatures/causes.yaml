@@ -22,6 +22,7 @@ checkpoint-mismatch: The checkpoint does not fit this model. Restore one that wa
 exception: The workload raised an exception. Its traceback is just above the evidence.
 expectation: A metric is outside the limits that the test expects.
 missing-metric: A metric that the test expects was not logged.
+doubt: Some of the job's evidence was not read, or does not fit a healthy job.
 incomplete: The job ended before its last step.
 hang: The hosts waited for each other until a time limit. Look for one that took another code path, or stalled on input.
 timeout: The job reached its time limit. Raise the limit, or find out why it ran slower than usual.

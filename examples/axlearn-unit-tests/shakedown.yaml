@@ -1,6 +1,7 @@
 # AXLearn's own unit tests on v5e and v5p TPU VMs, with a pinned JAX and a nightly one; each case gets its own result.
 # Put in your own projects, networks, repository and index. On this machine, from PyPI: shakedown run -k local
 version: 1
+strict: true
 
 stacks:
   pinned:

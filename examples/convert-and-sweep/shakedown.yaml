@@ -1,6 +1,7 @@
 # Converts Hugging Face's checkpoints on CPUs, then trains from each on TPUs, with a floor for each model size.
 # Put in your own context, bucket, image and floors, and export HF_TOKEN. On this machine: shakedown run -k local
 version: 1
+strict: true
 
 stacks:
   maxtext: {image: "example.org/maxtext:tpu"}

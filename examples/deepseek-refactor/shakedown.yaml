@@ -4,6 +4,7 @@
 # Put in your own context, bucket and image. On this machine, with a shrunken model and MaxText from PyPI:
 #   shakedown run -k local --against stack=cpu-remat
 version: 1
+strict: true
 
 stacks:
   tpu: {image: "example.org/maxtext-dependencies:tpu", env: {PYTHONPATH: src}}

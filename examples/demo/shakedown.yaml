@@ -1,5 +1,6 @@
 # Two versions of JAX, on one host and on two. `make demo` runs this on the CPU.
 version: 1
+strict: true  # a job fails if any of its evidence is in doubt
 
 stacks:
   previous:

@@ -1,6 +1,7 @@
 # Do the hosts find each other, on three stacks, on TPU VMs and on GKE, with one slice and with two? Every night.
 # Put in your own project, context, image and index. On this machine: shakedown run -k local
 version: 1
+strict: true
 
 stacks:
   stable: {pip: [jax], refresh: 24h}

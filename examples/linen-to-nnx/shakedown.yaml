@@ -1,6 +1,7 @@
 # Proves a port from Flax Linen to NNX. ./make-repository.sh DIR puts both versions in a git repository; in it, run
 #   shakedown run --against linen
 version: 1
+strict: true
 
 stacks:
   flax:

@@ -1,6 +1,7 @@
 # MaxText on A3 and A3 Mega machines of GKE, on the stable image and on the stable-stack one.
 # Put in your own context, bucket and images. On this machine, with a tiny model: shakedown run -k local
 version: 1
+strict: true
 
 stacks:
   stable: {image: "example.org/maxtext-gpu:stable"}

@@ -2,6 +2,7 @@
 # Under `shakedown serve` it gates pull requests: each is judged against the main branch's history.
 # Put in your own context, bucket and images. On this machine, with tiny models: shakedown run -k local
 version: 1
+strict: true
 
 stacks:
   nccl: {image: "example.org/nccl-tests:efa"}

@@ -11,6 +11,13 @@
 namespace shakedown::app {
 namespace {
 
+// And is otherwise sound.
+bool has_less_evidence(store::Store& store, const HistoryEntry& entry) {
+  if (!entry.job) return false;
+  const JobRecord job = store.load_job(*entry.job);
+  return std::ranges::count(job.doubts, DoubtKind::less_evidence, &Doubt::kind) > 0;
+}
+
 // That very job for an id; otherwise the latest run of each job meant that is still red.
 std::vector<HistoryEntry> regressions_named(store::Store& store, const std::string& word) {
   const std::optional<int64_t> id = parse_int(word);
@@ -24,9 +31,10 @@ std::vector<HistoryEntry> regressions_named(store::Store& store, const std::stri
   for (const std::string& name : histories_named(store, word)) {
     const std::vector<HistoryEntry> entries = store::History(store).entries(name);
     const auto entry = std::find_if(entries.rbegin(), entries.rend(), [&](const HistoryEntry& each) {
-      return id ? each.job == id : ran_well(each.verdict);
+      return id ? each.job == id : ran_well(each.verdict) || has_less_evidence(store, each);
     });
-    if (entry != entries.rend() && entry->verdict == Verdict::regressed) found.push_back(*entry);
+    if (entry != entries.rend() && (entry->verdict == Verdict::regressed || has_less_evidence(store, *entry)))
+      found.push_back(*entry);
   }
   if (found.empty())
     reject("{} has no regression to accept; `shakedown history show` marks those that there are",

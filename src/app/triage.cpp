@@ -27,7 +27,7 @@ std::shared_ptr<const evidence::Catalogue> triage_catalogue(const std::vector<st
 
 Measurements measure_output_files(std::span<const std::string> paths) {
   std::vector<std::string> told_already;
-  std::vector<evidence::FoundFile> files = evidence::find_files(paths, told_already);
+  std::vector<evidence::FoundFile> files = evidence::find_files(paths).warning_in(told_already);
   std::erase_if(files, [](const evidence::FoundFile& file) { return file.role != evidence::FileRole::output; });
   evidence::MetricCollector collector({});
   collector.read_files(files);

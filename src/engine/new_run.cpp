@@ -4,6 +4,7 @@
 #include "base/json.h"
 #include "model/names.h"
 #include "model/planned_job.h"
+#include "store/history/history.h"
 #include "suite/checkout.h"
 
 namespace shakedown::engine {
@@ -33,6 +34,7 @@ Json what_it_does(JobSpec job) {
   job.matrix.clear();
   job.work.stack.lock.clear();
   job.checks.quarantine.reset();
+  job.checks.unsteady_dimensions.clear();
   job.owner.clear();
   job.tags.clear();
   return job;
@@ -57,6 +59,7 @@ void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request
     const PlannedJob& planned = plan.jobs()[index];
     JobRecord job{
         .run = run.id, .spec = plan.spec(index, [&](size_t need) { return places[need]; }), .purpose = purpose};
+    job.spec.checks.unsteady_dimensions = store::History(store).unsteady_dimensions(job.spec.name);
     if (request.adjust) request.adjust(job.spec);
     if (const auto earlier = request.reuse_needs && planned.pulled_in ? reusable_job(store, job.spec) : std::nullopt) {
       ids.push_back(earlier->id);

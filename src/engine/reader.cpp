@@ -8,6 +8,7 @@
 #include <array>
 
 #include "base/error.h"
+#include "engine/earlier_attempts.h"
 #include "engine/host_results.h"
 #include "engine/interrupt.h"
 #include "engine/metric_options.h"
@@ -38,6 +39,7 @@ void mask_secrets(const JobSpec& job, JudgedAttempt& judged) {
   }
   for (auto& record : judged.metrics) mask(record.metric.source.text);
   std::ranges::for_each(judged.warnings, mask);
+  for (Doubt& doubt : judged.doubts) mask(doubt.text);
   if (!judged.failure) return;
   mask(judged.failure->hint);
   for (auto& cited : judged.failure->evidence) mask(cited.text);
@@ -80,10 +82,12 @@ Measurements AttemptReader::measure() {
   const FileSelection& filter = launch_.job.checks.collect;
   for (int host = 0; host < launch_.job.where.total_hosts(); ++host) {
     const std::string name = protocol::output_name(host);
-    if (fs::is_directory(launch_.folder / name)) metrics_.read_folder(launch_.folder / name, name, host, filter);
+    metrics_.read_folder(launch_.folder / name, name, host, filter);
   }
   if (fs::is_directory(launch_.shared)) metrics_.read_folder(launch_.shared, "../shared", std::nullopt, filter);
-  return metrics_.finish();
+  Measurements measured = metrics_.finish();
+  add_finished_attempt(launch_, measured);
+  return measured;
 }
 
 JudgedAttempt AttemptReader::finish(const backend::Ending& ending, const GitState& git) {
@@ -97,6 +101,8 @@ JudgedAttempt AttemptReader::finish(const backend::Ending& ending, const GitStat
                        .provenance = hosts.provenance(),
                        .ended = hosts.ended(),
                        .ran = hosts.ran(),
+                       .coverage = facts.measurements.coverage,
+                       .doubts = std::move(facts.measurements.doubts),
                        .warnings = std::move(facts.measurements.warnings)};
   if (launch_.job.work.interrupt) judged.failure = judge_interruption(launch_, std::move(judged.failure));
   std::ranges::move(hosts.warnings(), std::back_inserter(judged.warnings));

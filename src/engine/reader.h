@@ -18,6 +18,8 @@ struct JudgedAttempt {
   Provenance provenance;
   std::optional<Time> ended;  // when the last host did, which may be long before it was seen
   Duration ran{};
+  Coverage coverage;
+  Doubts doubts;
   std::vector<std::string> warnings;
 };
 

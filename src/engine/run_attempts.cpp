@@ -24,6 +24,8 @@ void take_findings(JobRecord& job, JudgedAttempt judged) {
   job.metrics = std::move(judged.metrics);
   job.test_cases = std::move(judged.test_cases);
   job.provenance = std::move(judged.provenance);
+  job.coverage = judged.coverage;
+  job.doubts = std::move(judged.doubts);
   job.warnings = std::move(judged.warnings);
 }
 

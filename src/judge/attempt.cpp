@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "judge/doubts.h"
+#include "model/names.h"
 #include "model/stack/version.h"
 
 namespace shakedown::judge {
@@ -133,11 +135,6 @@ Finding check_steps(const JobSpec& job, const Measurements& measured) {
   return std::nullopt;
 }
 
-// "loss" names "loss#2" as well.
-bool is_named(const Metric& metric, const std::string& name) {
-  return metric.name == name || metric.name.starts_with(name + "#");
-}
-
 Finding check_metrics_exist(const JobSpec& job, const std::vector<Metric>& metrics) {
   std::vector<std::string> wanted;
   wanted.reserve(job.checks.expect.size() + job.checks.metrics.size());
@@ -146,7 +143,7 @@ Finding check_metrics_exist(const JobSpec& job, const std::vector<Metric>& metri
     if (!rule.pattern.empty()) wanted.push_back(name);
   }
   for (const std::string& name : wanted) {
-    if (std::ranges::any_of(metrics, [&](const Metric& metric) { return is_named(metric, name); })) continue;
+    if (std::ranges::any_of(metrics, [&](const Metric& metric) { return covers_metric(name, metric.name); })) continue;
     std::vector<std::string> found;
     found.reserve(metrics.size());
     for (const Metric& metric : metrics) found.push_back(metric.name);
@@ -165,17 +162,21 @@ Finding check_metrics_exist(const JobSpec& job, const std::vector<Metric>& metri
 Finding check_bounds(const JobSpec& job, const std::vector<Metric>& metrics) {
   Failure failure{.cause = Cause::expectation};
   std::vector<std::string> misses;
-  for (const auto& [name, bounds] : job.checks.expect) {
-    for (const Metric& metric : metrics) {
-      // Written so that NaN misses either bound.
-      const bool low = bounds.min && !(metric.value >= *bounds.min);
-      const bool high = bounds.max && !(metric.value <= *bounds.max);
-      if (!is_named(metric, name) || (!low && !high)) continue;
+  for (const Metric& metric : metrics) {
+    for (const auto& [name, bounds] : bounds_on(metric.name, job.checks.expect, job.checks.metrics)) {
+      if (!bounds.is_broken_by(metric.value)) continue;
+      const bool low = bounds.is_below(metric.value);
       misses.push_back(fmt::format("{} is {:.10g}, but must be at {} {:.10g}.", metric.name, metric.value,
                                    low ? "least" : "most", low ? *bounds.min : *bounds.max));
+      if (misses.size() > kMostCited) break;
       failure.evidence.push_back(metric.source);
       if (metric.source.text.empty()) failure.evidence.back().text = misses.back();
+      break;
     }
+  }
+  if (const size_t count = misses.size(); count > kMostCited) {
+    misses.resize(kMostCited);
+    misses.push_back(fmt::format("{} more miss their bounds.", count - kMostCited));
   }
   failure.hint = join(misses, " ");
   return misses.empty() ? std::nullopt : Finding(failure);
@@ -206,7 +207,8 @@ std::optional<Failure> judge_attempt(const JobSpec& job, const AttemptFacts& fac
   if (auto failure = check_hosts_ended_well(job, facts.circumstances)) return failure;
   if (auto failure = check_steps(job, measured)) return failure;
   if (auto failure = check_metrics_exist(job, measured.metrics)) return failure;
-  return check_bounds(job, measured.metrics);
+  if (auto failure = check_bounds(job, measured.metrics)) return failure;
+  return judge_doubts(measured.doubts, job.checks);
 }
 
 }  // namespace shakedown::judge

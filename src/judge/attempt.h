@@ -12,8 +12,8 @@ namespace shakedown::judge {
 
 struct AttemptFacts {
   Circumstances circumstances;
-  Failure triaged;  // from the logs and the circumstances
-  Measurements measurements;
+  Failure triaged;            // from the logs and the circumstances
+  Measurements measurements;  // with all the attempt's doubts
   // One a host: the stack that its workload ended with; null where that is not known.
   std::vector<const protocol::ObservedStack*> stacks;
 };

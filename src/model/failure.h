@@ -43,6 +43,7 @@ enum class Cause {
   exception,
   expectation,
   missing_metric,
+  doubt,
   incomplete,
   // unknown
   hang,
@@ -53,8 +54,8 @@ constexpr auto words_of(Cause) {
   return enum_words("none", "preempted", "node-lost", "device-fault", "network", "capacity", "image-pull", "storage",
                     "device-busy", "abi-mismatch", "missing-module", "version-conflict", "driver-mismatch",
                     "build-failure", "compiler-crash", "device-oom", "host-oom", "non-finite-loss", "assertion",
-                    "bad-config", "checkpoint-mismatch", "exception", "expectation", "missing-metric", "incomplete",
-                    "hang", "timeout", "unknown");
+                    "bad-config", "checkpoint-mismatch", "exception", "expectation", "missing-metric", "doubt",
+                    "incomplete", "hang", "timeout", "unknown");
 }
 static_assert(name_of(Cause::unknown) == "unknown");
 

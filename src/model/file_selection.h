@@ -2,8 +2,7 @@
 // gets the same verdict wherever it runs. Names are relative to the output or shared folder.
 #pragma once
 
-#include <functional>
-#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,27 +11,29 @@ namespace shakedown {
 
 // A suite's `collect`. A glob that matches a folder matches all in it, and a leading `**/` may stand for no folder.
 struct FileSelection {
-  std::vector<std::string> include;  // empty: everything
+  std::vector<std::string> include;  // adds to what is judged
   std::vector<std::string> exclude;
 };
 
 enum class JobFolder { output, shared };
 
-// Why a file or a folder is not judged.
-enum class LeftOut {
-  excluded,
-  not_included,
-  checkpoint,  // or a Python environment
-  by_product,  // hidden, or by its name source code, a picture, an archive or the like
+// What a file is taken for, by its name and those beside it.
+enum class FileKind {
+  excluded,    // or in a tool's own folder, such as .git or site-packages
+  checkpoint,  // an array, or a checkpoint's own record of its arrays
+  by_product,  // a picture, a library, a compiler's dump and the like
+  source,      // code or prose, which may quote a log; judged only if it starts as a report or a JSON line does
+  evidence,    // all else, and all that `include` names
 };
 
-// These two take it that no folder above `name` is left out. `holds` tells whether the folder has a file of some name.
-std::optional<LeftOut> why_file_is_left_out(const std::string& name, const FileSelection& selection);
-std::optional<LeftOut> why_folder_is_left_out(const std::string& name, const FileSelection& selection, JobFolder from,
-                                              const std::function<bool(std::string_view leaf)>& holds);
+bool matches_glob(std::string_view glob, const std::string& name);
+// Whether all in this folder is FileKind::excluded, given that the folder above it is not.
+bool is_folder_excluded(const std::string& name, const FileSelection& selection);
+// One for each of `names`, which are all the files of one folder.
+std::vector<FileKind> kinds_of_files(std::span<const std::string> names, const FileSelection& selection);
 
-// `names` are all the regular files of a folder on another machine. Returns those that the globs let through; the
-// shared folder's checkpoints stay put unless `include` names them.
+// `names` are all the regular files of a folder on another machine. Returns those that may be judged or that `include`
+// names, and with no `include` all others too, but for the shared folder's checkpoints.
 std::vector<std::string> choose_files(std::vector<std::string> names, const FileSelection& selection, JobFolder from);
 
 }  // namespace shakedown

@@ -1,5 +1,6 @@
 #include "model/job_spec.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
@@ -17,6 +18,7 @@ void job_fields(auto& value, const auto& field) {
   SHAKEDOWN_FIELDS(checks.steps, checks.warmup, work.resume_steps, work.resume_run, checks.timeout, checks.stall,
                    where.queue_timeout, checks.retries, checks.confirm, checks.metrics, checks.expect,
                    checks.quarantine, work.interrupt, checks.signatures, checks.formats, owner, tags);
+  SHAKEDOWN_FIELDS(checks.dimensions, checks.unsteady_dimensions, checks.strict, checks.allow);
 }
 
 Json axis_json(const AxisValue& axis) {
@@ -28,6 +30,8 @@ Json axis_json(const AxisValue& axis) {
 }
 
 }  // namespace
+
+bool Checks::allows(const Doubt& doubt) const { return std::ranges::count(allow, name_of(doubt.kind)) > 0; }
 
 Json matrix_json(const Matrix& matrix) {
   Json json = Json::object();

@@ -9,6 +9,7 @@
 #include "base/json_fwd.h"
 #include "base/time.h"
 #include "model/accelerator.h"
+#include "model/doubt.h"
 #include "model/file_selection.h"
 #include "model/measurements.h"
 #include "model/stack_spec.h"
@@ -25,11 +26,6 @@ struct AxisValue {
   bool operator==(const AxisValue&) const = default;
 };
 using Matrix = std::vector<AxisValue>;  // in the file's order
-
-struct Expectation {
-  std::optional<double> min;
-  std::optional<double> max;
-};
 
 struct Quarantine {
   std::string reason;
@@ -90,10 +86,16 @@ struct Checks {
   int confirm = 1;  // runs that must agree before a suspected regression counts
   std::map<std::string, MetricRule> metrics;
   std::map<std::string, Expectation> expect;
+  std::optional<std::vector<std::string>> dimensions;  // those that tell result rows apart; none: all that are steady
+  std::vector<std::string> unsteady_dimensions;        // those that the job's own runs have shown not to be
+  bool strict = false;                                 // any doubt fails the job
+  std::vector<std::string> allow;                      // the kinds of doubt that fail nothing
   std::optional<Quarantine> quarantine;
   // What the suite adds to data/signatures and data/formats, as JSON (which is YAML); empty if nothing.
   std::string signatures;
   std::string formats;
+
+  bool allows(const Doubt& doubt) const;
 };
 
 struct JobSpec {

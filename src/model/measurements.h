@@ -2,12 +2,14 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/enums.h"
 #include "model/citation.h"
+#include "model/doubt.h"
 
 namespace shakedown {
 
@@ -34,8 +36,18 @@ struct MetricRule {
   bool operator==(const MetricRule&) const = default;
 };
 
+struct Expectation {
+  std::optional<double> min;
+  std::optional<double> max;
+
+  // Written so that NaN misses either bound.
+  bool is_below(double value) const { return min && !(value >= *min); }
+  bool is_above(double value) const { return max && !(value <= *max); }
+  bool is_broken_by(double value) const { return is_below(value) || is_above(value); }
+};
+
 struct Metric {
-  std::string name;  // a second training's are named "loss#2"
+  std::string name;  // a second training's is "loss#2", and a result row's "accuracy[task=mmlu]"
   double value = 0;
   int64_t count = 0;  // above the size of `points` only where a huge log's points were thinned
   Better better = Better::unknown;
@@ -43,6 +55,16 @@ struct Metric {
   Citation source;  // of the last point
   Aggregate aggregate = Aggregate::unknown;
 };
+
+// A loss or a time of zero, or a value that is infinitely good, is what a broken measurement gives. It is no
+// improvement, and no baseline.
+bool is_too_good(std::string_view metric, Better better, double value);
+
+// The keys of `expect` that bound this metric. A suite that says how nccl-tests' sizes become one value bounds that
+// value.
+std::vector<std::pair<std::string, Expectation>> bounds_on(const std::string& metric,
+                                                           const std::map<std::string, Expectation>& expect,
+                                                           const std::map<std::string, MetricRule>& rules);
 
 struct Training {
   int64_t steps = 0;  // how far it got, counted from the format's first step
@@ -79,6 +101,12 @@ struct SlowHost {
   Citation citation;
 };
 
+// How many of a job's hosts, and of its processes, gave a step or a value.
+struct Coverage {
+  int hosts = 0;
+  int ranks = 0;
+};
+
 struct Measurements {
   std::vector<Metric> metrics;
   std::vector<Training> trainings;
@@ -86,7 +114,9 @@ struct Measurements {
   std::optional<HostCitation> non_finite_loss;  // the first, even where a restart replaced that point
   std::vector<TestReport> test_reports;
   std::vector<SlowHost> slow_hosts;  // each has a warning too
-  std::vector<std::string> warnings;
+  Coverage coverage;
+  Doubts doubts;
+  std::vector<std::string> warnings;  // other than doubts
 };
 
 }  // namespace shakedown

@@ -1,14 +1,24 @@
 // The canonical metrics that have a good direction, and so can be judged with no word from the suite.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string_view>
 
 namespace shakedown {
 
-// "loss" for a second training's "loss#2".
-constexpr std::string_view metric_kind(std::string_view name) { return name.substr(0, name.find('#')); }
+// Where "[task=mmlu]" starts in a result row's name; the size for any other name, such as "time [ms]".
+constexpr size_t row_start(std::string_view name) {
+  const size_t open = name.substr(0, name.find('=')).rfind('[');
+  return name.ends_with(']') && name.find('=') != name.npos && open != name.npos ? open : name.size();
+}
+constexpr bool is_row(std::string_view name) { return row_start(name) < name.size(); }
+
+// "loss" for a second training's "loss#2", and for a result row's "loss[model=a]".
+constexpr std::string_view metric_kind(std::string_view name) {
+  return name.substr(0, std::min(name.find('#'), row_start(name)));
+}
 
 struct JudgedMetric {
   // Its part in comparing the speed of two sides. Only the pace of the steps themselves decides the verdict.

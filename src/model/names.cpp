@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "model/metric_kinds.h"
 
 namespace shakedown {
 namespace {
@@ -28,17 +29,33 @@ std::string name_part(std::string_view axis, std::string_view value) {
   return std::string(axis).append("=").append(as_json ? dump_json(value) : std::string(value));
 }
 
-std::string canonical_name(std::string_view name) {
-  const size_t open = name.find('[');
-  if (open == std::string_view::npos || !name.ends_with(']')) return std::string(name);
+std::vector<std::string> name_parts(std::string_view name) {
+  const size_t open = row_start(name);
   std::vector<std::string> parts;
+  if (open == name.size()) return parts;
   for (std::string_view rest = name.substr(open + 1, name.size() - open - 2); !rest.empty();) {
     const size_t length = part_length(rest);
     parts.emplace_back(rest.substr(0, length));
     rest.remove_prefix(std::min(length + 1, rest.size()));
   }
+  return parts;
+}
+
+std::string name_with_parts(std::string_view stem, std::vector<std::string> parts) {
   std::ranges::sort(parts, {}, [](std::string_view part) { return part.substr(0, part.find('=')); });
-  return std::string(name.substr(0, open + 1)).append(join(parts, ",")).append("]");
+  return parts.empty() ? std::string(stem) : std::string(stem).append("[").append(join(parts, ",")).append("]");
+}
+
+std::string canonical_name(std::string_view name) {
+  return is_row(name) ? name_with_parts(name.substr(0, row_start(name)), name_parts(name)) : std::string(name);
+}
+
+bool covers_metric(std::string_view key, std::string_view metric) {
+  const std::string_view stem = key.substr(0, row_start(key));
+  if (stem != metric_kind(metric) && stem != metric.substr(0, row_start(metric))) return false;
+  const std::vector<std::string> parts = name_parts(metric);
+  return std::ranges::all_of(name_parts(key),
+                             [&](const std::string& part) { return std::ranges::count(parts, part) > 0; });
 }
 
 }  // namespace shakedown

@@ -8,6 +8,7 @@
 
 #include "base/files.h"
 #include "model/comparison_record.h"
+#include "model/doubt.h"
 #include "model/failure.h"
 #include "model/job_spec.h"
 #include "model/measurements.h"
@@ -24,8 +25,11 @@ enum class Purpose {
   comparison,    // `run --against`, outside a pull request
   confirmation,
   trial,
+  experiment,  // of the main branch, but with a var that is not its default
 };
-constexpr auto words_of(Purpose) { return enum_words("main", "pull-request", "comparison", "confirmation", "trial"); }
+constexpr auto words_of(Purpose) {
+  return enum_words("main", "pull-request", "comparison", "confirmation", "trial", "experiment");
+}
 
 struct AttemptRecord {
   int number = 1;
@@ -82,7 +86,9 @@ struct JobRecord {
   Provenance provenance;
   std::vector<Change> changed;           // since its last good run
   std::optional<ComparisonRecord> diff;  // with --against
-  std::vector<std::string> warnings;
+  Coverage coverage;
+  Doubts doubts;
+  std::vector<std::string> warnings;       // other than doubts
   std::vector<std::string> history_notes;  // such as too little history, or an improvement
 
   fs::path attempt_folder(int number) const { return shakedown::attempt_folder(folder, number); }

@@ -135,7 +135,10 @@ std::string metrics_json(const Measurements& measured, bool points) {
   for (const SlowHost& host : measured.slow_hosts) {
     slow.push_back({{"host", host.host}, {"name", host.name}, {"ratio", json_number(host.ratio)}});
   }
-  Json json = {{"warnings", measured.warnings}, {"steps", steps}, {"slow_hosts", slow}};
+  Json json = {{"warnings", with_doubts(measured.warnings, measured.doubts)},
+               {"doubts", measured.doubts},
+               {"steps", steps},
+               {"slow_hosts", slow}};
   json["non_finite_loss"] =
       measured.non_finite_loss ? metrics_citation_json(measured.non_finite_loss->citation) : Json();
   json["tests"] = metrics_tests_json(measured);

@@ -11,7 +11,8 @@ namespace {
 
 #define SHAKEDOWN_SELECT_JOBS                                                                                          \
   "SELECT id, run, purpose, parent, label, needs, spec, verdict, under_review, failure, reason, quarantined, queued, " \
-  "ran, provenance, changed, warnings, history_notes, packages, nullif(diff, '') FROM jobs "
+  "ran, provenance, changed, warnings, history_notes, doubts, hosts_heard, ranks_heard, packages, "                    \
+  "nullif(diff, '') FROM jobs "
 
 void load_attempts(Database& database, JobRecord& job) {
   Query rows = database.query(
@@ -52,7 +53,8 @@ std::vector<JobRecord> Store::read_jobs(Query rows) {
   Json diff;
   for (JobRecord job; rows.next(job.id, job.run, job.purpose, job.parent, job.label, job.needs, job.spec, job.verdict,
                                 job.under_review, job.failure, job.reason, job.quarantined, job.queued, job.ran,
-                                job.provenance, job.changed, job.warnings, job.history_notes, packages, diff);) {
+                                job.provenance, job.changed, job.warnings, job.history_notes, job.doubts,
+                                job.coverage.hosts, job.coverage.ranks, packages, diff);) {
     job.folder = job_folder(job.run, job.id);
     if (packages) job.provenance.packages = load_packages(*packages);
     if (!diff.is_null()) job.diff = comparison_record(std::exchange(diff, nullptr));

@@ -10,6 +10,7 @@
 #include "base/hash.h"
 #include "base/text.h"
 #include "evidence/table/csv.h"
+#include "model/metric_kinds.h"
 
 namespace shakedown::app {
 namespace {
@@ -38,7 +39,7 @@ double unit_factor(const std::string& metric, const std::string& unit) {
   static const std::map<std::string, double> kBytes = {{"kb", 1e3},     {"mb", 1e6},     {"gb", 1e9},
                                                        {"tb", 1e12},    {"kib", 0x1p10}, {"mib", 0x1p20},
                                                        {"gib", 0x1p30}, {"tib", 0x1p40}};
-  const std::string name = metric.substr(0, metric.find('#'));
+  const std::string_view name = metric_kind(metric);
   if (name != "step_time" && name != "time_to_first_step" && name != "peak_memory") return 1;
   const auto& factors = name == "peak_memory" ? kBytes : kSeconds;
   const auto found = factors.find(lower(unit));

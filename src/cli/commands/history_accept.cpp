@@ -24,6 +24,7 @@ Exit run_accept(const AcceptFlags& flags, const Common& common) {
       text += printable_line(fmt::format("{}: {} is judged against {} from now on", entry.name, metric,
                                          format_number(number_from_json(level)))) +
               "\n";
+    if (levels.empty()) text += printable_line(entry.name + ": this run's evidence is the measure from now on") + "\n";
     accepted.push_back({{"job", entry.name}, {"job_id", entry.job}, {"reason", flags.reason}, {"levels", levels}});
   }
   common.json ? print_json({{"accepted", std::move(accepted)}}) : print(text);
@@ -35,7 +36,8 @@ Exit run_accept(const AcceptFlags& flags, const Common& common) {
 void add_history_accept(Command& root) {
   auto flags = std::make_shared<AcceptFlags>();
   history_group(root)
-      .add("accept", "Make a regression the new level", "shakedown history accept 41 --reason 'larger vocabulary'")
+      .add("accept", "Make a regression, or less evidence, the new level",
+           "shakedown history accept 41 --reason 'larger vocabulary'")
       .option("JOB", flags->job, "A job's id or name, a test's name, or a glob")
       .required()
       .option("-r,--reason", flags->reason, "Why; kept in the history")

@@ -23,7 +23,7 @@ Exit run_metrics(const MetricsArguments& arguments, const Common& common) {
     print(arguments.csv ? report::metrics_csv(measured, arguments.points)
                         : report::metrics_table(measured, arguments.points, report::Terminal::of(STDOUT_FILENO)));
   }
-  for (const std::string& warning : measured.warnings) warn(warning);
+  for (const std::string& warning : with_doubts(measured.warnings, measured.doubts)) warn(warning);
   return measured.metrics.empty() ? Exit::no_finding : Exit::fine;
 }
 

@@ -24,7 +24,7 @@ std::string copy_shared_folder(const JobRecord& old, const fs::path& copy) {
   for (const MetricRecord& record : old.metrics) {
     const fs::path cited = record.metric.source.file;
     if (record.metric.name != "loss" || !contains(cited.string(), "shared/")) continue;
-    for (const evidence::FoundFile& file : evidence::walk_folder(copy, {}, ignored)) {
+    for (const evidence::FoundFile& file : evidence::walk_folder(copy, {}).warning_in(ignored)) {
       const bool is_its_like =
           cited.string().ends_with(file.name) || (file.host && file.path.extension() == cited.extension());
       if (is_its_like && contains(fs::canonical(file.path).string(), fs::canonical(copy).string()))

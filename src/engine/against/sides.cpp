@@ -23,7 +23,8 @@ std::optional<Provenance> provenance_of(const SideRun& run, std::vector<std::str
   if (!fs::is_directory(run.path)) return std::nullopt;
   if (auto recorded = store::read_provenance(run.path)) return recorded;
   std::vector<std::string> told_elsewhere;
-  for (const evidence::FoundFile& file : evidence::walk_folder_for(run.path, is_package_list, told_elsewhere)) {
+  for (const evidence::FoundFile& file :
+       evidence::walk_folder_for(run.path, is_package_list).warning_in(told_elsewhere)) {
     try {
       Packages packages;
       for (const auto& [name, package] : stack::parse_listing(read_file(file.path), file.path).packages) {
@@ -53,7 +54,7 @@ judge::RunMetrics measure(const SideRun& run, const evidence::MetricOptions& opt
   if (run.job) return metrics_of(*run.job, host_losses);
   if (!fs::is_directory(run.path) && !evidence::programs::find_program_files(run.path, warnings).empty()) return {};
   Measurements measured = evidence::measure_paths(std::array{run.path.string()}, options, host_losses);
-  for (const std::string& warning : measured.warnings)
+  for (const std::string& warning : with_doubts(measured.warnings, measured.doubts))
     warnings.push_back(fmt::format("{}: {}", run.path.string(), warning));
   // The curve no longer shows it if a restart replaced that point.
   if (const auto& place = measured.non_finite_loss) {

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "model/metric_kinds.h"
 
 namespace shakedown::engine {
 namespace {
@@ -35,7 +36,7 @@ std::string reruns_text(const JudgedMetric& metric) {
 }  // namespace
 
 std::optional<judge::RegressionRule> regression_rule_of(const JobSpec& spec, const std::string& metric) {
-  const auto declared = spec.checks.metrics.find(metric.substr(0, metric.find('#')));
+  const auto declared = spec.checks.metrics.find(std::string(metric_kind(metric)));
   const bool has_direction = declared != spec.checks.metrics.end() && declared->second.better != Better::unknown;
   return judge::regression_rule(
       metric, has_direction ? std::optional(declared->second.better == Better::higher) : std::nullopt);
@@ -51,7 +52,8 @@ Baselines::Baselines(store::History history, const JobRecord& job, bool without_
     : confirm_(job.spec.checks.confirm), on_main_(job.purpose == Purpose::main) {
   for (const MetricRecord& each : job.metrics) {
     const auto rule = regression_rule_of(job.spec, each.metric.name);
-    if (!rule || (without_overheads && (each.metric.name == "time_to_first_step" || each.metric.name == "peak_memory")))
+    if (!rule || is_too_good(each.metric.name, each.metric.better, each.metric.value) ||
+        (without_overheads && (each.metric.name == "time_to_first_step" || each.metric.name == "peak_memory")))
       continue;
     JudgedMetric metric{each.metric.name, *rule, history.past_of(job, each.metric.name), {each.metric.value}};
     metric.finding = judge::judge_metric(metric.rule, metric.past, metric.values, confirm_);
@@ -69,7 +71,7 @@ void Baselines::add_confirming_run(const JobRecord& rerun) {
     if (metric.finding.state != MetricState::suspect) continue;
     const Metric* again = find_metric(rerun, metric.name);
     // Nothing speaks against the first value.
-    if (again == nullptr || std::isnan(again->value)) {
+    if (again == nullptr || std::isnan(again->value) || is_too_good(again->name, again->better, again->value)) {
       metric.finding.state = MetricState::regressed;
       continue;
     }
@@ -124,10 +126,11 @@ size_t Baselines::known_runs() const {
 }
 
 std::vector<std::string> Baselines::notes() const {
+  constexpr size_t kMostNamed = 10;
   std::vector<std::string> notes, newcomers;
   for (const JudgedMetric& metric : metrics_) {
     const MetricState state = metric.finding.state;
-    if (metric.finding.known < judge::kEnoughRuns) newcomers.push_back(metric.name);
+    if (metric.finding.known < judge::kEnoughRuns && newcomers.size() < kMostNamed) newcomers.push_back(metric.name);
     if (state == MetricState::improved && !metric.suspected) notes.push_back("improved: " + shift_text(metric));
     if (metric.suspected && metric.values.size() > 1 && state != MetricState::regressed &&
         state != MetricState::suspect) {

@@ -7,6 +7,7 @@
 #include "engine/against/baseline.h"
 #include "engine/history/baselines.h"
 #include "engine/history/changes.h"
+#include "engine/history/evidence.h"
 #include "engine/history/lost_history.h"
 
 namespace shakedown::engine {
@@ -82,18 +83,8 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
 
   void note_the_state_of_its_history() {
     std::ranges::move(baselines_.notes(), std::back_inserter(notes_));
-    const auto last_metrics = history_.last_metrics(job_);
-    if (!last_metrics) {
-      if (std::string why = lost_.explain(store_, job_); !why.empty()) notes_.push_back(std::move(why));
-      return;
-    }
-    for (const std::string& metric : *last_metrics) {
-      if (regression_rule_of(job_.spec, metric) && find_metric(job_, metric) == nullptr) {
-        notes_.push_back(fmt::format(
-            "{} was measured in its last good run, and not now; name it under `expect` to make that a failure",
-            metric));
-      }
-    }
+    if (history_.has_good_entry(job_)) return;
+    if (std::string why = lost_.explain(store_, job_); !why.empty()) notes_.push_back(std::move(why));
   }
 
   void explain(JobRecord good) {
@@ -130,6 +121,7 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
 
 Reviewer history_reviewer() {
   return [lost = std::make_shared<LostHistoryFinder>()](Run& run, JobRecord& job, Callback done) {
+    review_evidence(run.services().store(), job);
     std::make_shared<HistoryReview>(run, job, *lost, std::move(done))->go_on();
   };
 }

@@ -21,7 +21,8 @@ struct ScannedFile {
 
 void scan_for_clues(ScannedFile& scanned, const Catalogue& catalogue) {
   ClueScan scan(catalogue, scanned.file.host, scanned.file.name);
-  if (read_log(scanned.file, scan.scanner(), scanned.warnings)) scanned.machines = scan.finish();
+  Input input(scanned.file.path);
+  if (read_log(scanned.file, input, scan.scanner()).warning_in(scanned.warnings)) scanned.machines = scan.finish();
 }
 
 // job.out and job.err, or stdout.log and stderr.log, are one host's.
@@ -84,7 +85,7 @@ void read_host_result(const FoundFile& file, LeftBehind& left) {
 LeftBehind read_left_behind(std::span<const std::string> paths, std::shared_ptr<const Catalogue> catalogue) {
   LeftBehind left{.clues = {.catalogue = std::move(catalogue)}};
   std::vector<ScannedFile> files;
-  for (FoundFile& file : find_files(paths, left.warnings)) {
+  for (FoundFile& file : find_files(paths).warning_in(left.warnings)) {
     if (file.role == FileRole::record) {
       read_host_result(file, left);
     } else if (file.role == FileRole::log || file.named) {

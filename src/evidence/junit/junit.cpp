@@ -61,7 +61,7 @@ class ReportReader {
     std::map<std::string, size_t> failures;
     for (const pugi::xml_node& child : suite.children()) {
       const std::string_view element = child.name();
-      if (element == "testsuite" || element == "testsuites") read_suite(child, depth + 1);
+      if (element == "testsuite" || element == "testsuites" || depth == 0) read_suite(child, depth + 1);
       if (element == "error" || element == "failure") add_suite_error(suite, message_of(child));
       if (element != "testcase") continue;
       TestCase& test = report_.cases.emplace_back(read_case(child));
@@ -134,8 +134,11 @@ int severity_of(TestOutcome outcome) {
 
 bool looks_like_junit(const FoundFile& file, std::string_view head) {
   const std::string_view root = root_name(head);
-  if (!root.empty()) return root == "testsuite" || root == "testsuites";
   const std::string name = lower(file.path.filename().string());
+  // A tool may wrap the suites in an element of its own, or a stray line may come before them.
+  if (root == "testsuite" || root == "testsuites" || (name.ends_with(".xml") && contains(head, "<testsuite")))
+    return true;
+  if (!root.empty()) return false;
   return name.ends_with(".xml") &&
          (contains(name, "junit") || contains(name, "test") || contains(name, "report") || contains(name, "result"));
 }

@@ -1,5 +1,6 @@
 #include "evidence/log/discovery.h"
 
+#include <re2/re2.h>
 #include <sys/stat.h>
 
 #include <algorithm>
@@ -8,6 +9,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/walk.h"
+#include "evidence/log/input.h"
 
 namespace shakedown::evidence {
 namespace {
@@ -53,33 +55,46 @@ FileRole role_of(std::string_view name) {
   return contains(name, "tfevents") || name.ends_with(".xml") ? FileRole::output : FileRole::log;
 }
 
-template <typename Wanted>
-std::vector<FoundFile> files_below(const fs::path& folder, const FileSelection& selection, JobFolder from,
-                                   Wanted wanted, std::vector<std::string>& warnings) {
-  std::vector<FoundFile> files;
+bool starts_as_evidence(const fs::path& path) {
+  Input input(path);
+  const std::string_view start = trim(input.head()).substr(0, 256);
+  return start.starts_with("{\"") || start.starts_with("<testsuite") ||
+         (start.starts_with("<?xml") && contains(start, "<testsuite"));
+}
+
+// The names of the regular files, in natural order.
+std::vector<std::string> names_below(const fs::path& folder, const FileSelection& selection, const fs::path& cited_as,
+                                     Doubts& doubts) {
+  const auto doubt = [&](const std::string& name, std::string_view problem, bool may_hide_anything) {
+    doubts.push_back(doubt_at(DoubtKind::unread_file, cited_as / name, 0, problem, {.anything = may_hide_anything}));
+  };
+  std::vector<std::string> names;
   std::error_code ignored;
   FolderWalk walk(folder, {.follow_links = true, .must_list = false});
   while (walk.next()) {
-    const fs::path& path = walk.entry().path();
-    const std::string name = walk.name();
-    const auto holds = [&](std::string_view leaf) { return fs::is_regular_file(path / leaf, ignored); };
-    if (!walk.entry().is_directory(ignored)) {
-      if (!walk.entry().is_regular_file(ignored) || !wanted(name)) continue;
-      files.push_back(
-          {.path = path, .name = name, .host = host_in_name(name), .role = role_of(path.filename().native())});
-    } else if (why_folder_is_left_out(name, selection, from, holds)) {
+    std::string name = walk.name();
+    if (walk.entry().is_regular_file(ignored)) {
+      names.push_back(std::move(name));
+    } else if (is_folder_excluded(name, selection)) {
       walk.skip();
-    } else if (std::ranges::count(name, '/') >= kMostFolderDepth) {
-      warnings.push_back(fmt::format("{} is nested too deeply, and was not read", path.native()));
+    } else if (walk.entry().is_symlink(ignored) && !walk.entry().exists(ignored) && is_named_as_evidence(name)) {
+      doubt(name, "this link leads nowhere, so it was not read", false);
+    } else if (walk.entry().is_directory(ignored) && std::ranges::count(name, '/') >= kMostFolderDepth) {
+      doubt(name, "this folder is nested too deeply, and was not read", true);
       walk.skip();
     }
   }
   for (const auto& [path, error] : walk.unlisted()) {
     if (error != std::errc::no_such_file_or_directory)
-      warnings.push_back(fmt::format("cannot list {}: {}", path.native(), error.message()));
+      doubt(path.lexically_relative(folder), "cannot list this folder: " + error.message(), true);
   }
-  std::ranges::sort(files, natural_less, &FoundFile::name);
-  return files;
+  std::ranges::sort(names, natural_less);
+  return names;
+}
+
+FoundFile found_file(const fs::path& folder, const std::string& name, const fs::path& cited_as) {
+  const fs::path path = folder / name;
+  return {.path = path, .name = cited_as / name, .host = host_in_name(name), .role = role_of(path.filename().native())};
 }
 
 // In an attempt's folder, only host-K.log is a log.
@@ -93,22 +108,27 @@ void assign_attempt_role(FoundFile& file) {
   }
 }
 
-std::vector<FoundFile> files_of_folder(const fs::path& folder, std::vector<std::string>& warnings) {
+std::vector<FoundFile> files_of_folder(const fs::path& folder, const FileSelection& selection, Doubts& doubts) {
   const auto attempt = last_attempt(folder);
   const std::string attempt_name = attempt ? fmt::format("attempt-{}/", *attempt) : "";
-  auto files = walk_folder(folder / attempt_name, {}, warnings);
+  auto files = walk_folder(folder / attempt_name, {}).keeping(doubts);
   const bool ours = std::ranges::any_of(files, [](const FoundFile& file) {
     return file.name.starts_with("host-") && !contains(file.name, "/") && contains(file.name, ".log");
   });
   const bool has_results =
       std::ranges::any_of(files, [](const FoundFile& file) { return file.role == FileRole::record; });
+  // In an attempt's folder, the globs are relative to each host's own.
+  std::erase_if(files, [&](const FoundFile& file) {
+    const size_t slash = file.name.find('/');
+    return attempt && slash != std::string::npos && is_folder_excluded(file.name.substr(slash + 1), selection);
+  });
   for (FoundFile& file : files) {
     if (ours && (attempt || has_results)) assign_attempt_role(file);
     file.name.insert(0, attempt_name);
   }
   if (!attempt) return files;
-  for (const FoundFile& file : walk_folder(folder / "shared", {}, warnings)) {
-    files.push_back({.path = file.path, .name = "shared/" + file.name, .role = FileRole::output});
+  for (const FoundFile& file : walk_folder(folder / "shared", selection, "shared").keeping(doubts)) {
+    files.push_back({.path = file.path, .name = file.name, .role = FileRole::output});
   }
   return files;
 }
@@ -143,16 +163,32 @@ std::optional<int> host_in_name(std::string_view path) {
   return stem.size() <= 4 ? as_host(stem) : std::nullopt;
 }
 
-std::vector<FoundFile> walk_folder(const fs::path& folder, const FileSelection& selection,
-                                   std::vector<std::string>& warnings, JobFolder from) {
-  const auto is_judged = [&](const std::string& name) { return !why_file_is_left_out(name, selection); };
-  return files_below(folder, selection, from, is_judged, warnings);
+bool is_named_as_evidence(std::string_view name) {
+  static const RE2 kEnding(
+      R"((?:\.(?:log|out|err|txt|jsonl?|ndjson|xml)|std(?:out|err))(?:\.\d+)?(?:\.\w{2,3})?$|tfevents)", RE2::Latin1);
+  return RE2::PartialMatch(name, kEnding);
 }
 
-std::vector<FoundFile> walk_folder_for(const fs::path& folder, bool (*wanted)(std::string_view name),
-                                       std::vector<std::string>& warnings) {
-  const auto is_wanted = [&](std::string_view name) { return wanted(name.substr(name.rfind('/') + 1)); };
-  return files_below(folder, {}, JobFolder::output, is_wanted, warnings);
+Read<std::vector<FoundFile>> walk_folder(const fs::path& folder, const FileSelection& selection,
+                                         const std::string& cited_as) {
+  Doubts doubts;
+  const std::vector<std::string> names = names_below(folder, selection, cited_as, doubts);
+  const std::vector<FileKind> kinds = kinds_of_files(names, selection);
+  std::vector<FoundFile> files;
+  for (size_t i = 0; i < names.size(); ++i) {
+    if (kinds[i] == FileKind::evidence || (kinds[i] == FileKind::source && starts_as_evidence(folder / names[i])))
+      files.push_back(found_file(folder, names[i], cited_as));
+  }
+  return {std::move(files), std::move(doubts)};
+}
+
+Read<std::vector<FoundFile>> walk_folder_for(const fs::path& folder, bool (*wanted)(std::string_view name)) {
+  Doubts doubts;
+  std::vector<FoundFile> files;
+  for (const std::string& name : names_below(folder, {.exclude = {".*/*", "*/.*/*"}}, "", doubts)) {
+    if (wanted(std::string_view(name).substr(name.rfind('/') + 1))) files.push_back(found_file(folder, name, ""));
+  }
+  return {std::move(files), std::move(doubts)};
 }
 
 std::optional<int64_t> last_attempt(const fs::path& folder) {
@@ -165,7 +201,8 @@ std::optional<int64_t> last_attempt(const fs::path& folder) {
   return last;
 }
 
-std::vector<FoundFile> find_files(std::span<const std::string> paths, std::vector<std::string>& warnings) {
+Read<std::vector<FoundFile>> find_files(std::span<const std::string> paths, const FileSelection& selection) {
+  Doubts doubts;
   std::vector<FoundFile> files;
   std::set<std::string_view> seen;
   for (const std::string& path : paths) {
@@ -183,7 +220,7 @@ std::vector<FoundFile> find_files(std::span<const std::string> paths, std::vecto
       files.push_back({.path = path, .name = path, .host = host, .role = role_of(leaf), .named = true});
       continue;
     }
-    for (FoundFile& file : files_of_folder(path, warnings)) {
+    for (FoundFile& file : files_of_folder(path, selection, doubts)) {
       if (paths.size() > 1) {
         file.name = fs::path(path) / file.name;
         if (!file.host) file.host = host_after_word(lower((fs::path(path) / "").parent_path().filename().string()));
@@ -191,7 +228,7 @@ std::vector<FoundFile> find_files(std::span<const std::string> paths, std::vecto
       files.push_back(std::move(file));
     }
   }
-  return files;
+  return {std::move(files), std::move(doubts)};
 }
 
 }  // namespace shakedown::evidence

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/files.h"
+#include "model/doubt.h"
 #include "model/file_selection.h"
 
 namespace shakedown::evidence {
@@ -27,16 +28,18 @@ struct FoundFile {
 };
 
 // Files, folders and "-". Of a job folder, only the last attempt and shared/. Throws if a path does not exist.
-std::vector<FoundFile> find_files(std::span<const std::string> paths, std::vector<std::string>& warnings);
+Read<std::vector<FoundFile>> find_files(std::span<const std::string> paths, const FileSelection& selection = {});
 
-// The regular files below a folder that the selection does not leave out, in natural order (host-2 before host-10),
-// named relative to it. Follows links, and enters no folder twice. A missing folder is empty.
-std::vector<FoundFile> walk_folder(const fs::path& folder, const FileSelection& selection,
-                                   std::vector<std::string>& warnings, JobFolder from = JobFolder::output);
+// The regular files below a folder that are judged, in natural order (host-2 before host-10), each named `cited_as` and
+// then its place in the folder. Follows links, and enters no folder twice. A missing folder is empty.
+Read<std::vector<FoundFile>> walk_folder(const fs::path& folder, const FileSelection& selection,
+                                         const std::string& cited_as = "");
 
 // The same walk, for the files whose own names `wanted` accepts, of whatever kind.
-std::vector<FoundFile> walk_folder_for(const fs::path& folder, bool (*wanted)(std::string_view name),
-                                       std::vector<std::string>& warnings);
+Read<std::vector<FoundFile>> walk_folder_for(const fs::path& folder, bool (*wanted)(std::string_view name));
+// As a log, a file of metrics or a report is, also with a compressor's ending.
+bool is_named_as_evidence(std::string_view name);
+
 // The highest N of the attempt-N folders in a job's folder.
 std::optional<int64_t> last_attempt(const fs::path& folder);
 

@@ -128,6 +128,7 @@ void LineScanner::feed_block(std::string_view bytes) {
     hold(bytes.substr(0, start));
     unfinished_ += bytes[start++];
     scan(unfinished_, false);
+    in_long_line_ = false;
     unfinished_.clear();
     if (unfinished_.capacity() > kLineOverlap) unfinished_.shrink_to_fit();
   }
@@ -136,12 +137,13 @@ void LineScanner::feed_block(std::string_view bytes) {
 }
 
 void LineScanner::hold(std::string_view bytes) {
-  while (unfinished_.size() + bytes.size() > kMostLineBytes) {
-    const size_t room = kMostLineBytes - unfinished_.size();
+  while (unfinished_.size() + bytes.size() > longest_line_) {
+    in_long_line_ = true;
+    const size_t room = longest_line_ - unfinished_.size();
     unfinished_ += bytes.substr(0, room);
     bytes.remove_prefix(room);
     scan(unfinished_, true);
-    unfinished_.erase(0, kMostLineBytes - kLineOverlap);
+    unfinished_.erase(0, longest_line_ - kLineOverlap);
   }
   unfinished_ += bytes;
 }
@@ -205,7 +207,7 @@ void LineScanner::scan(std::string_view block, bool cut) {
 }
 
 void LineScanner::hand_over(std::string_view whole, std::span<const uint32_t> literals, bool cut) {
-  Line line{.text = whole, .whole = whole, .number = number_, .literals = literals, .cut = cut};
+  Line line{.text = whole, .whole = whole, .number = number_, .literals = literals, .cut = cut, .piece = in_long_line_};
   line.prefix = strip_prefixes(line.text);
   if (is_blank(line.text)) return;
   if (inside_line_ && line.prefix.machine.empty()) {

@@ -13,7 +13,8 @@
 
 namespace shakedown::evidence {
 
-// A longer line is handed over in pieces of this size, which overlap by kLineOverlap.
+// Unless a scanner is told otherwise, a longer line is handed over in pieces of this size. They overlap by
+// kLineOverlap.
 inline constexpr size_t kMostLineBytes = size_t{32} << 10;
 inline constexpr size_t kLineOverlap = 1024;
 
@@ -56,6 +57,7 @@ struct Line {
   Prefix prefix;
   std::span<const uint32_t> literals;  // the indices of those that it holds, each once
   bool cut = false;                    // no line break ended it: the log stops here, or the line is too long
+  bool piece = false;                  // of a line that is too long
 };
 
 // One log. Holds on to no more than its unfinished line.
@@ -64,7 +66,8 @@ class LineScanner {
   using Handler = std::function<void(const Line&)>;
 
   // The filter must outlive the scanner.
-  LineScanner(const LiteralFilter& filter, Handler handler) : filter_(&filter), handler_(std::move(handler)) {}
+  LineScanner(const LiteralFilter& filter, Handler handler, size_t longest_line = kMostLineBytes)
+      : filter_(&filter), handler_(std::move(handler)), longest_line_(longest_line) {}
 
   // The next bytes, cut anywhere.
   void feed(std::string_view bytes);
@@ -96,6 +99,8 @@ class LineScanner {
 
   const LiteralFilter* filter_;
   Handler handler_;
+  size_t longest_line_;
+  bool in_long_line_ = false;
   const LiteralFilter* gate_ = nullptr;
   std::function<size_t(std::string_view)> skimmed_length_;
   bool skimming_ = false;

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <set>
 
+#include "base/escape.h"
 #include "base/text.h"
+#include "evidence/metrics/false_starts.h"
 #include "evidence/metrics/host_loss.h"
 #include "evidence/metrics/metric_merger.h"
 #include "evidence/metrics/slow_hosts.h"
@@ -60,7 +62,7 @@ TrainingPlaces places_by_loss(const Tracks& tracks, size_t source, const std::de
 
 // The first source that shows steps says which trainings there were. Files may hold fewer, having been emptied, or
 // more, from earlier attempts, so they are lined up with its last.
-void line_up_sources(Tracks& tracks, MetricMerger& merger, Measurements& result) {
+void line_up_sources(Tracks& tracks, const MetricOptions& options, MetricMerger& merger, Measurements& result) {
   std::optional<size_t> lead;
   Reach reach = Reach::none;
   for (const Reach wanted : {Reach::known, Reach::guessed}) {
@@ -100,19 +102,92 @@ void line_up_sources(Tracks& tracks, MetricMerger& merger, Measurements& result)
       if (file.steps > result.trainings[place].steps && file.steps - log.steps < log.interval)
         result.trainings[place] = {file.steps, tracks.cite(file.last_row)};
     }
-    if (left_out) {
-      result.warnings.push_back(fmt::format("{} holds an earlier training than the logs do, which was left out",
-                                            tracks.cite(trainings[0].last_row).file));
+    if (!left_out) continue;
+    const std::string file = tracks.cite(trainings[0].last_row).file;
+    std::string text = printable_line(file + " holds an earlier training than the logs do, which was left out");
+    if (options.follows_an_attempt) {
+      result.warnings.push_back(std::move(text));
+    } else {
+      result.doubts.push_back({DoubtKind::disagreement, std::move(text), file});
     }
   }
+}
+
+std::string process_name(const ProcessKey& process) {
+  const auto& [host, rank, label] = process;
+  if (!label.empty()) return label;
+  return host && (!rank || rank == host) ? fmt::format("host {}", *host) : fmt::format("rank {}", rank.value_or(0));
+}
+
+// Of each source's last training: an earlier one is held to its shortest process, and may have been a false start.
+void doubt_short_ranks(const Tracks& tracks, Doubts& doubts) {
+  for (const auto& trainings : tracks.trainings) {
+    if (trainings.empty()) continue;
+    for (const auto& [process, reach, peer_steps, is_plain] : trainings.back().shortfalls()) {
+      const Citation last = tracks.cite(reach->last_row);
+      doubts.push_back(doubt_at(DoubtKind::short_rank, last.file, last.line,
+                                fmt::format("{} stopped after {}, while another got to {}", process_name(*process),
+                                            count_of(reach->steps, "step"), peer_steps),
+                                {.steps = is_plain}));
+    }
+  }
+}
+
+void doubt_limits(const Tracks& tracks, Doubts& doubts) {
+  if (const auto& name = tracks.metrics.first_left_out()) {
+    const auto& rows = tracks.metrics.rows_left_out();
+    doubts.push_back({.kind = DoubtKind::over_limit,
+                      .text = printable_line(fmt::format(
+                          "only the first {} metrics and result rows were kept, and not {}", kMostMetricNames, *name)),
+                      .stakes = {.metrics = {rows.begin(), rows.end()}}});
+  }
+  if (tracks.too_many_trainings) {
+    doubts.push_back(
+        {.kind = DoubtKind::over_limit,
+         .text = fmt::format("there are more than {0} trainings; #{0} is the last of them", kMostTrainings),
+         .stakes = {.steps = true}});
+  }
+}
+
+// A test of an evaluation alone may bound "loss". So may one whose training logged nothing.
+void let_evaluation_stand_in(const MetricOptions& options, Measurements& result) {
+  const auto evaluation = std::ranges::find(result.metrics, "eval/loss", &Metric::name);
+  if (evaluation == result.metrics.end() || !options.expect.contains("loss") ||
+      std::ranges::count(result.metrics, "loss", &Metric::name) > 0)
+    return;
+  result.doubts.push_back(
+      doubt_at(DoubtKind::unread_value, evaluation->source.file, evaluation->source.line,
+               "no training gave a loss, so this evaluation's stands for it; if that is meant, expect eval/loss"));
+  Metric loss = *evaluation;
+  loss.name = "loss";
+  loss.better = Better::lower;
+  result.metrics.insert(result.metrics.begin(), std::move(loss));
+}
+
+// By the source that shows the most, since one process may write to all three.
+Coverage coverage_of(const Tracks& tracks) {
+  std::set<int> hosts;
+  std::array<std::set<ProcessKey>, 3> processes;
+  for (const Writer& writer : tracks.writers) {
+    const WriterInfo& info = writer.info;
+    if (info.host) hosts.insert(*info.host);
+    processes[static_cast<size_t>(info.source)].emplace(info.host, info.rank, info.label);
+  }
+  return {static_cast<int>(hosts.size()),
+          static_cast<int>(std::max({processes[0].size(), processes[1].size(), processes[2].size()}))};
 }
 
 }  // namespace
 
 void assemble_measurements(Tracks& tracks, const MetricOptions& options, Measurements& result) {
-  MetricMerger merger(tracks, result.warnings);
-  line_up_sources(tracks, merger, result);
-  result.metrics = merger.finish(options);
+  MetricMerger merger(tracks, options, result);
+  line_up_sources(tracks, options, merger, result);
+  result.metrics = merger.finish();
+  if (options.steps) drop_false_starts(*options.steps, result);
+  let_evaluation_stand_in(options, result);
+  result.coverage = coverage_of(tracks);
+  doubt_short_ranks(tracks, result.doubts);
+  doubt_limits(tracks, result.doubts);
   add_slow_hosts(tracks, options.warmup, result);
   for (Training& training : result.trainings) {
     if (training.last_step.line == 0)
@@ -124,12 +199,6 @@ void assemble_measurements(Tracks& tracks, const MetricOptions& options, Measure
     Citation& citation = result.non_finite_loss->citation;
     if (citation.line == 0)
       citation.text = fmt::format("the loss is not finite at step {}", std::get<2>(tracks.non_finite->key));
-  }
-  if (tracks.metrics.has_overflowed())
-    result.warnings.push_back(fmt::format("only the first {} metrics were kept", tracks.metrics.all().size()));
-  if (tracks.too_many_trainings) {
-    result.warnings.push_back(
-        fmt::format("there are more than {0} trainings; #{0} is the last of them", kMostTrainings));
   }
 }
 

@@ -5,7 +5,7 @@
 
 namespace shakedown::evidence {
 
-// Adds the metrics, the trainings and their warnings. Takes the points out of the tracks.
+// Adds the metrics, the trainings and their doubts and warnings. Takes the points out of the tracks.
 void assemble_measurements(Tracks& tracks, const MetricOptions& options, Measurements& result);
 
 }  // namespace shakedown::evidence

@@ -19,22 +19,23 @@ namespace shakedown::evidence {
 namespace {
 
 constexpr size_t kMostWarnings = 50;
-constexpr uintmax_t kLargeOutputBytes = uintmax_t{32} << 20;
 
 // What reading one file gave, other than rows.
 struct FileResult {
+  Doubts doubts;
   std::vector<std::string> warnings;
   std::optional<TestReport> report;
 };
 
-// A large file among a job's output is more likely a data set than a log.
-bool is_bulk_data(const FoundFile& file, std::string_view head, const FormatCatalogue& catalogue) {
-  if (file.named || file.role != FileRole::output || contains(file.path.filename().native(), "log")) return false;
-  std::error_code unknown;
-  if (fs::file_size(file.path, unknown) < kLargeOutputBytes) return false;
-  std::vector<LiteralFilter::Hit> hits;
-  catalogue.filter->find(head, hits);
-  return hits.empty();
+// Of many doubts that have the same kind and stakes, the first few say enough.
+void keep_first_doubts(Doubts& doubts) {
+  constexpr ptrdiff_t kMostAlike = 10;
+  Doubts kept;
+  for (Doubt& doubt : doubts) {
+    const auto is_alike = [&](const Doubt& other) { return other.kind == doubt.kind && other.stakes == doubt.stakes; };
+    if (std::ranges::count_if(kept, is_alike) < kMostAlike) kept.push_back(std::move(doubt));
+  }
+  doubts = std::move(kept);
 }
 
 // A file from the very millisecond is the earlier attempt's. One with only whole seconds may be up to a second newer.
@@ -54,6 +55,7 @@ struct MetricCollector::State {
   std::optional<RowBatch> batch;
   std::map<std::pair<int, std::string>, LogMetrics> live;
   size_t files_read = 0;
+  std::map<std::string, bool> includes;  // whether each has matched a file
   Measurements result;
 
   void start() {
@@ -62,24 +64,22 @@ struct MetricCollector::State {
     batch.emplace(recorder.emplace(*catalogue, options));
   }
 
-  void add_warnings(std::vector<std::string>& warnings) {
-    std::ranges::move(warnings, std::back_inserter(result.warnings));
-  }
+  void add_doubts(Doubts doubts) { std::ranges::move(doubts, std::back_inserter(result.doubts)); }
 
   FileResult read_one(const FoundFile& file, size_t order) {
     FileResult read;
     Input input(file.path);
     const std::string_view head = input.head();
     if (looks_like_events(head)) {
-      read_event_files({{&file}}, &input, order, *catalogue, *recorder, read.warnings);
+      read.doubts = read_event_files({{&file}}, &input, order, *catalogue, *recorder);
     } else if (looks_like_junit(file, head)) {
       read.report = read_junit(file, input, read.warnings);
-    } else if (!is_bulk_data(file, head, *catalogue)) {
+    } else {
       RowBatch rows(*recorder);
       LogMetrics log(*catalogue, *recorder, rows, file, order);
       log.read(input);
+      read.doubts = log.finish();
       rows.flush();
-      read.warnings = std::move(log.warnings());
     }
     return read;
   }
@@ -110,12 +110,16 @@ StepProgress MetricCollector::progress() const {
 
 void MetricCollector::read_folder(const fs::path& folder, const std::string& cited_as, std::optional<int> host,
                                   const FileSelection& filter) {
-  auto files = walk_folder(folder, filter, state_->result.warnings, host ? JobFolder::output : JobFolder::shared);
+  auto files = walk_folder(folder, filter, cited_as).keeping(state_->result.doubts);
+  for (const std::string& glob : filter.include) {
+    state_->includes[glob] |= std::ranges::any_of(files, [&](const FoundFile& file) {
+      return matches_glob(glob, fs::path(file.name).lexically_relative(cited_as));
+    });
+  }
   if (const auto since = state_->options.written_since; since && !host) {
     std::erase_if(files, [&](const FoundFile& file) { return written_before(file.path, *since); });
   }
   for (FoundFile& file : files) {
-    file.name = fs::path(cited_as) / file.name;
     if (host) file.host = host;
     file.role = FileRole::output;
   }
@@ -141,8 +145,8 @@ void MetricCollector::read_files(std::span<const FoundFile> files) {
   for (const auto& host : hosts) starts.push_back(starts.back() + host.size());
   parallel_for(groups.size() + hosts.size(), [&](size_t task) {
     if (task < groups.size()) {
-      read_event_files(groups[task], nullptr, state.files_read + task, *state.catalogue, *state.recorder,
-                       results[task].warnings);
+      results[task].doubts =
+          read_event_files(groups[task], nullptr, state.files_read + task, *state.catalogue, *state.recorder);
       return;
     }
     size_t index = starts[task - groups.size()];
@@ -153,7 +157,8 @@ void MetricCollector::read_files(std::span<const FoundFile> files) {
   });
   state.files_read += results.size();
   for (FileResult& read : results) {
-    state.add_warnings(read.warnings);
+    state.add_doubts(std::move(read.doubts));
+    std::ranges::move(read.warnings, std::back_inserter(state.result.warnings));
     if (read.report) state.result.test_reports.push_back(std::move(*read.report));
   }
 }
@@ -161,9 +166,13 @@ void MetricCollector::read_files(std::span<const FoundFile> files) {
 Measurements MetricCollector::finish(std::vector<HostLoss>* host_losses) {
   State& state = *state_;
   Measurements& result = state.result;
-  for (auto& [key, log] : state.live) {
-    log.finish();
-    state.add_warnings(log.warnings());
+  for (auto& [key, log] : state.live) state.add_doubts(log.finish());
+  for (const auto& [glob, matched] : state.includes) {
+    if (!matched) {
+      result.doubts.push_back(
+          {DoubtKind::unmatched_include,
+           printable_line(fmt::format("`collect.include` has \"{}\", which matches no file", glob))});
+    }
   }
   if (result.warnings.size() > kMostWarnings) {
     const size_t more = result.warnings.size() - kMostWarnings;
@@ -181,19 +190,20 @@ Measurements MetricCollector::finish(std::vector<HostLoss>* host_losses) {
     if (std::ranges::find(result.metrics, count.name, &Metric::name) == result.metrics.end())
       result.metrics.push_back(std::move(count));
   }
+  keep_first_doubts(result.doubts);
   for (std::string& warning : result.warnings) warning = printable_line(warning, 1000);
   return std::move(result);
 }
 
 Measurements measure_paths(std::span<const std::string> paths, const MetricOptions& options,
-                           std::vector<HostLoss>* host_losses) {
-  std::vector<std::string> warnings;
+                           std::vector<HostLoss>* host_losses, const FileSelection& selection) {
+  Doubts doubts;
   MetricOptions wanted = options;
   wanted.keep_host_losses = host_losses != nullptr;
   MetricCollector collector(wanted);
-  collector.read_files(find_files(paths, warnings));
+  collector.read_files(find_files(paths, selection).keeping(doubts));
   Measurements result = collector.finish(host_losses);
-  for (const std::string& warning : warnings) result.warnings.push_back(printable_line(warning, 1000));
+  std::ranges::move(doubts, std::back_inserter(result.doubts));
   return result;
 }
 

@@ -3,7 +3,6 @@
 
 #include <map>
 #include <memory>
-#include <set>
 #include <span>
 #include <string_view>
 
@@ -23,8 +22,12 @@ struct MetricOptions {
   // In a folder of no host, read_folder passes over files last written before this: what earlier attempts left.
   std::optional<Time> written_since;
   bool keep_host_losses = false;  // none of them is thinned out
-  // Those that `expect` gives only a minimum, which tells the worse of two values where `better` does not.
-  std::set<std::string> bounded_below;
+  // The job's checks, which tell the worse of two values where `better` does not, and which values deserve a doubt.
+  std::map<std::string, Expectation> expect;
+  std::optional<int64_t> steps;
+  std::optional<std::vector<std::string>> dimensions;
+  std::vector<std::string> unsteady_dimensions;
+  bool follows_an_attempt = false;  // so its files may hold that attempt's trainings too
 };
 
 struct StepProgress {
@@ -44,6 +47,7 @@ class MetricCollector {
   void feed(int host, const std::string& file, std::string_view bytes);
   StepProgress progress() const;
   // Reads the metric files, TensorBoard files and JUnit reports in a folder. Citations start with `cited_as`.
+  // The selection's `include` is expected to match a file of one of the folders.
   void read_folder(const fs::path& folder, const std::string& cited_as, std::optional<int> host,
                    const FileSelection& filter);
   // Reads logs and files of any kind, several at a time.
@@ -58,7 +62,7 @@ class MetricCollector {
 
 // Files, folders and "-", from any launcher. Throws only if a path does not exist or the options are wrong.
 Measurements measure_paths(std::span<const std::string> paths, const MetricOptions& options = {},
-                           std::vector<HostLoss>* host_losses = nullptr);
+                           std::vector<HostLoss>* host_losses = nullptr, const FileSelection& selection = {});
 // The names of all that can be read, for a message when nothing could.
 std::vector<std::string> formats_looked_for(const MetricOptions& options = {});
 

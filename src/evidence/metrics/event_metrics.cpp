@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "evidence/log/reader.h"
 #include "evidence/metrics/aggregate.h"
 #include "evidence/metrics/file_order.h"
 #include "evidence/tensorboard/events.h"
@@ -40,7 +41,7 @@ class EventReader {
   EventReader(const EventFiles& group, size_t order, const FormatCatalogue& catalogue, RowRecorder& recorder)
       : group_(group), order_(order), catalogue_(catalogue), recorder_(recorder) {}
 
-  void read(const FoundFile& file, Input& input, std::vector<std::string>& warnings) {
+  void read(const FoundFile& file, Input& input, Doubts& doubts) {
     std::error_code unknown;
     const uintmax_t size = fs::file_size(file.path, unknown);
     if (!unknown) recorder_.allow_points(size / kLeastScalarBytes);
@@ -50,8 +51,10 @@ class EventReader {
     tags_.clear();
     EventDecoder decoder([this](const Scalar& scalar) { add(scalar); });
     for (auto bytes = input.next(); !bytes.empty(); bytes = input.next()) decoder.feed(bytes);
-    for (const std::string& problem : decoder.finish()) warnings.push_back(fmt::format("{}: {}", file.name, problem));
-    if (!input.problem().empty()) warnings.push_back(fmt::format("{} {}", file.name, input.problem()));
+    // A writer that had nothing to write may not even have flushed the file's first record.
+    for (const std::string& problem : decoder.finish())
+      doubts.push_back(doubt_at(DoubtKind::unread_file, file.name, 0, problem, {.anything = size > 0}));
+    if (!input.problem().empty()) doubts.push_back(doubt_of_input(file, input));
     flush();
   }
 
@@ -157,13 +160,15 @@ std::vector<EventFiles> group_event_files(const std::vector<const FoundFile*>& f
   return groups;
 }
 
-void read_event_files(const EventFiles& group, Input* opened, size_t order, const FormatCatalogue& catalogue,
-                      RowRecorder& recorder, std::vector<std::string>& warnings) {
+Doubts read_event_files(const EventFiles& group, Input* opened, size_t order, const FormatCatalogue& catalogue,
+                        RowRecorder& recorder) {
+  Doubts doubts;
   EventReader reader(group, order, catalogue, recorder);
   for (const FoundFile* file : group.files) {
     std::optional<Input> input;
-    reader.read(*file, opened != nullptr ? *opened : input.emplace(file->path), warnings);
+    reader.read(*file, opened != nullptr ? *opened : input.emplace(file->path), doubts);
   }
+  return doubts;
 }
 
 }  // namespace shakedown::evidence

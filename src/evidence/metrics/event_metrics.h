@@ -18,7 +18,8 @@ struct EventFiles {
 
 std::vector<EventFiles> group_event_files(const std::vector<const FoundFile*>& files);
 // `opened` is the content of a lone file that has been opened already, or null.
-void read_event_files(const EventFiles& group, Input* opened, size_t order, const FormatCatalogue& catalogue,
-                      RowRecorder& recorder, std::vector<std::string>& warnings);
+// The rows go to the recorder; returns what was skipped.
+[[nodiscard]] Doubts read_event_files(const EventFiles& group, Input* opened, size_t order,
+                                      const FormatCatalogue& catalogue, RowRecorder& recorder);
 
 }  // namespace shakedown::evidence

@@ -43,14 +43,21 @@ std::vector<std::vector<const FoundFile*>> group_by_host(const std::vector<const
 }
 
 bool means_evaluation(std::string_view word) {
-  return word == "val" || word == "valid" || word == "validation" || word == "eval" || word == "evaluation";
+  return word == "val" || word == "valid" || word == "validation" || word == "eval" || word == "evals" ||
+         word == "evaluation";
 }
 
 bool is_named_as_evaluation(const FoundFile& file) {
   const fs::path name = file.name;
-  std::string words = lower((name.parent_path().filename() / name.filename()).native());
-  std::ranges::replace_if(words, [](unsigned char c) { return std::isalnum(c) == 0; }, ' ');
-  return std::ranges::any_of(split(words, ' '), means_evaluation);
+  // The file's own name says more than its folder's.
+  for (const fs::path& part : {name.filename(), name.parent_path().filename()}) {
+    std::string text = lower(part.native());
+    std::ranges::replace_if(text, [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
+    const auto words = split(text, ' ');
+    if (std::ranges::count(words, "train") + std::ranges::count(words, "training") > 0) return false;
+    if (std::ranges::any_of(words, means_evaluation)) return true;
+  }
+  return false;
 }
 
 }  // namespace shakedown::evidence

@@ -36,7 +36,6 @@ void FilePlacer::place(Tracks& tracks, const RowBlock& block, const Row& first) 
         opening.values[{row.step, reading.metric}] = reading.value;
     }
   }
-  // An evaluation's JSON lines look like a training's. A framework's own step lines are a training's in any file.
   if (info.evaluation && info.exact) return;
 
   const auto [place, fresh] = shelves_.try_emplace({*info.kind, info.host, info.rank, info.label});

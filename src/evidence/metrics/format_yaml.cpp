@@ -106,6 +106,15 @@ void read_rule_fields(FormatCatalogue& catalogue, const yaml::Node& node, LineRu
   for (const auto& label : words_in(node, "non_finite")) {
     rule.fields.push_back({.label = label, .use = FormatField::Use::non_finite});
   }
+  for (const std::string& label : words_in(node, "dimensions")) {
+    if (rule.syntax != Syntax::json && rule.syntax != Syntax::pattern)
+      node.at("dimensions").reject("dimensions work only with `syntax: json` or a `pattern`");
+    if (rule.syntax == Syntax::json && label.ends_with('*')) {
+      rule.dimensions_below = label.substr(0, label.size() - 1);
+    } else {
+      rule.fields.push_back({.label = label, .use = FormatField::Use::dimension});
+    }
+  }
   if (rule.fields.size() > kMostFields) node.reject(fmt::format("a line may have {} fields at most", kMostFields));
 }
 
@@ -140,7 +149,7 @@ void index_labels(LineRule& rule) {
 
 LineRule read_rule(FormatCatalogue& catalogue, const yaml::Node& node, const std::string& where) {
   node.allow_keys({"match", "needs", "unless", "syntax", "pattern", "from_match", "following", "step", "without_step",
-                   "fields", "keep", "require", "non_finite", "summary", "example"},
+                   "fields", "keep", "dimensions", "require", "non_finite", "summary", "example"},
                   where);
   const yaml::Node* pattern = node.find("pattern");
   if (pattern != nullptr && node.find("syntax") != nullptr) pattern->reject("give a pattern or a syntax, not both");

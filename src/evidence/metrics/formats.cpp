@@ -36,8 +36,9 @@ int group_named(const RE2& pattern, const std::string& name) {
   return found == pattern.NamedCapturingGroups().end() ? 0 : found->second;
 }
 
-int value_group(const RE2& pattern) {
+int value_group(const RE2& pattern, const std::string& metric = "") {
   if (const int named = group_named(pattern, "value")) return named;
+  if (const int named = group_named(pattern, metric)) return named;
   const int first = group_named(pattern, "step") == 1 ? 2 : 1;
   return first <= pattern.NumberOfCapturingGroups() ? first : 0;
 }
@@ -46,9 +47,13 @@ void add_suite_pattern(FormatCatalogue& catalogue, const std::string& name, cons
   if (const auto problem = pattern_problem(pattern)) reject("the pattern of metric \"{}\" {}", name, *problem);
   LineRule rule{.format = catalogue.formats.size(), .syntax = Syntax::pattern, .has_metrics = true};
   compile_pattern(rule, pattern);
-  rule.fields.push_back({.metric = catalogue.metric_id({name, true}), .group = value_group(*rule.pattern)});
+  rule.fields.push_back({.metric = catalogue.metric_id({name, true}), .group = value_group(*rule.pattern, name)});
   const int step = group_named(*rule.pattern, "step");
   if (step != 0) rule.fields.push_back({.use = FormatField::Use::step, .group = step});
+  for (const auto& [label, group] : rule.pattern->NamedCapturingGroups()) {
+    if (group != step && group != rule.fields.front().group)
+      rule.fields.push_back({.label = label, .use = FormatField::Use::dimension, .group = group});
+  }
   rule.without_step = step != 0 ? WithoutStep::ignore : WithoutStep::count;
   catalogue.rules.push_back(std::move(rule));
   Reach reach = step != 0 ? Reach::guessed : Reach::none;
@@ -78,6 +83,7 @@ std::shared_ptr<const FormatCatalogue> build_catalogue(const MetricOptions& opti
   for (const auto& [name, rule] : options.rules) {
     if (!rule.pattern.empty()) add_suite_pattern(*catalogue, name, rule.pattern);
   }
+  catalogue->loss = catalogue->metric_id({"loss"});
   std::vector<std::string> literals;
   LiteralFilter::Options filtering;
   for (size_t index = 0; index < catalogue->rules.size(); ++index) {

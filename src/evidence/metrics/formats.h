@@ -32,7 +32,7 @@ enum class Syntax { labels, json, table, bar, pattern };
 enum class WithoutStep { ignore, count, bar };
 
 struct FormatField {
-  enum class Use { metric, step, non_finite };
+  enum class Use { metric, step, non_finite, dimension };
 
   std::string label;
   Use use = Use::metric;
@@ -52,6 +52,7 @@ struct LineRule {
   std::vector<FormatField> fields;
   std::vector<std::vector<uint16_t>> fields_by_last_byte;  // longest label first
   std::optional<std::string> keep_below;                   // JSON: other numbers whose paths start with this
+  std::optional<std::string> dimensions_below;             // JSON: and the paths of a result row's dimensions
   std::optional<MetricId> required;
   WithoutStep without_step = WithoutStep::ignore;
   std::shared_ptr<const re2::RE2> pattern;
@@ -79,6 +80,7 @@ struct FormatCatalogue {
   std::vector<MetricName> metrics;
   std::vector<size_t> rule_of_literal;  // the filter has one more literal, for the runner's marks
   std::vector<size_t> rules_for_any_line;
+  MetricId loss = 0;
   std::unique_ptr<LiteralFilter> filter;
 
   MetricId metric_id(const MetricName& name);

@@ -63,6 +63,27 @@ std::vector<std::string_view> words_of_line(std::string_view text) {
   return words;
 }
 
+bool means_no_value(std::string_view text) {
+  const std::string word = lower(text);
+  return word.empty() || word == "null" || word == "none" || word == "n/a" || word == "na" || word == "<na>";
+}
+
+// Whether it lies in a list or an object that stands where the metric's number should, and is no finite number.
+bool is_bad_part_of(MetricId metric, const LineRule& rule, const JsonScalar& scalar) {
+  const std::string& label = std::ranges::find(rule.fields, metric, &FormatField::metric)->label;
+  if (!scalar.path.starts_with(label) || !contains(".[", scalar.path.substr(label.size(), 1))) return false;
+  return means_no_value(scalar.text) || !std::isfinite(json_value(scalar, 0).value);
+}
+
+// Whether digits go on beyond a separator at either end of a match.
+bool is_clipped(std::string_view text, size_t start, size_t end, bool opens_match, bool closes_match) {
+  const auto is_digit = [&](size_t at) { return at < text.size() && text[at] >= '0' && text[at] <= '9'; };
+  const auto is_separator = [&](size_t at) { return at < text.size() && contains(",._'", text.substr(at, 1)); };
+  const bool whole_number = !contains(text.substr(start, end - start), ".");
+  return (closes_match && whole_number && is_separator(end) && is_digit(end + 1)) ||
+         (opens_match && start >= 2 && is_separator(start - 1) && is_digit(start - 2));
+}
+
 // Reads each group from `text`, which `searched` is a copy of or a stand-in for. A number is read to its end, so that
 // [0-9.]+ does not take 1.5 from 1.5e-05.
 bool take_groups(const LineRule& rule, std::string_view searched, std::string_view text, ParsedLine& parsed) {
@@ -78,6 +99,10 @@ bool take_groups(const LineRule& rule, std::string_view searched, std::string_vi
     const std::string_view group = trim({found.data(), found.size()});
     if (group.empty()) continue;
     const size_t start = group.data() - searched.data();
+    if (field.use == FormatField::Use::dimension) {
+      parsed.dimensions.push_back({field.label, std::string(text.substr(start, group.size()))});
+      continue;
+    }
     LoggedNumber number = leading_number(text.substr(start), field.shift);
     const bool exponent_follows = number.length > group.size() && (text[start + group.size()] | 0x20) == 'e';
     if (std::isfinite(number.value) && number.length > group.size() && !exponent_follows) {
@@ -86,24 +111,29 @@ bool take_groups(const LineRule& rule, std::string_view searched, std::string_vi
     // A unit or a comma may follow, but not the rest of 1.2.3 or 00:15.
     const std::string_view rest = group.substr(std::min<size_t>(number.length, group.size()));
     const bool fits = number.length > 0 && rest.find_first_of("0123456789") == std::string_view::npos;
-    parsed.broken |= !fits;
+    const bool is_metric = field.use == FormatField::Use::metric;
+    parsed.broken |= !fits && !is_metric;
+    if (!fits && is_metric) parsed.valueless.push_back(field.metric);
     if (fits) parsed.take(field, number);
+    const bool whole_group = number.length == group.size();
+    const bool goes_on = is_clipped(text, start, start + number.length, found.begin() == groups[0].begin(),
+                                    found.end() == groups[0].end() || !whole_group);
+    if (fits && is_metric && goes_on) parsed.clipped.push_back(field.metric);
     parsed.open_ended |= start + number.length == text.size();
   }
   return true;
 }
 
-// With each nan and inf spelled as digits, at the same length; empty if there is none.
-std::string with_digits_for_non_finite(std::string_view text) {
+// With digits, at the same length, for each minus sign and each word that stands for a number or for none. Empty if
+// there is no such thing.
+std::string with_digits_for_words(std::string_view text) {
+  static const RE2 kWord(R"((?i)(?:^|[^\w/.-])((?:-?(?:nan|inf|infinity)|null|none|n/a)\b|-\d))", RE2::Latin1);
   std::string spelled;
-  for (size_t at = 0; at + 3 <= text.size(); ++at) {
-    const auto first = static_cast<char>(text[at] | 0x20);
-    if ((first != 'n' && first != 'i') || (at > 0 && is_word_byte(text[at - 1]))) continue;
-    const size_t sign = at > 0 && text[at - 1] == '-';
-    const size_t length = leading_number(text.substr(at)).length;
-    if (length == 0) continue;
+  re2::StringPiece rest(text.data(), text.size());
+  for (re2::StringPiece word; RE2::FindAndConsume(&rest, kWord, &word);) {
     if (spelled.empty()) spelled = text;
-    spelled.replace(at - sign, length + sign, "0." + std::string(length + sign - 2, '0'));
+    spelled.replace(word.data() - text.data(), word.size(),
+                    word.size() == 2 ? "00" : "0." + std::string(word.size() - 2, '0'));
   }
   return spelled;
 }
@@ -113,6 +143,9 @@ std::string with_digits_for_non_finite(std::string_view text) {
 void ParsedLine::clear() {
   step.reset();
   readings.clear();
+  dimensions.clear();
+  valueless.clear();
+  clipped.clear();
   non_finite = broken = open_ended = false;
 }
 
@@ -161,31 +194,58 @@ void parse_json_line(const LineRule& rule, std::string_view text, const MetricLo
   const size_t brace = text.find('{');
   if (brace == std::string_view::npos) return;
   std::vector<std::pair<std::string, double>> others;
+  const auto is_below = [](const JsonScalar& scalar, const std::optional<std::string>& start) {
+    return start && scalar.path.starts_with(*start) && !contains(scalar.path, "[]");
+  };
   parsed.broken = !walk_json(text.substr(brace), [&](const JsonScalar& scalar) {
-    if (const auto field = std::ranges::find(rule.fields, scalar.path, &FormatField::label);
-        field != rule.fields.end()) {
-      parsed.take(*field, json_value(scalar, field->shift));
-    } else if (rule.keep_below && scalar.path.starts_with(*rule.keep_below) && !contains(scalar.path, "[]")) {
-      // A name that happens to be a number, such as a run's, is no metric.
+    const auto field = std::ranges::find(rule.fields, scalar.path, &FormatField::label);
+    if (field != rule.fields.end() && field->use == FormatField::Use::dimension) {
+      parsed.dimensions.push_back({field->label, unescape_json(scalar.text)});
+    } else if (field != rule.fields.end()) {
+      const LoggedNumber number = json_value(scalar, field->shift);
+      parsed.take(*field, number);
+      if (number.length == 0 && field->use == FormatField::Use::metric) parsed.valueless.push_back(field->metric);
+    } else if (is_below(scalar, rule.dimensions_below)) {
+      parsed.dimensions.push_back(
+          {std::string(scalar.path.substr(rule.dimensions_below->size())), unescape_json(scalar.text)});
+    } else if (rule.required && is_bad_part_of(*rule.required, rule, scalar)) {
+      parsed.valueless.push_back(*rule.required);
+    } else if (is_below(scalar, rule.keep_below)) {
+      const std::string_view name = scalar.path.substr(rule.keep_below->size());
       const LoggedNumber number = json_value(scalar, 0);
-      const bool name = scalar.quoted && (scalar.path.ends_with("name") || scalar.path.ends_with("id"));
-      if (number.length > 0 && !name) others.emplace_back(scalar.path.substr(rule.keep_below->size()), number.value);
+      // A name that happens to be a number, such as a run's, is no metric.
+      if (number.length == 0) {
+        if (const auto metric = lookup(name, true)) parsed.valueless.push_back(*metric);
+      } else if (!scalar.quoted || (!name.ends_with("name") && !name.ends_with("id"))) {
+        others.emplace_back(name, number.value);
+      }
     }
   });
   if (parsed.broken || (rule.required && !parsed.has(*rule.required))) return;
   const size_t named = parsed.readings.size();
   for (const auto& [name, value] : others) {
-    const auto metric = lookup(name);
+    const auto metric = lookup(name, false);
     const auto known = std::span(parsed.readings).first(named);
     if (metric && std::ranges::find(known, *metric, &Reading::metric) == known.end())
       parsed.readings.push_back({*metric, value});
   }
 }
 
+void note_missing_value(const LineRule& rule, std::string_view text, MetricId metric, ParsedLine& parsed) {
+  if (parsed.has(metric)) return;
+  for (size_t at = text.find_first_of(":=", 1); at != std::string_view::npos; at = text.find_first_of(":=", at + 1)) {
+    const FormatField* field = field_ending_at(rule, text, at);
+    if (field == nullptr || field->use != FormatField::Use::metric || field->metric != metric) continue;
+    // With nothing after its label, the line is cut off or torn.
+    if (!trim(text.substr(at + 1)).empty()) parsed.valueless.push_back(metric);
+    return;
+  }
+}
+
 bool parse_pattern(const LineRule& rule, std::string_view text, ParsedLine& parsed) {
   if (take_groups(rule, text, text, parsed)) return true;
-  // People write [0-9.]+, and then a loss that turns to nan would just stop being seen.
-  const std::string spelled = with_digits_for_non_finite(text);
+  // People write [0-9.]+, and then a loss that turns to nan or to null would just stop being seen.
+  const std::string spelled = with_digits_for_words(text);
   return !spelled.empty() && take_groups(rule, spelled, text, parsed);
 }
 

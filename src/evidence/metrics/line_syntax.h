@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "evidence/metrics/dimensions.h"
 #include "evidence/metrics/number.h"
 #include "evidence/metrics/rows.h"
 
@@ -14,6 +15,9 @@ namespace shakedown::evidence {
 struct ParsedLine {
   std::optional<int64_t> step;
   std::vector<Reading> readings;
+  std::vector<Dimension> dimensions;
+  std::vector<MetricId> valueless;  // named, but with null, n/a or the like for a number
+  std::vector<MetricId> clipped;    // read from a part of a longer number, as 1 is of 1,234.5
   bool non_finite = false;
   bool broken = false;      // JSON that does not close, or a group that holds no number
   bool open_ended = false;  // the last number touches the end of the line
@@ -43,9 +47,12 @@ class LabelParser {
   std::vector<Gap> gaps_;
 };
 
-using MetricLookup = std::function<std::optional<MetricId>(std::string_view name)>;
+// With `if_asked_for`, gives nothing for a name that is neither canonical nor in the suite.
+using MetricLookup = std::function<std::optional<MetricId>(std::string_view name, bool if_asked_for)>;
 void parse_json_line(const LineRule& rule, std::string_view text, const MetricLookup& lookup, ParsedLine& parsed);
 
+// For a line of labels: notes the metric as valueless if its label is there, and no number was read.
+void note_missing_value(const LineRule& rule, std::string_view text, MetricId metric, ParsedLine& parsed);
 // Returns whether the pattern matched.
 bool parse_pattern(const LineRule& rule, std::string_view text, ParsedLine& parsed);
 

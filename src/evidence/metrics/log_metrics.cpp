@@ -10,6 +10,7 @@
 #include "evidence/log/loose_json.h"
 #include "evidence/log/reader.h"
 #include "evidence/metrics/file_order.h"
+#include "evidence/metrics/result_file.h"
 #include "protocol/marks.h"
 
 namespace shakedown::evidence {
@@ -17,7 +18,8 @@ namespace {
 
 constexpr size_t kMostLabels = 20'000;
 constexpr size_t kMostCachedNames = 10'000;
-constexpr size_t kMostLineWarnings = 3;
+// A line of metrics may have thousands of values.
+constexpr size_t kLongestMetricLine = size_t{16} << 20;
 
 // Where the rule's text starts in the line, if the rule applies to it.
 size_t match_position(const LineRule& rule, std::string_view text) {
@@ -79,7 +81,9 @@ LogMetrics::LogMetrics(const FormatCatalogue& catalogue, RowRecorder& recorder, 
       batch_(batch),
       file_(std::move(file)),
       order_(order),
-      scanner_(*catalogue.filter, [this](const Line& line) { on_line(line); }) {}
+      scanner_(
+          *catalogue.filter, [this](const Line& line) { on_line(line); }, kLongestMetricLine),
+      is_evaluation_(is_named_as_evaluation(file_)) {}
 
 void LogMetrics::read(Input& input) {
   const std::string_view head = input.head();
@@ -91,8 +95,27 @@ void LogMetrics::read(Input& input) {
   if (holds_json_rows(head, catalogue_)) {
     read_json_rows(input);
   } else {
-    read_log(file_, input, scanner_, warnings_);
+    Doubts skipped;
+    const bool is_text = read_log(file_, input, scanner_).keeping(skipped);
+    if (is_text && !file_id_ && skipped.empty() && is_named_as_results(file_)) read_plain_results();
+    for (Doubt& doubt : skipped) doubts_.add(std::move(doubt));
   }
+}
+
+Doubts LogMetrics::finish() {
+  scanner_.finish();
+  return doubts_.finish();
+}
+
+void LogMetrics::read_plain_results() {
+  const auto rule = std::ranges::find(catalogue_.rules, "dimensions.", &LineRule::dimensions_below);
+  if (rule == catalogue_.rules.end()) return;
+  Doubts skipped;
+  for (const ResultLine& result : read_result_file(file_, recorder_.options()).keeping(skipped)) {
+    const std::string text = json_on_one_line(result.text);
+    parse(*rule, {.text = text, .number = result.line}, result.as_xlml);
+  }
+  for (Doubt& doubt : skipped) doubts_.add(std::move(doubt));
 }
 
 void LogMetrics::read_json_rows(Input& input) {
@@ -117,8 +140,11 @@ void LogMetrics::read_document(const LogFormat& format, Input& input) {
 
 void LogMetrics::read_objects(Input& input, JsonSplitter& splitter) {
   for (auto bytes = input.next(); !bytes.empty(); bytes = input.next()) splitter.feed(bytes);
-  if (!input.problem().empty()) warnings_.push_back(fmt::format("{} {}", file_.name, input.problem()));
-  if (const int64_t line = splitter.finish()) warn_of_line(line, "damaged or cut off; the other records were read");
+  if (!input.problem().empty()) doubts_.add(doubt_of_input(file_, input));
+  if (const int64_t line = splitter.finish()) {
+    doubts_.add(doubt_at(DoubtKind::unread_line, file_.name, line, "damaged or cut off; the other records were read",
+                         {.anything = true}));
+  }
 }
 
 void LogMetrics::on_line(const Line& line) {
@@ -136,11 +162,22 @@ void LogMetrics::on_line(const Line& line) {
     std::ranges::sort(candidates_);
     candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
   }
+  if (json_rule_ != nullptr) check_json_line(line);
   for (const size_t index : candidates_) {
     const LineRule& rule = catalogue_.rules[index];
     if (catalogue_.formats[rule.format].document.empty()) apply(rule, line);
   }
   if (line.number <= follow_until_) continue_blocks(line);
+  if (json_rule_ != nullptr) scanner_.follow(1);
+}
+
+// In a file of JSON lines, a line may be cut off before the text by which its rule would know it.
+void LogMetrics::check_json_line(const Line& line) {
+  if (!line.text.starts_with("{\"") || match_position(*json_rule_, line.text) != std::string_view::npos) return;
+  if (line.piece || walk_json(line.text, [](const JsonScalar&) {})) return;
+  parsed_.clear();
+  parse_json_line(*json_rule_, line.text, [](std::string_view, bool) { return std::nullopt; }, parsed_);
+  doubt_line(*json_rule_, line, stream_of(line, json_rule_->format), line.cut ? "cut off" : "damaged");
 }
 
 // A workload that prints another job's log does not go back to `setup`.
@@ -183,17 +220,22 @@ void LogMetrics::apply(const LineRule& rule, const Line& line) {
 void LogMetrics::parse(const LineRule& rule, const Line& line, std::string_view text) {
   parsed_.clear();
   if (rule.syntax == Syntax::labels) {
+    std::string_view own_text = text;
     for (text = labels_.parse(rule, text, parsed_); !text.empty(); text = labels_.parse(rule, text, parsed_)) {
       emit(rule, line);
       parsed_.clear();
+      own_text = text;
     }
+    note_missing_value(rule, own_text, catalogue_.loss, parsed_);
   } else if (rule.syntax == Syntax::json) {
-    const auto lookup = [this](std::string_view name) {
+    const auto lookup = [this](std::string_view name, bool if_asked_for) -> std::optional<MetricId> {
+      if (if_asked_for && !is_asked_for(name, recorder_.options())) return std::nullopt;
       if (const auto found = metric_ids_.find(name); found != metric_ids_.end()) return found->second;
       if (metric_ids_.size() == kMostCachedNames) metric_ids_.clear();
       return metric_ids_[std::string(name)] = recorder_.metric_id(name);
     };
     parse_json_line(rule, text, lookup, parsed_);
+    parsed_.broken |= line.piece;
   } else if (rule.syntax == Syntax::table) {
     if (!stream_of(line, rule.format).table.parse_row(text, line.cut, parsed_) && !(line.cut && parsed_.broken)) return;
   } else if (!parse_pattern(rule, text, parsed_)) {
@@ -213,34 +255,99 @@ bool LogMetrics::is_cut_short(const LineRule& rule, const Stream& stream) const 
          (parsed_.open_ended && parsed_.decimals < stream.last_decimals);
 }
 
-// Warns of a line that is not.
+// Doubts a line that is not.
 bool LogMetrics::is_sound(const LineRule& rule, const Line& line, const Stream& stream) {
-  const bool lacking =
-      (rule.required && !parsed_.has(*rule.required)) || (rule.has_metrics && parsed_.readings.empty());
-  const bool torn = lacking && !parsed_.readings.empty() && stream.last_rule == &rule &&
-                    parsed_.readings.size() < stream.last_readings;
-  if (parsed_.broken && rule.syntax == Syntax::pattern) {
-    warn_of_line(line.number, catalogue_.formats[rule.format].title + " matches, but what it captures is not a number");
+  const bool lacking = parsed_.valueless.empty() && ((rule.required && !parsed_.has(*rule.required)) ||
+                                                     (rule.has_metrics && parsed_.readings.empty()));
+  const bool torn = lacking && stream.last_rule == &rule && parsed_.readings.size() < stream.last_readings &&
+                    (!parsed_.readings.empty() || rule.syntax == Syntax::labels);
+  if (line.piece && parsed_.broken) {
+    doubt_line(rule, line, stream, "longer than " + format_bytes(kLongestMetricLine));
   } else if (line.cut && (parsed_.broken || lacking || is_cut_short(rule, stream))) {
-    warn_of_line(line.number, "this line is cut off, and was left out");
+    doubt_line(rule, line, stream, "cut off");
   } else if (parsed_.broken || torn) {
-    warn_of_line(line.number, "this line is damaged, and was left out");
+    doubt_line(rule, line, stream, "damaged");
   } else {
-    return !rule.has_metrics || !parsed_.readings.empty();
+    return true;
   }
   return false;
 }
 
+void LogMetrics::doubt_line(const LineRule& rule, const Line& line, const Stream& stream, std::string_view problem) {
+  Stakes stakes{.anything = rule.keep_below.has_value()};
+  for (const FormatField& field : rule.fields) {
+    if (field.use == FormatField::Use::metric) stakes.metrics.push_back(catalogue_.metrics[field.metric].name);
+  }
+  Doubt doubt = doubt_at(DoubtKind::unread_line, file_.name, line.number,
+                         fmt::format("this line is {}, and was left out", problem), std::move(stakes));
+  // Settings that a program prints may look like a damaged row.
+  const bool may_be_no_row = rule.syntax == Syntax::json && stream.rows == 0 && !parsed_.step && !line.cut &&
+                             !line.piece && !(rule.dimensions_below && line.text.starts_with("{\""));
+  may_be_no_row ? doubts_.add_if_stream_has_rows(std::move(doubt), stream.id)
+                : doubts_.add_lost_line(std::move(doubt), {stream.id, parsed_.step});
+}
+
+void LogMetrics::doubt_values(const Line& line, const Stream& stream) {
+  const bool is_result = catalogue_.formats[stream.format].axis == Axis::run || !parsed_.dimensions.empty();
+  const auto doubt = [&](MetricId metric, std::string_view problem, bool lasting) {
+    const std::string name = recorder_.name_of(metric);
+    // A table's row for an evaluation has no loss, and follows the training's row for the same step.
+    const bool was_given = name == "loss" && parsed_.step && parsed_.step == stream.last_step;
+    doubts_.add_bad_value(
+        doubt_at(DoubtKind::unread_value, file_.name, line.number, fmt::format("{} {}", name, problem),
+                 was_given ? Stakes() : Stakes{.metrics = {name}}),
+        stream.id, metric, lasting || is_result || (name == "loss" && (parsed_.step || stream.rows > 0)));
+  };
+  for (const MetricId metric : parsed_.valueless) doubt(metric, "is not a number here", false);
+  for (const MetricId metric : parsed_.clipped)
+    doubt(metric, "is read from only a part of the number here; let its pattern take all of it", true);
+}
+
+void LogMetrics::name_result_row(const LineRule& rule) {
+  const bool by_size = catalogue_.formats[rule.format].axis == Axis::size && parsed_.step;
+  if (by_size) parsed_.dimensions.push_back({"size", std::to_string(*parsed_.step)});
+  if (parsed_.dimensions.empty()) return;
+  const std::string row = row_suffix(parsed_.dimensions, parsed_.step && !by_size, recorder_.options());
+  if (!row.empty()) recorder_.add_result_row(row, parsed_.readings);
+}
+
 void LogMetrics::emit(const LineRule& rule, const Line& line) {
-  const bool suspect = parsed_.broken && (line.cut || rule.syntax == Syntax::pattern);
-  if (!parsed_.step && parsed_.readings.empty() && rule.has_metrics && !suspect) return;
+  const bool suspect =
+      parsed_.broken && (line.cut || line.piece || rule.syntax == Syntax::pattern || json_rule_ == &rule);
+  if (!parsed_.step && parsed_.readings.empty() && parsed_.valueless.empty() && rule.has_metrics && !suspect) return;
   Stream& stream = stream_of(line, rule.format);
   if (!is_sound(rule, line, stream)) return;
-
   const LogFormat& format = catalogue_.formats[rule.format];
-
   if (!parsed_.step && rule.without_step == WithoutStep::bar) parsed_.step = stream.bar;
-  if (!parsed_.step && (rule.without_step == WithoutStep::ignore || !rule.has_metrics)) return;
+  const auto loss = std::ranges::find(parsed_.readings, catalogue_.loss, &Reading::metric);
+  const bool bad_loss = loss != parsed_.readings.end() && !std::isfinite(loss->value);
+  if (!parsed_.step && (rule.without_step == WithoutStep::ignore || !rule.has_metrics)) {
+    if (bad_loss) {
+      doubts_.add(doubt_at(DoubtKind::unread_line, file_.name, line.number,
+                           "this line has no step, and its loss is not finite", {.metrics = {"loss"}}));
+    }
+    return;
+  }
+  if (!parsed_.valueless.empty() || !parsed_.clipped.empty()) doubt_values(line, stream);
+  const bool lacks_required = rule.required && rule.syntax == Syntax::json && !parsed_.has(*rule.required);
+  if ((rule.has_metrics && parsed_.readings.empty()) || lacks_required) return;
+  if (doubts_.awaits_rows()) doubts_.on_row({stream.id, parsed_.step}, parsed_.readings);
+  stream.last_rule = &rule;
+  stream.last_step = parsed_.step;
+  stream.last_readings = parsed_.readings.size();
+  stream.last_decimals = parsed_.decimals;
+  if (format.file && rule.syntax == Syntax::json && format.document.empty() &&
+      (file_.role == FileRole::output || line.number == 1) && line.text.starts_with('{'))
+    json_rule_ = &rule;
+
+  // An evaluation's JSON lines look like a training's. A framework's own step lines are a training's in any file.
+  const bool evaluates =
+      is_evaluation_ && format.file && format.axis == Axis::step && format.tags.empty() && format.document.empty();
+  if (evaluates) {
+    parsed_.non_finite |= bad_loss;
+    recorder_.move_to_evaluation(parsed_.readings);
+  }
+  name_result_row(rule);
   const WriterId writer = writer_of(stream, line);
   Row& row = batch_.add(parsed_.readings, line.text);
   row.writer = writer;
@@ -254,11 +361,9 @@ void LogMetrics::emit(const LineRule& rule, const Line& line) {
   } else {
     ++stream.rows;
     if (std::exchange(stream.table_is_new, false)) row.kind = Row::Kind::first_of_table;
-    if (format.axis == Axis::step) row.reach = std::min(format.reach, row.counted ? Reach::guessed : Reach::known);
+    if (format.axis == Axis::step && !evaluates)
+      row.reach = std::min(format.reach, row.counted ? Reach::guessed : Reach::known);
   }
-  stream.last_rule = &rule;
-  stream.last_readings = parsed_.readings.size();
-  stream.last_decimals = parsed_.decimals;
 }
 
 WriterId LogMetrics::writer_of(Stream& stream, const Line& line) {
@@ -277,7 +382,7 @@ WriterId LogMetrics::writer_of(Stream& stream, const Line& line) {
                             .rank = host_in_name(file_.name),
                             .kind = 2 * stream.format + (file_.role == FileRole::log ? 0 : 1),
                             .exact = format.file,
-                            .evaluation = is_named_as_evaluation(file_)});
+                            .evaluation = is_evaluation_});
   return *stream.writer;
 }
 
@@ -291,11 +396,7 @@ LogMetrics::Streams& LogMetrics::streams_of(const Prefix& prefix) {
 LogMetrics::Stream& LogMetrics::stream_of(const Line& line, size_t format) {
   Streams& streams = streams_of(line.prefix);
   const auto found = std::ranges::find(streams, format, &Stream::format);
-  return found != streams.end() ? *found : streams.emplace_back(Stream{.format = format});
-}
-
-void LogMetrics::warn_of_line(int64_t number, std::string_view problem) {
-  if (warnings_.size() < kMostLineWarnings) warnings_.push_back(fmt::format("{}:{}: {}", file_.name, number, problem));
+  return found != streams.end() ? *found : streams.emplace_back(Stream{.format = format, .id = ++streams_});
 }
 
 }  // namespace shakedown::evidence

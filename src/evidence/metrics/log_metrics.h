@@ -6,6 +6,7 @@
 
 #include "evidence/log/discovery.h"
 #include "evidence/log/input.h"
+#include "evidence/metrics/line_doubts.h"
 #include "evidence/metrics/line_syntax.h"
 #include "evidence/metrics/recorder.h"
 
@@ -20,20 +21,20 @@ class LogMetrics {
   LogMetrics(const LogMetrics&) = delete;
   LogMetrics& operator=(const LogMetrics&) = delete;
 
-  // Either these two, or read().
+  // Either feed() or read(), and then finish(), which gives what was skipped. The rows go to the batch.
   void feed(std::string_view bytes) { scanner_.feed(bytes); }
-  void finish() { scanner_.finish(); }
   void read(Input& input);
-
-  std::vector<std::string>& warnings() { return warnings_; }
+  [[nodiscard]] Doubts finish();
 
  private:
   // What is known of one process's lines in one format.
   struct Stream {
     size_t format = 0;
+    int id = 0;
     std::optional<WriterId> writer;
     int64_t rows = 0;
     std::optional<int64_t> bar;
+    std::optional<int64_t> last_step;
     const LineRule* last_rule = nullptr;  // these three: of the last row, to tell whether the next is cut short
     size_t last_readings = 0;
     uint32_t last_decimals = 0;
@@ -52,6 +53,10 @@ class LogMetrics {
   void parse(const LineRule& rule, const Line& line, std::string_view text);
   void emit(const LineRule& rule, const Line& line);
   bool is_sound(const LineRule& rule, const Line& line, const Stream& stream);
+  void doubt_line(const LineRule& rule, const Line& line, const Stream& stream, std::string_view problem);
+  void doubt_values(const Line& line, const Stream& stream);
+  void check_json_line(const Line& line);
+  void name_result_row(const LineRule& rule);
   bool is_cut_short(const LineRule& rule, const Stream& stream) const;
   WriterId writer_of(Stream& stream, const Line& line);
   Streams& streams_of(const Prefix& prefix);
@@ -59,7 +64,7 @@ class LogMetrics {
   void read_json_rows(Input& input);
   void read_objects(Input& input, JsonSplitter& splitter);
   void read_document(const LogFormat& format, Input& input);
-  void warn_of_line(int64_t number, std::string_view problem);
+  void read_plain_results();
 
   const FormatCatalogue& catalogue_;
   RowRecorder& recorder_;
@@ -77,7 +82,10 @@ class LogMetrics {
   LabelParser labels_;
   ParsedLine parsed_;
   int64_t follow_until_ = 0;
-  std::vector<std::string> warnings_;
+  bool is_evaluation_;
+  const LineRule* json_rule_ = nullptr;  // once the file has shown itself to be of JSON lines
+  int streams_ = 0;
+  LineDoubts doubts_;
 };
 
 }  // namespace shakedown::evidence

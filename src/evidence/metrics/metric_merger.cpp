@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "evidence/metrics/aggregate.h"
 #include "evidence/metrics/host_loss.h"
+#include "model/metric_kinds.h"
 
 namespace shakedown::evidence {
 namespace {
@@ -58,6 +59,11 @@ int64_t last_step_of(const TrainingTrack& training) {
   return step;
 }
 
+// For the training of this index.
+std::string numbered_name(std::string name, size_t training) {
+  return training == 0 ? name : name.insert(row_start(name), fmt::format("#{}", training + 1));
+}
+
 // The suite's entry for "step_time#2", or else for "step_time".
 MetricRule rule_for(const MetricOptions& options, const std::string& name, const std::string& base) {
   MetricRule rule;
@@ -77,16 +83,16 @@ std::span<const Point> after_warmup(const MergedMetric& merged, int warmup, std:
   if (start != points.end()) return {start, points.end()};
   // A line that a job prints once or twice is a result, not a step.
   if (merged.counted) return points;
-  if (is_per_step(merged.metric.name.substr(0, merged.metric.name.find('#')))) {
+  if (is_per_step(metric_kind(merged.metric.name))) {
     warnings.push_back(fmt::format("{} has no point after the warm-up of {}; its value is its last point",
                                    merged.metric.name, count_of(warmup, "step")));
   }
   return points.last(1);
 }
 
-// `base` is its name without "#2". It must have a point.
+// `base` is its name without "#2" and without a row's dimensions. It must have a point.
 Metric with_value(MergedMetric merged, const std::string& base, const MetricOptions& options,
-                  std::vector<std::string>& warnings) {
+                  std::vector<std::string>& warnings, Doubts& doubts) {
   Metric& metric = merged.metric;
   const MetricRule rule = rule_for(options, metric.name, base);
   metric.better = rule.better == Better::unknown ? better_for(base) : rule.better;
@@ -103,15 +109,23 @@ Metric with_value(MergedMetric merged, const std::string& base, const MetricOpti
                      : level                              ? Aggregate::last
                                                           : Aggregate::median;
   const bool whole = level || metric.aggregate == Aggregate::last;
-  metric.value =
-      aggregate_points(metric.aggregate, whole ? metric.points : after_warmup(merged, options.warmup, warnings));
+  const std::span<const Point> counted = whole ? metric.points : after_warmup(merged, options.warmup, warnings);
+  metric.value = aggregate_points(metric.aggregate, counted);
+  const bool each_should_hold = rule.aggregate == Aggregate::unknown && (!level || merged.of_runs);
+  doubt_value(metric, each_should_hold ? counted : std::span<const Point>(), merged.sources, options, doubts);
   return std::move(metric);
 }
 
 }  // namespace
 
-MetricMerger::MetricMerger(const Tracks& tracks, std::vector<std::string>& warnings)
-    : tracks_(tracks), warnings_(warnings) {
+bool MetricMerger::Key::operator<(const Key& other) const {
+  if (std::tie(training, display_order) == std::tie(other.training, other.display_order))
+    return natural_less(name, other.name);
+  return std::tie(training, display_order) < std::tie(other.training, other.display_order);
+}
+
+MetricMerger::MetricMerger(const Tracks& tracks, const MetricOptions& options, Measurements& result)
+    : tracks_(tracks), options_(options), warnings_(result.warnings), doubts_(result.doubts) {
   for (const MetricTraits& metric : tracks.metrics.all()) {
     if (metric.from_suite) replaced_by_suite_.insert(metric.name);
   }
@@ -145,6 +159,11 @@ void MetricMerger::merge_track(MergedMetric& into, MetricId id, const TrainingTr
   if (points.empty()) return;
   const Writer& writer = tracks_.writers[track.newest->writer];
   std::vector<Point>& present = into.metric.points;
+  if (!bounds_on(into.metric.name, options_.expect, options_.rules).empty()) {
+    into.sources.push_back({tracks_.cite(track.newest_row),
+                            writer.counted ? std::nullopt : std::optional(points.back().step), points.back().value,
+                            aggregate_points(Aggregate::median, points)});
+  }
   // Line counts and steps do not line up, and nor do two thinned series.
   if (!present.empty() && !into.counted && (writer.counted || left_out > 0)) return;
   if (into.counted != writer.counted || into.left_out > 0) present.clear();
@@ -161,6 +180,7 @@ void MetricMerger::merge_track(MergedMetric& into, MetricId id, const TrainingTr
     into.warmup_start = std::min(present.empty() ? first : into.warmup_start.value_or(first), first);
   }
   into.counted = writer.counted;
+  into.of_runs = writer.info.axis == Axis::run;
   into.left_out = left_out;
   present = present.empty() ? std::move(points) : union_by_step(present, points, outranks);
 }
@@ -196,9 +216,10 @@ void MetricMerger::warn_of_disagreement(const MetricTrack& track, MetricId id, c
 void MetricMerger::add(TrainingTrack& training, uint32_t index, size_t shown_as) {
   for (MetricId id = 0; id < training.metrics.size(); ++id) {
     const MetricName& name = tracks_.metrics[id];
-    if (!training.metrics[id] || (!name.from_suite && replaced_by_suite_.contains(name.name))) continue;
-    MergedMetric& into = merged_[{shown_as, display_order(name.name), name.name}];
-    into.metric.name = shown_as == 0 ? name.name : fmt::format("{}#{}", name.name, shown_as + 1);
+    const std::string base = name.name.substr(0, row_start(name.name));
+    if (!training.metrics[id] || (!name.from_suite && replaced_by_suite_.contains(base))) continue;
+    MergedMetric& into = merged_[{shown_as, display_order(base), name.name}];
+    into.metric.name = numbered_name(name.name, shown_as);
     warn_of_disagreement(*training.metrics[id], id, into.metric.name);
     merge_track(into, id, training, index);
     if (into.metric.points.empty() && into.summary) {
@@ -208,13 +229,17 @@ void MetricMerger::add(TrainingTrack& training, uint32_t index, size_t shown_as)
   }
 }
 
-std::vector<Metric> MetricMerger::finish(const MetricOptions& options) {
+std::vector<Metric> MetricMerger::finish() {
+  std::map<std::string_view, size_t> times_seen;
   std::vector<Metric> metrics;
   bool thinned = false;
   for (auto& [key, one] : merged_) {
     if (one.metric.points.empty()) continue;
     thinned |= one.left_out > 0;
-    metrics.push_back(with_value(std::move(one), std::get<std::string>(key), options, warnings_));
+    // A row keeps its name in whichever file or table it first comes.
+    if (is_row(key.name)) one.metric.name = numbered_name(key.name, times_seen[key.name]++);
+    metrics.push_back(
+        with_value(std::move(one), key.name.substr(0, row_start(key.name)), options_, warnings_, doubts_));
   }
   if (thinned) {
     warnings_.emplace_back(

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "evidence/metrics/tracks.h"
+#include "evidence/metrics/value_doubts.h"
 
 namespace shakedown::evidence {
 
@@ -16,15 +17,18 @@ struct MergedMetric {
   Citation summary_source;
   std::optional<int64_t> warmup_start;  // none: it has no warm-up
   bool counted = false;
+  bool of_runs = false;              // its points are separate results, not steps
+  std::vector<SourceValue> sources;  // if it has a bound
 };
 
 class MetricMerger {
  public:
-  MetricMerger(const Tracks& tracks, std::vector<std::string>& warnings);
+  // Its doubts and warnings go to `result`.
+  MetricMerger(const Tracks& tracks, const MetricOptions& options, Measurements& result);
 
   // Takes the points out of a source's training number `index`. The sources come in the order of RowSource.
   void add(TrainingTrack& training, uint32_t index, size_t shown_as);
-  std::vector<Metric> finish(const MetricOptions& options);
+  std::vector<Metric> finish();
 
  private:
   std::vector<Point> take_points(MetricTrack& track, uint32_t training, int64_t& left_out) const;
@@ -33,8 +37,16 @@ class MetricMerger {
   void warn_of_disagreement(const MetricTrack& track, MetricId id, const std::string& name);
 
   const Tracks& tracks_;
+  const MetricOptions& options_;
   std::vector<std::string>& warnings_;
-  std::map<std::tuple<size_t, size_t, std::string>, MergedMetric> merged_;  // by training, display order and name
+  Doubts& doubts_;
+  struct Key {
+    size_t training;
+    size_t display_order;
+    std::string name;
+    bool operator<(const Key& other) const;
+  };
+  std::map<Key, MergedMetric> merged_;
   std::set<std::string> replaced_by_suite_;
 };
 

@@ -76,6 +76,27 @@ std::optional<MetricId> RowRecorder::metric_id(std::string_view name) {
   return tracks_.metrics.id_of(name);
 }
 
+void RowRecorder::add_result_row(std::string_view row, std::vector<Reading>& readings) {
+  const std::lock_guard lock(mutex_);
+  for (size_t i = 0, count = readings.size(); i < count; ++i) {
+    if (const auto id = tracks_.metrics.row_of(readings[i].metric, row)) readings.push_back({*id, readings[i].value});
+  }
+}
+
+void RowRecorder::move_to_evaluation(std::vector<Reading>& readings) {
+  const std::lock_guard lock(mutex_);
+  std::vector<Reading> moved;
+  for (const Reading& reading : readings) {
+    if (const auto id = tracks_.metrics.in_evaluation(reading.metric)) moved.push_back({*id, reading.value});
+  }
+  readings = std::move(moved);
+}
+
+std::string RowRecorder::name_of(MetricId metric) const {
+  const std::lock_guard lock(mutex_);
+  return tracks_.metrics[metric].name;
+}
+
 void RowRecorder::allow_points(size_t more) {
   const std::lock_guard lock(mutex_);
   budget_.allow(more);
@@ -183,7 +204,7 @@ void RowRecorder::add_row(Writer& writer, const Row& row, std::span<const Readin
                   {{source, writer.cursor.training(), row.step, writer.info.host.value_or(-1)}, writer.info.host}, row);
   }
   if (summary) return;
-  if (loss && keep_host_losses_)
+  if (loss && options_.keep_host_losses)
     writer.losses[writer.cursor.training()].push_back({row.step, *loss, row.writer, writer.cursor.restarts()});
   if (writer.info.axis == Axis::step && row.step != writer.cursor.first()) writer.paces.add(row.step, pace);
   note_progress(writer, row, loss);

@@ -13,12 +13,18 @@ class RowRecorder {
  public:
   // The options must outlive it.
   RowRecorder(const FormatCatalogue& catalogue, const MetricOptions& options)
-      : tracks_{MetricTable(catalogue, options)}, keep_host_losses_(options.keep_host_losses) {}
+      : tracks_{MetricTable(catalogue, options)}, options_(options) {}
+
+  const MetricOptions& options() const { return options_; }
 
   uint32_t add_file(const std::string& name);
   WriterId add_writer(WriterInfo info);
   // Nothing once there are too many names.
   std::optional<MetricId> metric_id(std::string_view name);
+  // These two change the readings' metrics; see MetricTable. The first adds to them.
+  void add_result_row(std::string_view row, std::vector<Reading>& readings);
+  void move_to_evaluation(std::vector<Reading>& readings);
+  std::string name_of(MetricId metric) const;
   // Raises the number of points that are kept before any are thinned out.
   void allow_points(size_t more);
   void add(const RowBlock& block);
@@ -45,7 +51,7 @@ class RowRecorder {
   FilePlacer placer_;
   RowMarker marker_;
   PointBudget budget_;
-  bool keep_host_losses_;
+  const MetricOptions& options_;
   StepProgress progress_;
   std::tuple<Reach, uint32_t, uint32_t, int64_t> progress_key_{};
 };

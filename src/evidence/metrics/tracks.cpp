@@ -10,8 +10,8 @@ void TrainingTrack::take_reach_of(const Writer& writer, RowMark last) {
   const auto first = writer.cursor.first();
   if (!first || writer.reach == Reach::none) return;
   HostReach reached{*first, writer.steps_done(), writer.cursor.interval(), std::move(last)};
-  if (writer.reach == Reach::known && (writer.info.host || writer.info.rank)) {
-    HostReach& host = hosts.try_emplace({writer.info.host, writer.info.rank}, reached).first->second;
+  if (writer.reach == Reach::known && (writer.info.host || writer.info.rank || !writer.info.label.empty())) {
+    HostReach& host = hosts.try_emplace({writer.info.host, writer.info.rank, writer.info.label}, reached).first->second;
     const int64_t earliest = std::min(host.first, reached.first);
     if (reached.steps > host.steps) host = reached;
     host.first = earliest;
@@ -23,20 +23,28 @@ void TrainingTrack::take_reach_of(const Writer& writer, RowMark last) {
   last_row = std::move(reached.last_row);
 }
 
-// A host that stopped while one that had logged beside it went on. One that took over after a restart is no such peer.
-void TrainingTrack::hold_to_shortest_host() {
+std::vector<TrainingTrack::Shortfall> TrainingTrack::shortfalls() const {
   const HostReach* furthest = nullptr;
   for (const auto& [key, host] : hosts) {
     if (furthest == nullptr || std::pair(host.steps, furthest->first) > std::pair(furthest->steps, host.first))
       furthest = &host;
   }
+  std::vector<Shortfall> found;
   for (const auto& [key, host] : hosts) {
     const int64_t slack = std::max({host.interval, furthest->interval, int64_t{1}});
-    const bool stopped = furthest->steps - host.steps > slack && furthest->first < host.first + slack;
-    if (!stopped || host.steps >= steps) continue;
-    steps = host.steps;
+    const int64_t missing = furthest->steps - host.steps;
+    if (missing >= slack && furthest->first < host.first + slack)
+      found.push_back({&key, &host, furthest->steps, missing > slack});
+  }
+  return found;
+}
+
+void TrainingTrack::hold_to_shortest_host() {
+  for (const Shortfall& shortfall : shortfalls()) {
+    if (!shortfall.is_plain || shortfall.reach->steps >= steps) continue;
+    steps = shortfall.reach->steps;
     interval = 0;  // so that no file makes up for it
-    last_row = host.last_row;
+    last_row = shortfall.reach->last_row;
   }
 }
 

@@ -39,6 +39,9 @@ struct MetricTrack {
   RowMark summary_row;
 };
 
+// A host, the rank in a file's name, and a line's prefix.
+using ProcessKey = std::tuple<std::optional<int>, std::optional<int>, std::string>;
+
 struct HostReach {
   int64_t first = 0;
   int64_t steps = 0;
@@ -53,12 +56,22 @@ struct TrainingTrack {
   int64_t steps = 0;
   int64_t interval = 0;  // between the steps that are logged
   RowMark last_row;
-  std::map<std::pair<std::optional<int>, std::optional<int>>, HostReach> hosts;  // by host and rank
+  std::map<ProcessKey, HostReach> hosts;
 
   // A training, and each host in it, got as far as any of its writers did. `last` is the writer's last row, settled.
   void take_reach_of(const Writer& writer, RowMark last);
   // Once it has the reach of all its writers.
   void hold_to_shortest_host();
+
+  struct Shortfall {
+    const ProcessKey* process;
+    const HostReach* reach;
+    int64_t peer_steps;
+    bool is_plain;  // more than one line is missing
+  };
+  // The processes that stopped while one that had logged beside them went on. One that took over after a restart is no
+  // such peer.
+  std::vector<Shortfall> shortfalls() const;
 };
 
 // Of the rows that show one thing, that with the lowest key.

@@ -76,9 +76,10 @@ std::string host_of(const fs::path& relative, Format format) {
 
 std::vector<FoundFile> candidates_in(const fs::path& folder, std::vector<std::string>& warnings) {
   const auto attempt = last_attempt(folder);
-  if (!attempt) return walk_folder_for(folder, may_hold_program, warnings);
-  auto files = walk_folder_for(folder / fmt::format("attempt-{}", *attempt), may_hold_program, warnings);
-  std::ranges::move(walk_folder_for(folder / "shared", may_hold_program, warnings), std::back_inserter(files));
+  if (!attempt) return walk_folder_for(folder, may_hold_program).warning_in(warnings);
+  auto files = walk_folder_for(folder / fmt::format("attempt-{}", *attempt), may_hold_program).warning_in(warnings);
+  std::ranges::move(walk_folder_for(folder / "shared", may_hold_program).warning_in(warnings),
+                    std::back_inserter(files));
   return files;
 }
 

@@ -57,7 +57,11 @@ std::string changes_in_brief(const std::vector<Change>& changes) {
 // Pairs of kind and text.
 std::vector<std::pair<std::string, std::string>> notices_of(const JobRecord& job) {
   std::vector<std::pair<std::string, std::string>> notices;
-  notices.reserve(job.warnings.size());
+  notices.reserve(job.doubts.size() + job.warnings.size());
+  // A failure cites the doubts that caused it.
+  if (!job.failure || job.failure->cause != Cause::doubt) {
+    for (const Doubt& doubt : job.doubts) notices.emplace_back("doubt", doubt_text(doubt));
+  }
   for (const std::string& warning : job.warnings) notices.emplace_back("warning", warning);
   if (!job.provenance.changed_during_job.empty()) {
     notices.emplace_back("changed during the job", changes_in_brief(job.provenance.changed_during_job));
@@ -143,13 +147,14 @@ std::vector<std::string> failure_patterns(const RunRecord& run) {
 
 std::vector<Notice> gather_notices(const RunRecord& run) {
   constexpr size_t kLongestNotice = 1000;
-  // Keyed by a notice's place within its kind, and the kind.
-  std::map<std::pair<size_t, std::string>, Notice> ordered;
+  // Doubts first, and then by a notice's place within its kind, and the kind.
+  std::map<std::tuple<bool, size_t, std::string>, Notice> ordered;
   std::map<std::string, std::unordered_map<std::string, size_t>> places;
   for (const JobRecord& job : run.jobs) {
     for (const auto& [kind, text] : notices_of(job)) {
       auto& of_kind = places[kind];
-      Notice& notice = ordered[{of_kind.try_emplace(text, of_kind.size()).first->second, kind}];
+      const size_t place = of_kind.try_emplace(text, of_kind.size()).first->second;
+      Notice& notice = ordered[{kind != "doubt", place, kind}];
       if (notice.jobs.empty()) notice = {kind, printable_line(text, kLongestNotice), {}};
       if (notice.jobs.empty() || notice.jobs.back() != &job) notice.jobs.push_back(&job);
     }

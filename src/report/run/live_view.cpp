@@ -98,7 +98,7 @@ class LiveView final : public RunListener {
     const JobState state = state_of(job);
     finished_.add(state);
     draw_soon();
-    if (terminal_.interactive && state == JobState::passed && jobs_ > kMostJobsToNarrate) return;
+    if (terminal_.interactive && state == JobState::passed && job.doubts.empty() && jobs_ > kMostJobsToNarrate) return;
     std::string line = fmt::format("{} {} {}", counter(), paint_state(terminal_, state, name_of(state)),
                                    printable_line(job.spec.name));
     if (!job.attempts.empty()) line += " in " + format_duration(job.ran);
@@ -106,6 +106,8 @@ class LiveView final : public RunListener {
       line += ": " + (job.failure ? failure_text(*job.failure) : printable_line(job.reason));
     } else if (state == JobState::undecided && !job.diff->reason.empty()) {
       line += ": " + printable_line(job.diff->reason);
+    } else if (!job.doubts.empty()) {
+      line += ", with " + count_of(job.doubts.size(), "doubt");
     }
     add_line(line);
   }

@@ -130,6 +130,9 @@ Remarks describe_job(const JobRecord& job, size_t most_lines) {
     if (each.flaky) flaky.push_back(each.name);
   }
   add_list(remarks, "flaky", std::move(flaky), most_lines);
+  std::vector<std::string> doubts(job.doubts.size());
+  std::ranges::transform(job.doubts, doubts.begin(), doubt_text);
+  add_list(remarks, "doubts", std::move(doubts), most_lines, false);
   add_list(remarks, "warnings", job.warnings, most_lines, false);
   add_list(remarks, "changed in job", change_lines(job.provenance.changed_during_job), most_lines);
   add_remark(remarks, "tags", join(job.spec.tags, ", "));

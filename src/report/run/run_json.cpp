@@ -77,7 +77,7 @@ Json ran_on_json(const JobRecord& job, bool packages) {
 }
 
 Json job_json_with(const RerunCommand& rerun, const JobRecord& job, bool packages) {
-  Json json = roomy_object(24);
+  Json json = roomy_object(25);
   json["id"] = job.id;
   json["name"] = job.spec.name;
   json["test"] = job.spec.test;
@@ -94,7 +94,8 @@ Json job_json_with(const RerunCommand& rerun, const JobRecord& job, bool package
   json["reason"] = or_null(job.reason);
   json["owner"] = or_null(job.spec.owner);
   json["tags"] = job.spec.tags;
-  json["warnings"] = job.warnings;
+  json["doubts"] = job.doubts;
+  json["warnings"] = with_doubts(job.warnings, job.doubts);
   json["history"] = job.history_notes;
   json["queue_seconds"] = to_seconds(job.queued);
   json["run_seconds"] = to_seconds(job.ran);

@@ -45,7 +45,12 @@ std::string junit_case(const JobRecord& job, std::string_view mark, const RerunC
   const std::string start =
       fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.3f}")", escape_markup(job.spec.test),
                   escape_markup(job.spec.name), to_seconds(job.ran));
-  if (mark.empty()) return start + "/>\n";
+  if (mark.empty() && job.doubts.empty()) return start + "/>\n";
+  if (mark.empty()) {
+    std::string doubts;
+    for (const Doubt& doubt : job.doubts) doubts += "doubt: " + doubt_text(doubt) + "\n";
+    return fmt::format("{}>\n      <system-err>{}</system-err>\n    </testcase>\n", start, escape_markup(doubts));
+  }
   Remarks remarks = verdict_remarks(job, kJunitLines);
   remarks.push_back({"rerun", {rerun.of(job)}});
   const std::string_view type = job.failure ? name_of(job.failure->cause) : name_of(state_of(job));

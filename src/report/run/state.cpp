@@ -69,6 +69,11 @@ std::string paint_state(const Terminal& terminal, JobState state, std::string_vi
   return terminal.paint(style_of(state).ink, text);
 }
 
+void Tally::add(const JobRecord& job) {
+  add(state_of(job));
+  doubted_passes_ += state_of(job) == JobState::passed && !job.doubts.empty();
+}
+
 size_t Tally::total() const { return std::accumulate(counts_.begin(), counts_.end(), size_t{0}); }
 
 std::vector<JobState> Tally::states() const {
@@ -84,6 +89,8 @@ std::string Tally::text(const Terminal& terminal) const {
   for (const JobState state : states()) {
     parts.push_back(paint_state(terminal, state, fmt::format("{} {}", count(state), name_of(state))));
   }
+  if (doubted_passes_ > 0)
+    parts.back() += terminal.paint(Ink::yellow, fmt::format(" ({} with doubts)", doubted_passes_));
   return parts.empty() ? "no jobs" : join(parts, ", ");
 }
 
@@ -95,7 +102,7 @@ JobList jobs_of(const RunRecord& run) {
 
 Tally tally_of(const JobList& jobs) {
   Tally tally;
-  for (const JobRecord* job : jobs) tally.add(state_of(*job));
+  for (const JobRecord* job : jobs) tally.add(*job);
   return tally;
 }
 

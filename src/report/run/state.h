@@ -29,15 +29,17 @@ std::string paint_state(const Terminal& terminal, JobState state, std::string_vi
 class Tally {
  public:
   void add(JobState state) { ++counts_[static_cast<size_t>(state)]; }
+  void add(const JobRecord& job);
   size_t count(JobState state) const { return counts_[static_cast<size_t>(state)]; }
   size_t total() const;
   // Those that occur, the most pressing first.
   std::vector<JobState> states() const;
-  // "2 failed, 8 passed".
+  // "2 failed, 8 passed (1 with doubts)".
   std::string text(const Terminal& terminal = {}) const;
 
  private:
   std::array<size_t, static_cast<size_t>(JobState::passed) + 1> counts_{};
+  size_t doubted_passes_ = 0;
 };
 
 using JobList = std::vector<const JobRecord*>;

@@ -74,12 +74,16 @@ std::string job_headline(const JobRecord& job) {
   std::string text(name_of(*job.verdict));
   if (job.quarantined) text += " in quarantine";
   if (own_state_of(job) == JobState::undecided) return text + ", but its comparison is undecided";
-  return job.failure ? text + ": " + failure_text(*job.failure) : text;
+  if (job.failure) return text + ": " + failure_text(*job.failure);
+  return job.doubts.empty() ? text : text + ", with " + count_of(job.doubts.size(), "doubt");
 }
+
+std::string doubt_text(const Doubt& doubt) { return fmt::format("{} ({})", doubt.text, name_of(doubt.kind)); }
 
 std::string job_brief(const JobRecord& job) {
   if (job.failure) return std::string(name_of(job.failure->cause));
   if (state_of(job) == JobState::quarantined) return std::string(name_of(own_state_of(job)));
+  if (job.verdict == Verdict::passed && !job.doubts.empty()) return count_of(job.doubts.size(), "doubt");
   return job.verdict && !job.attempts.empty() ? format_duration(job.ran) : "";
 }
 
@@ -130,12 +134,11 @@ std::string baseline_shift(const MetricRecord& metric) {
 }
 
 std::string expectation_text(const JobRecord& job, std::string_view metric) {
-  auto found = job.spec.checks.expect.find(std::string(metric));
-  if (found == job.spec.checks.expect.end()) found = job.spec.checks.expect.find(std::string(metric_kind(metric)));
-  if (found == job.spec.checks.expect.end()) return "";
   std::vector<std::string> bounds;
-  if (found->second.min) bounds.push_back("≥ " + metric_text(metric, *found->second.min));
-  if (found->second.max) bounds.push_back("≤ " + metric_text(metric, *found->second.max));
+  for (const auto& [key, bound] : bounds_on(std::string(metric), job.spec.checks.expect, job.spec.checks.metrics)) {
+    if (bound.min) bounds.push_back("≥ " + metric_text(metric, *bound.min));
+    if (bound.max) bounds.push_back("≤ " + metric_text(metric, *bound.max));
+  }
   return join(bounds, ", ");
 }
 

@@ -31,6 +31,8 @@ std::string git_text(const GitState& git);
 std::string failure_text(const Failure& failure);
 // "failed: device-oom on host 1, blame: workload", or "failed in quarantine: ...".
 std::string job_headline(const JobRecord& job);
+// With its kind, which `allow` takes.
+std::string doubt_text(const Doubt& doubt);
 // A word or two to go beside a job's state: the cause of its failure, or how long it ran.
 std::string job_brief(const JobRecord& job);
 // "host-1.log:212", or the file alone for line 0.

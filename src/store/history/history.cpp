@@ -114,7 +114,7 @@ const RunPlace& History::stored_place(JobId job, bool of_rerun) {
 
 MetricPast History::past_of(const JobRecord& job, const std::string& metric) {
   Query rows = query_for(database_,
-                         "SELECT value, rerun, regressed, " SHAKEDOWN_IS_GOOD
+                         "SELECT value, rerun, regressed, better, " SHAKEDOWN_IS_GOOD
                          ", job FROM history JOIN history_values ON entry = id WHERE" SHAKEDOWN_SAME_JOB
                          "AND metric = ?5 AND verdict IN ('passed', 'regressed') ORDER BY time DESC, id DESC",
                          job, metric);
@@ -124,14 +124,15 @@ MetricPast History::past_of(const JobRecord& job, const std::string& metric) {
   bool good = false;
   JobId id = 0;
   for (bool latest = true;
-       past.values.size() < kRunsRemembered && rows.next(it.value, it.rerun, it.regressed, good, id); latest = false) {
+       past.values.size() < kRunsRemembered && rows.next(it.value, it.rerun, it.regressed, it.better, good, id);
+       latest = false) {
     if (latest && it.regressed && !good) {
       past.open_regression = it.value;
       past.open_place = stored_place(id, false);
     }
     // While one metric is red, the others' values may be its side effects.
-    if (!good) continue;
-    if (it.rerun) {
+    if (!good || is_too_good(metric, it.better, it.value)) continue;
+    if (it.rerun && !is_too_good(metric, it.better, *it.rerun)) {
       past.values.push_back(*it.rerun);
       past.places.push_back(stored_place(id, true));
     }
@@ -145,12 +146,17 @@ MetricPast History::past_of(const JobRecord& job, const std::string& metric) {
   return past;
 }
 
+std::optional<JobId> History::last_good_job_here(const JobRecord& job, bool whole) {
+  return query_for(database_,
+                   "SELECT job FROM history WHERE" SHAKEDOWN_SAME_JOB "AND job IS NOT NULL AND" SHAKEDOWN_IS_GOOD
+                   "AND (NOT ?5 OR accepted != '' OR NOT EXISTS (SELECT 1 FROM jobs, json_each(doubts) "
+                   "WHERE jobs.id = job AND value ->> 'kind' = 'less-evidence')) ORDER BY time DESC, id DESC LIMIT 1",
+                   job, whole)
+      .first<JobId>();
+}
+
 std::optional<JobId> History::last_good_job(const JobRecord& job) {
-  Query row = query_for(database_,
-                        "SELECT job FROM history WHERE" SHAKEDOWN_SAME_JOB "AND job IS NOT NULL AND" SHAKEDOWN_IS_GOOD
-                        "ORDER BY time DESC, id DESC LIMIT 1",
-                        job);
-  if (const auto id = row.first<JobId>()) return id;
+  if (const auto id = last_good_job_here(job, false)) return id;
   // A job that fails on new hardware last passed on the old.
   Query any = database_.query("SELECT job FROM history WHERE series = ? AND job != ? AND" SHAKEDOWN_IS_GOOD
                               "ORDER BY time DESC, id DESC LIMIT 1",
@@ -158,15 +164,17 @@ std::optional<JobId> History::last_good_job(const JobRecord& job) {
   return any.first<JobId>();
 }
 
-std::optional<std::vector<std::string>> History::last_metrics(const JobRecord& job) {
-  Query row = query_for(database_,
-                        "SELECT id FROM history WHERE" SHAKEDOWN_SAME_JOB "AND" SHAKEDOWN_IS_GOOD
-                        "ORDER BY time DESC, id DESC LIMIT 1",
-                        job);
-  if (!row.next()) return std::nullopt;
-  std::vector<std::string> metrics;
-  for (const HistoryValue& value : values_of(row.get<int64_t>(0))) metrics.push_back(value.metric);
-  return metrics;
+bool History::has_good_entry(const JobRecord& job) {
+  return query_for(database_, "SELECT 1 FROM history WHERE" SHAKEDOWN_SAME_JOB "AND" SHAKEDOWN_IS_GOOD, job).next();
+}
+
+std::vector<std::string> History::unsteady_dimensions(const std::string& name) {
+  return database_.query("SELECT dimension FROM unsteady_dimensions WHERE series = ?", canonical_name(name))
+      .all<std::string>();
+}
+
+void History::add_unsteady_dimension(const std::string& name, const std::string& dimension) {
+  database_.execute("INSERT OR IGNORE INTO unsteady_dimensions VALUES (?, ?)", canonical_name(name), dimension);
 }
 
 bool History::is_broken(const std::string& name) {

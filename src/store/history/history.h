@@ -23,11 +23,15 @@ class History {
   // All or none. Returns how many were new; one whose uuid is there already is passed over.
   size_t import(const std::vector<HistoryEntry>& entries);
 
-  // These three go by the job's name, accelerator and host count, and leave the job itself out.
+  // These go by the job's name, accelerator and host count, and leave the job itself out.
   MetricPast past_of(const JobRecord& job, const std::string& metric);
   std::optional<JobId> last_good_job(const JobRecord& job);
-  // What the latest good run measured; nothing if there is none.
-  std::optional<std::vector<std::string>> last_metrics(const JobRecord& job);
+  // Only on this hardware. With `whole`, not one that had less evidence than its own measure, unless that was accepted.
+  std::optional<JobId> last_good_job_here(const JobRecord& job, bool whole);
+  bool has_good_entry(const JobRecord& job);
+
+  std::vector<std::string> unsteady_dimensions(const std::string& name);
+  void add_unsteady_dimension(const std::string& name, const std::string& dimension);
 
   // Whether the series did badly when it last passed, failed or regressed.
   bool is_broken(const std::string& name);

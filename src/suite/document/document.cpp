@@ -65,6 +65,8 @@ constexpr Key<Document> kSuiteKeys[] = {
     {"targets", [](const Field& field, Document& suite) { add_definitions(field, suite.targets); }},
     {"tests", [](const Field& field, Document& suite) { add_definitions(field, suite.tests); }},
     {"registry", [](const Field&, Document&) {}},
+    {"strict", [](const Field& field,
+                  Document& suite) { suite.strict = expand(field.node, suite.values.lookup()).boolean(field.what); }},
     {"signatures", [](const Field& field, Document& suite) { add_list(field, suite.signatures); }},
     {"accelerators",
      [](const Field& field, Document& suite) { suite.accelerators->add(expand(field.node, suite.values.lookup())); }},

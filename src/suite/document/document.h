@@ -51,6 +51,7 @@ struct Document {
   Definitions targets{"target", kLocalTarget};
   Definitions tests{"test"};
   std::optional<yaml::Entry> registry;
+  bool strict = false;
   Additions signatures;
   Additions formats;
   GithubSettings github;

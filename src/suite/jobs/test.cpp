@@ -207,6 +207,7 @@ ResolvedJob resolve_job(const Document& document, const Test& test, const Row& r
   const JobScope scope(document, test, row, hooks);
   ResolvedJob job{settings_of(test, row, scope), {.name = row.name, .test = test.name(), .matrix = scope.matrix()}};
   job.spec.work.source = document.file.parent_path();
+  job.spec.checks.strict = document.strict;
   job.spec.checks.signatures = document.signatures.json;
   job.spec.checks.formats = document.formats.json;
   if (const yaml::Entry* stack =

@@ -129,6 +129,16 @@ void read_secrets(const Field& field, JobSpec& job) {
   }
 }
 
+void read_allowed_doubts(const Field& field, JobSpec& job) {
+  const std::vector<std::string> kinds = names_from(DoubtKind::unread_file, DoubtKind::over_limit);
+  for (const yaml::Node& kind : items_of(field.node, field.what)) {
+    const std::string& word = kind.text("each item of " + field.what);
+    if (!enum_named<DoubtKind>(word))
+      kind.reject("there is no kind of doubt " + in_quotes(word) + suggest(word, kinds));
+    job.checks.allow.push_back(word);
+  }
+}
+
 void read_elsewhere(const Field&, JobSpec&) {}
 
 constexpr Key<JobSpec> kTestKeys[] = {
@@ -162,6 +172,9 @@ constexpr Key<JobSpec> kTestKeys[] = {
     {"confirm", [](const Field& field, JobSpec& job) { job.checks.confirm = field.count(0, kMostRetries); }},
     {"metrics", read_metrics},
     {"expect", read_expectations},
+    {"dimensions", [](const Field& field, JobSpec& job) { job.checks.dimensions = field.texts(); }},
+    {"strict", [](const Field& field, JobSpec& job) { job.checks.strict = field.boolean(); }},
+    {"allow", read_allowed_doubts},
     {"quarantine", read_quarantine},
     {"interrupt", read_interrupt},
     {"owner", [](const Field& field, JobSpec& job) { job.owner = field.node.text(field.what); }},

@@ -29,13 +29,14 @@ class LogFiles : public ::testing::Test {
     LineScanner scanner(everything, [&](const Line& line) {
       lines.push_back(fmt::format("{}|{}|{}", line.number, line.prefix.machine, line.text));
     });
-    read_log({.path = folder_.path() / "a.log", .name = "a.log", .named = true}, scanner, warnings_);
+    Input input(folder_.path() / "a.log");
+    read_log({.path = folder_.path() / "a.log", .name = "a.log", .named = true}, input, scanner).warning_in(warnings_);
     return lines;
   }
 
   std::vector<std::string> found() {
     std::vector<std::string> names;
-    for (const FoundFile& file : find_files(std::vector{folder_.path().string()}, warnings_)) {
+    for (const FoundFile& file : find_files(std::vector{folder_.path().string()}).warning_in(warnings_)) {
       names.push_back(fmt::format("{} {} {}", file.name, file.host.value_or(-1), "lor"[static_cast<int>(file.role)]));
     }
     return names;
@@ -140,7 +141,7 @@ TEST_F(LogFiles, PassesOverCheckpointsPipesAndLinkLoops) {
 }
 
 TEST_F(LogFiles, RejectsAMissingPath) {
-  EXPECT_THROW(find_files(std::vector{(folder_.path() / "no").string()}, warnings_), InputError);
+  EXPECT_THROW(find_files(std::vector{(folder_.path() / "no").string()}).warning_in(warnings_), InputError);
 }
 
 TEST(LooseJson, ReadsWhatPythonPrints) {

@@ -62,7 +62,7 @@ TEST(Steps, ThousandsOfTrainingsKeepTheLast) {
   for (int training = 1; training <= 1000; ++training) log += step_lines(0, 2, training);
   const Measurements result = measured({log});
   EXPECT_EQ(points_in(result, "loss#200"), "0=1000 1=1000 2=1000");
-  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("more than 200 trainings")));
+  EXPECT_THAT(told_of(result), ElementsAre(HasSubstr("more than 200 trainings")));
 }
 
 TEST(NonFiniteLoss, IsKeptThoughARestartReplacedIt) {
@@ -116,7 +116,7 @@ TEST(Hosts, ASlowOneIsMeasuredAgainstTheMedianOfTheOthers) {
 TEST(Hosts, TheWorseValueCountsWhicheverHostGaveIt) {
   const std::string good = step_lines(0, 1, 5, 1) + "goodput=0.9\n";
   const std::string bad = step_lines(0, 1, 50, 2) + "goodput=0.6\n";
-  const MetricOptions options{.rules = {{"goodput", {.pattern = "goodput=(.+)"}}}, .bounded_below = {"goodput"}};
+  const MetricOptions options{.rules = {{"goodput", {.pattern = "goodput=(.+)"}}}, .expect = {{"goodput", {.min = 1}}}};
   for (const Measurements& result : {measured({good, bad, good}, options), measured({bad, good}, options)}) {
     EXPECT_EQ(points_in(result, "loss"), "0=50 1=50");
     EXPECT_EQ(metric_in(result, "step_time").value, 2);

@@ -28,7 +28,7 @@ TEST(Formats, EachBuiltInLineReadsItsExample) {
     write_file(folder.path() / "a.log", rule.example + "\n");
     const Measurements result = measure_paths(std::vector{folder.path().string()});
     EXPECT_FALSE(rule.has_metrics ? result.metrics.empty() : result.trainings.empty()) << rule.example;
-    EXPECT_THAT(result.warnings, IsEmpty()) << rule.example;
+    EXPECT_THAT(told_of(result), IsEmpty()) << rule.example;
   }
 }
 
@@ -66,7 +66,7 @@ TEST(Patterns, AResultPrintedOnceIsNoWarmUpAndNoStep) {
   const Measurements result = with_pattern("goodput", "Goodput=([0-9.]+)", "goodput=1\n[rank0]: Goodput=0.95.\n");
   EXPECT_EQ(metric_in(result, "goodput").value, 0.95);
   EXPECT_THAT(result.trainings, IsEmpty());
-  EXPECT_THAT(result.warnings, IsEmpty());
+  EXPECT_THAT(told_of(result), IsEmpty());
 }
 
 TEST(Patterns, SeeExponentsAndNanThatTheirAuthorForgot) {
@@ -91,14 +91,14 @@ TEST(BadLines, ACutAnywhereNeverGivesAWrongValue) {
     const Measurements result = measured({step_line(11, 3) + last.substr(0, cut)});
     EXPECT_EQ(points_in(result, "loss") + " " + points_in(result, "step_time"), "11=3 11=1") << cut;
     if (cut > 16)
-      EXPECT_THAT(result.warnings, ElementsAre("host-0.log:2: this line is cut off, and was left out")) << cut;
+      EXPECT_THAT(told_of(result), ElementsAre("host-0.log:2: this line is cut off, and was left out")) << cut;
   }
 }
 
 TEST(BadLines, OneThatAnotherRanIntoIsLeftOut) {
   const Measurements result = measured({step_line(0, 3) + "completed step: 1, seconds: 7.0" + step_line(1, 2)});
   EXPECT_EQ(points_in(result, "step_time"), "0=1 1=1");
-  EXPECT_THAT(result.warnings, ElementsAre(HasSubstr("host-0.log:2: this line is damaged")));
+  EXPECT_THAT(told_of(result), ElementsAre(HasSubstr("host-0.log:2: this line is damaged")));
 }
 
 TEST(Tables, ARowMayBeTornAndATableRepeated) {

@@ -35,6 +35,10 @@ inline Measurements measured(const std::vector<std::string>& logs, const MetricO
   return collector.finish();
 }
 
+inline std::vector<std::string> told_of(const Measurements& result) {
+  return with_doubts(result.warnings, result.doubts);
+}
+
 inline Metric metric_in(const Measurements& measurements, const std::string& name) {
   const auto found = std::ranges::find(measurements.metrics, name, &Metric::name);
   return found == measurements.metrics.end() ? Metric() : *found;

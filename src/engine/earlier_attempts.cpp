@@ -1,0 +1,63 @@
+#include "engine/earlier_attempts.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "engine/metric_options.h"
+#include "model/records.h"
+#include "protocol/attempt.h"
+
+namespace shakedown::engine {
+namespace {
+
+// Not the shared folder, which says nothing of who wrote what.
+Measurements measure_attempt(const backend::Launch& launch, int attempt) {
+  const fs::path folder = attempt_folder(launch.folder.parent_path(), attempt);
+  const fs::path cited_as = ".." / folder.filename();
+  evidence::MetricCollector collector(metric_options(launch.job));
+  std::vector<evidence::FoundFile> logs;
+  for (int host = 0; host < launch.job.where.total_hosts(); ++host) {
+    const std::string name = protocol::log_name(host);
+    std::error_code missing;
+    if (fs::file_size(folder / name, missing) > 0 && !missing) logs.push_back({folder / name, cited_as / name, host});
+  }
+  collector.read_files(logs);
+  for (int host = 0; host < launch.job.where.total_hosts(); ++host) {
+    const std::string name = protocol::output_name(host);
+    collector.read_folder(folder / name, cited_as / name, host, launch.job.checks.collect);
+  }
+  return collector.finish();
+}
+
+}  // namespace
+
+void add_finished_attempt(const backend::Launch& launch, Measurements& measured) {
+  const auto steps = launch.job.checks.steps;
+  if (!steps || !measured.trainings.empty()) return;
+  Measurements earlier;
+  for (int attempt = launch.attempt - 1; attempt > 0 && earlier.trainings.empty(); --attempt)
+    earlier = measure_attempt(launch, attempt);
+  const auto is_short = [&](const Training& training) { return training.steps < *steps; };
+  if (earlier.trainings.empty() || std::ranges::any_of(earlier.trainings, is_short)) return;
+
+  measured.warnings.push_back(fmt::format("this attempt had no step left to take; the training is judged by {}",
+                                          earlier.trainings.back().last_step.file));
+  measured.trainings = std::move(earlier.trainings);
+  measured.coverage = earlier.coverage;
+  if (!measured.non_finite_loss) measured.non_finite_loss = std::move(earlier.non_finite_loss);
+  if (measured.test_reports.empty()) measured.test_reports = std::move(earlier.test_reports);
+  for (Metric& metric : earlier.metrics) {
+    if (std::ranges::count(measured.metrics, metric.name, &Metric::name) == 0)
+      measured.metrics.push_back(std::move(metric));
+  }
+  // An `include` has matched if it did in either attempt.
+  const auto is_unmatched = [](const Doubt& doubt) { return doubt.kind == DoubtKind::unmatched_include; };
+  std::erase_if(measured.doubts, [&](const Doubt& doubt) {
+    return is_unmatched(doubt) && std::ranges::count(earlier.doubts, doubt) == 0;
+  });
+  std::erase_if(earlier.doubts, is_unmatched);
+  std::ranges::move(earlier.doubts, std::back_inserter(measured.doubts));
+}
+
+}  // namespace shakedown::engine

@@ -1,0 +1,12 @@
+// Holds a job that passed against the evidence of its last good run.
+#pragma once
+
+#include "store/store.h"
+
+namespace shakedown::engine {
+
+// Adds the doubts, and fails the job if it is strict. Also notes, for its later runs, the dimensions of its result rows
+// that change every run.
+void review_evidence(store::Store& store, JobRecord& job);
+
+}  // namespace shakedown::engine

@@ -1,0 +1,59 @@
+#include "evidence/metrics/line_doubts.h"
+
+#include <algorithm>
+
+#include "base/sort.h"
+
+namespace shakedown::evidence {
+namespace {
+
+constexpr size_t kMostOpenGaps = 32;
+constexpr ptrdiff_t kMostDoubtsOfAKind = 3;
+
+}  // namespace
+
+void LineDoubts::add_lost_line(Doubt doubt, Place place) {
+  place.step ? add(Gap{std::move(doubt), place}) : add(std::move(doubt));
+}
+
+void LineDoubts::add_if_stream_has_rows(Doubt doubt, int stream) {
+  if (gaps_.size() < kMostOpenGaps) gaps_.push_back({.doubt = std::move(doubt), .place = {stream}, .awaits_row = true});
+}
+
+void LineDoubts::add_bad_value(Doubt doubt, int stream, MetricId metric, bool lasting) {
+  const auto known =
+      std::ranges::find_if(gaps_, [&](const Gap& gap) { return gap.metric == metric && gap.place.stream == stream; });
+  if (known == gaps_.end()) return add(Gap{std::move(doubt), {stream}, metric, lasting});
+  if (known->doubt.stakes == Stakes()) *known = {std::move(doubt), {stream}, metric, lasting};
+}
+
+void LineDoubts::add(Gap gap) {
+  gaps_.size() < kMostOpenGaps ? gaps_.push_back(std::move(gap)) : add(std::move(gap.doubt));
+}
+
+void LineDoubts::add(Doubt doubt) {
+  const auto is_alike = [&](const Doubt& other) { return other.kind == doubt.kind && other.stakes == doubt.stakes; };
+  if (std::ranges::count_if(settled_, is_alike) < kMostDoubtsOfAKind) settled_.push_back(std::move(doubt));
+}
+
+void LineDoubts::on_row(Place place, std::span<const Reading> readings) {
+  std::erase_if(gaps_, [&](Gap& gap) {
+    if (gap.place.stream != place.stream || readings.empty()) return false;
+    if (gap.awaits_row) {
+      add(std::move(gap.doubt));
+      return true;
+    }
+    if (!gap.lasting && std::ranges::count(readings, gap.metric, &Reading::metric) > 0) gap.doubt.stakes = {};
+    return !gap.metric && gap.place.step == place.step;
+  });
+}
+
+Doubts LineDoubts::finish() {
+  for (Gap& gap : std::exchange(gaps_, {})) {
+    if (!gap.awaits_row) add(std::move(gap.doubt));
+  }
+  sort_by(settled_, [](const Doubt& doubt) { return doubt.line; });
+  return std::move(settled_);
+}
+
+}  // namespace shakedown::evidence

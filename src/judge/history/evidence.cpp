@@ -1,0 +1,136 @@
+#include "judge/history/evidence.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "base/escape.h"
+#include "base/text.h"
+#include "model/metric_kinds.h"
+#include "model/names.h"
+
+namespace shakedown::judge {
+namespace {
+
+using NameSet = std::set<std::string>;
+
+int64_t executed_tests(const JobRecord& job) {
+  return std::ranges::count_if(job.test_cases, [](const auto& test) { return test.outcome != TestOutcome::skipped; });
+}
+
+// Each as "[op=all_gather]".
+NameSet result_rows(const JobRecord& job) {
+  NameSet rows;
+  for (const MetricRecord& each : job.metrics) {
+    if (is_row(each.metric.name)) rows.insert(each.metric.name.substr(row_start(each.metric.name)));
+  }
+  return rows;
+}
+
+// By name, without what Shakedown measures or counts itself.
+std::map<std::string, int64_t> point_counts(const JobRecord& job) {
+  std::map<std::string, int64_t> counts;
+  for (const MetricRecord& each : job.metrics) {
+    const std::string& name = each.metric.name;
+    if (name != "time_to_first_step" && name != "peak_memory" &&
+        (!name.starts_with("tests_") || job.test_cases.empty()))
+      counts[name] = each.metric.count;
+  }
+  return counts;
+}
+
+std::string first_few(const std::vector<std::string>& names) {
+  constexpr size_t kFew = 3;
+  const std::string few = join(std::span(names).first(std::min(kFew, names.size())), ", ");
+  return names.size() > kFew ? fmt::format("{} and {} more", few, names.size() - kFew) : few;
+}
+
+std::string_view axis_of(std::string_view part) { return part.substr(0, part.find('=')); }
+
+bool is_needed(std::string_view dimension, const NameSet& rows) {
+  NameSet shorter;
+  for (const std::string& row : rows) {
+    std::vector<std::string> parts = name_parts(row);
+    std::erase_if(parts, [&](const std::string& part) { return axis_of(part) == dimension; });
+    shorter.insert(join(parts, ","));
+  }
+  return shorter.size() < rows.size();
+}
+
+}  // namespace
+
+Doubts doubt_less_evidence(const JobRecord& job, const JobRecord& good) {
+  Doubts doubts;
+  const auto doubt = [&](const std::string& what, const std::string& detail = "") {
+    doubts.push_back(
+        {DoubtKind::less_evidence, printable_line(fmt::format("{} than in its last good run, job {}{}{}", what, good.id,
+                                                              detail.empty() ? "" : ": ", detail),
+                                                  1000)});
+  };
+  const auto compare = [&](std::string_view things, int64_t now, int64_t before, const std::string& detail = "") {
+    if (now < before) doubt(fmt::format("fewer {}", things), fmt::format("{}, not {}{}", now, before, detail));
+  };
+  compare("test cases were executed", executed_tests(job), executed_tests(good));
+  if (job.spec.where.processes == good.spec.where.processes && job.coverage.ranks > 0) {
+    compare("hosts gave metrics", job.coverage.hosts, good.coverage.hosts);
+    if (job.coverage.hosts >= good.coverage.hosts)
+      compare("ranks gave metrics", job.coverage.ranks, good.coverage.ranks);
+  }
+  const NameSet rows = result_rows(job);
+  const NameSet good_rows = result_rows(good);
+  std::vector<std::string> lost;
+  std::ranges::set_difference(good_rows, rows, std::back_inserter(lost));
+  const bool same_dimensions = job.spec.checks.dimensions == good.spec.checks.dimensions && !rows.empty();
+  if (same_dimensions)
+    compare("result rows came", std::ssize(rows), std::ssize(good_rows), "; missing: " + first_few(lost));
+
+  // A resumed attempt logs only the later steps, and a log that goes by the clock has a few more or fewer.
+  constexpr double kLeastShare = 0.95;
+  const bool same_length = job.spec.checks.steps == good.spec.checks.steps && job.attempts.size() <= 1;
+  const auto counts = point_counts(job);
+  std::vector<std::string> missing;
+  std::vector<std::string> shorter;
+  for (const auto& [name, before] : point_counts(good)) {
+    const auto now = counts.find(name);
+    if (now == counts.end()) {
+      if (!is_row(name) || rows.contains(name.substr(row_start(name)))) missing.push_back(name);
+    } else if (same_length && static_cast<double>(now->second) < kLeastShare * static_cast<double>(before)) {
+      shorter.push_back(fmt::format("{} has {}, not {}", name, now->second, before));
+    }
+  }
+  if (!missing.empty()) doubt("fewer metrics came", "missing: " + first_few(missing));
+  if (!shorter.empty() && doubts.empty()) doubt("fewer points came", first_few(shorter));
+  return doubts;
+}
+
+bool should_leave_the_same(const JobSpec& one, const JobSpec& other) {
+  const auto demands = [](const JobSpec& spec) {
+    return std::tie(spec.work.run, spec.work.setup, spec.where.processes, spec.checks.steps, spec.checks.metrics,
+                    spec.checks.collect.exclude, spec.checks.dimensions, spec.checks.formats);
+  };
+  return demands(one) == demands(other);
+}
+
+std::vector<std::string> unsteady_dimensions(std::span<const JobRecord* const> runs) {
+  std::map<std::string, size_t> runs_with_new_values;
+  NameSet earlier_parts;
+  for (const JobRecord* run : runs) {
+    const NameSet rows = result_rows(*run);
+    NameSet parts;
+    for (const std::string& row : rows) std::ranges::move(name_parts(row), std::inserter(parts, parts.end()));
+    std::map<std::string, bool> all_new;
+    for (const std::string& part : parts)
+      all_new.emplace(axis_of(part), true).first->second &= earlier_parts.insert(part).second;
+    for (const auto& [dimension, is_new] : all_new)
+      runs_with_new_values[dimension] += is_new && !is_needed(dimension, rows);
+  }
+  std::vector<std::string> unsteady;
+  for (const auto& [dimension, count] : runs_with_new_values) {
+    if (count == runs.size()) unsteady.push_back(dimension);
+  }
+  return unsteady;
+}
+
+}  // namespace shakedown::judge
