@@ -48,7 +48,7 @@ class XpkConverter {
     const std::string cluster = take("--cluster");
     const std::string target = name_from({cluster}, "cluster");
     const std::string name = name_from(take_word("--workload"), "workload");
-    Json suite = {{"version", 1}, {"stacks", {}}, {"targets", {}}, {"tests", {}}};
+    Json suite = {{"version", 1}, {"strict", true}, {"stacks", {}}, {"targets", {}}, {"tests", {}}};
     suite["stacks"]["image"]["image"] = literally(take_image());
     suite["tests"][name] = take_test(target);
     suite["targets"][target] = take_target(cluster);
