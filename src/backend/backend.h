@@ -46,6 +46,9 @@ class Observer {
   virtual ~Observer() = default;
   // Whatever attach() will need besides the resource's name. It is stored before this returns.
   virtual void on_handle(const std::string& handle) = 0;
+  // Why it has not started, in the scheduler's words, with its place in the queue where that is known. Each call
+  // replaces the last, and on_started() ends it.
+  virtual void on_waiting(const std::string& /*why*/) {}
   // It has left the queue. From here on the back end appends to the logs in the attempt's folder, as best it can.
   virtual void on_started(const std::vector<std::string>& machines) = 0;
   // One host has ended badly or is lost while others still run. The engine stops them after their last words.
