@@ -352,7 +352,7 @@ components:
     JobSummary:
       type: object
       required: [id, run, name, series, test, stack, target, owner, tags, state, running, trouble, failure, reason,
-                 changed, queue_seconds, run_seconds, label]
+                 doubt_count, changed, queue_seconds, run_seconds, label]
       properties:
         id: {$ref: "#/components/schemas/Id"}
         run: {$ref: "#/components/schemas/Id"}
@@ -372,6 +372,7 @@ components:
         queue_seconds: {type: number}
         run_seconds: {type: number}
         label: {type: [string, "null"], description: What a side job is for}
+        doubt_count: {type: integer}
     Row:
       description: >-
         `job` is the latest to finish, except that a failure or a regression holds until a later job passes. Its `changed`
@@ -496,7 +497,7 @@ components:
       required: [id, run, name, series, test, matrix, verdict, state, phase, run_state, time, purpose, label, parent,
                  needs, owner, tags, quarantined, quarantine, failure, reason, changed, diff, warnings, history, since,
                  last_good, recent, warmup, metrics, test_cases, attempts, attempt_log, queue_seconds, run_seconds,
-                 ran_on, provenance, rerun, folder, has_files]
+                 ran_on, provenance, rerun, folder, has_files, doubts]
       properties:
         id: {$ref: "#/components/schemas/Id"}
         run: {$ref: "#/components/schemas/Id"}
@@ -521,6 +522,17 @@ components:
         reason: {$ref: "#/components/schemas/MaybeText"}
         changed: {type: array, items: {$ref: "#/components/schemas/Change"}}
         diff: {anyOf: [{$ref: "#/components/schemas/Comparison"}, {type: "null"}]}
+        doubts:
+          description: Each one's text is in `warnings` too
+          type: array
+          items:
+            type: object
+            required: [kind, text, file, line]
+            properties:
+              kind: {type: string}
+              text: {type: string}
+              file: {$ref: "#/components/schemas/MaybeText"}
+              line: {type: [integer, "null"]}
         warnings: {$ref: "#/components/schemas/Texts"}
         history: {$ref: "#/components/schemas/Texts"}
         since: {$ref: "#/components/schemas/MaybeTurn"}

@@ -21,6 +21,8 @@ foreach(library IN LISTS libraries)
   add_dependencies(unit_tests test_${library})
   add_test(NAME ${library} COMMAND test_${library} --gtest_brief=1)
 endforeach()
+# Its tests write their stacks as a suite does.
+target_link_libraries(test_stack PRIVATE suite)
 file(CONFIGURE OUTPUT project_folder.cpp @ONLY CONTENT [[
 namespace shakedown::testing { const char* project_folder_text() { return "@PROJECT_SOURCE_DIR@"; } }
 ]])

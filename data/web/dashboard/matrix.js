@@ -52,7 +52,7 @@ function ticksOnDemand(root, atOnce) {
 function matrixCell({ job, state, time }, ticks) {
   const { sign, tone } = lookOf(state);
   const old = hoursSince(time) > OLD_AFTER_HOURS && state !== "missed";
-  const note = job.failure?.cause ?? (old && relativeTime(time));
+  const note = job.failure?.cause ?? (doubtsText(job.doubt_count) || (old && relativeTime(time)));
   const attributes = {
     href: pageLink(`jobs/${job.id}`),
     class: "verdict",

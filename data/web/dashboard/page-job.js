@@ -25,7 +25,8 @@ function prose(text) {
 /** @param {Api<"Job">} job */
 function verdictCard(job) {
   const { failure, since, quarantine } = job;
-  const notes = [...job.history, ...job.warnings.map((warning) => `warning: ${warning}`)];
+  const warnings = job.warnings.slice(job.doubts.length);
+  const notes = [...job.history, ...warnings.map((warning) => `warning: ${warning}`)];
   const details = facts([
     [
       "Since",
@@ -34,6 +35,7 @@ function verdictCard(job) {
     ],
     ["Quarantine", quarantine && `${job.quarantined ? "until" : "ended on"} ${quarantine.until}: ${quarantine.reason}`],
     ["Before and after", job.diff && [stateBadge(job.diff.verdict), job.diff.reason && ` ${job.diff.reason}`]],
+    ["Doubts", job.doubts.map(({ kind, text }) => el("div", "reason", prose(text), muted(` ${kind}`)))],
     ["Notes", notes.map((note) => el("div", "reason", prose(note)))],
   ]);
   if (!failure && !job.reason && !details.hasChildNodes()) return false;
@@ -129,6 +131,7 @@ const jobPage = {
       [`Job ${job.id} of `, runLink(job.run)],
       job.label && [job.label, job.parent && [" for ", jobLink(job.parent)]],
       job.purpose === "pull-request" && "not on the main branch",
+      job.purpose === "experiment" && "with other vars, outside the history",
       job.purpose === "comparison" && "a comparison, outside the history",
       relativeTime(job.time),
       [

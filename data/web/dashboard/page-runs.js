@@ -66,7 +66,14 @@ function jobTable(jobs) {
   const ended = (job) => job.state !== "unfinished" && job.run_seconds > 0;
   return table(jobs, [
     { head: "Job", cell: (job) => [job.label && muted(`${job.label} · `), jobLink(job.id, jobName(job.name))] },
-    { head: "State", cell: (job) => [stateBadge(stateOfJob(job)), job.failure && ` ${causeText(job.failure)}`] },
+    {
+      head: "State",
+      cell: (job) => [
+        stateBadge(stateOfJob(job)),
+        " ",
+        job.failure ? causeText(job.failure) : doubtsText(job.doubt_count),
+      ],
+    },
     { head: "Target", cell: (job) => targetLink(job.target) },
     { head: "Owner", cell: (job) => job.owner },
     { head: "Queued", cell: (job) => ended(job) && durationText(job.queue_seconds), numeric: true },

@@ -101,6 +101,14 @@ function stateOfJob(job) {
   return job.running ? "running" : job.state;
 }
 
+/**
+ * What stands beside a pass that is not clean.
+ * @param {number} count
+ */
+function doubtsText(count) {
+  return count > 0 && `${count} ${count === 1 ? "doubt" : "doubts"}`;
+}
+
 /** @param {Api<"RunSummary">} run */
 function runBadge(run) {
   if (run.state !== "finished") return stateBadge(run.state);

@@ -15,6 +15,8 @@ namespace shakedown::evidence {
 namespace {
 
 constexpr size_t kMostSpoolInMemory = size_t{4} << 20;
+// Docker parts a longer line into entries of this size, of which only the last ends in a line break.
+constexpr size_t kDockerEntryBytes = 16384;
 
 // Holds the entries' text until their order is known: in a temporary file, once there is much of it.
 class Spool {
@@ -81,12 +83,14 @@ struct EntryFields {
   std::string_view time;
   std::string_view machine;
   bool structured = false;
+  bool of_docker = false;
 
   void take(const JsonScalar& scalar) {
     const std::string_view path = scalar.path;
     if (path == "textPayload" || path == "jsonPayload.message" || path == "jsonPayload.msg" ||
         path == "jsonPayload.MESSAGE" || path == "jsonPayload.log" || path == "log") {
       text = scalar.text;
+      of_docker = path == "log";
     } else if (path == "timestamp" || path == "time") {
       time = scalar.text;
     } else if (path == "resource.labels.pod_name" || path == "resource.labels.worker_id" ||
@@ -126,10 +130,11 @@ void replay(const std::deque<ExportEntry>& entries, Spool& spool, LineScanner& s
 }  // namespace
 
 bool is_log_export(std::string_view head) {
-  head = trim(head.substr(0, 16384));
+  head = trim(head.substr(0, kDockerEntryBytes));
   if (head.starts_with('[')) head = trim(head.substr(1));
   if (!head.starts_with('{')) return false;
-  if (head.starts_with("{\"log\":")) return contains(head, "\"stream\":");
+  if (head.starts_with("{\"log\":"))
+    return contains(head, "\"stream\":") || (head.size() == kDockerEntryBytes && !contains(head, "\n"));
   return contains(head, "\"textPayload\"") || contains(head, "\"jsonPayload\"") || contains(head, "\"insertId\"");
 }
 
@@ -138,12 +143,18 @@ int64_t read_log_export(Input& input, LineScanner& scanner) {
   std::deque<ExportEntry> entries;
   int64_t damaged_line = 0;
   int64_t nanoseconds = 0;
+  std::string line_start;
   JsonSplitter splitter(0, [&](std::string_view object, int64_t line) {
     EntryFields fields;
     const bool whole = walk_json(object, [&](const JsonScalar& scalar) { fields.take(scalar); });
     if (!whole && damaged_line == 0) damaged_line = line;
-    const std::string text =
-        fields.text.empty() && fields.structured ? payload_as_line(object) : unescape_json(fields.text);
+    std::string text = fields.text.empty() && fields.structured ? payload_as_line(object) : unescape_json(fields.text);
+    const bool goes_on = fields.of_docker && text.size() >= kDockerEntryBytes && !text.ends_with('\n');
+    if (goes_on && line_start.size() < kMostSpoolInMemory) {
+      line_start += text;
+      return;
+    }
+    text.insert(0, std::exchange(line_start, ""));
     if (text.empty()) return;
     nanoseconds = nanoseconds_of(fields.time).value_or(nanoseconds);
     const std::string record = fmt::format("{}\n{}\n{}", fields.machine, fields.time, text);
@@ -152,6 +163,7 @@ int64_t read_log_export(Input& input, LineScanner& scanner) {
   });
   for (auto bytes = input.next(); !bytes.empty(); bytes = input.next()) splitter.feed(bytes);
   const int64_t broken_line = splitter.finish();
+  if (!line_start.empty() && damaged_line == 0) damaged_line = entries.empty() ? 1 : entries.back().line + 1;
 
   // In an export that starts with the newest, so do entries of the same moment.
   const bool newest_first = !entries.empty() && entries.front().nanoseconds > entries.back().nanoseconds;

@@ -24,7 +24,7 @@ Read<bool> read_log(const FoundFile& file, Input& input, LineScanner& scanner) {
   constexpr size_t kTarMagic = 257;
   if (input.head().size() > kTarMagic && input.head().substr(kTarMagic).starts_with("ustar") && !file.named)
     return {false, {doubt_at(DoubtKind::unread_file, file.name, 0, "this is an archive, which was not read")}};
-  if (binary && !is_text) return {false, {}};
+  if (binary && !is_text) return {false, input.problem().empty() ? Doubts() : Doubts{doubt_of_input(file, input)}};
 
   Doubts doubts;
   if (is_log_export(input.head())) {

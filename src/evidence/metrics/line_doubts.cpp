@@ -36,7 +36,7 @@ void LineDoubts::add(Doubt doubt) {
   if (std::ranges::count_if(settled_, is_alike) < kMostDoubtsOfAKind) settled_.push_back(std::move(doubt));
 }
 
-void LineDoubts::on_row(Place place, std::span<const Reading> readings) {
+void LineDoubts::on_row(Place place, int64_t line, std::span<const Reading> readings) {
   std::erase_if(gaps_, [&](Gap& gap) {
     if (gap.place.stream != place.stream || readings.empty()) return false;
     if (gap.awaits_row) {
@@ -44,7 +44,13 @@ void LineDoubts::on_row(Place place, std::span<const Reading> readings) {
       return true;
     }
     if (!gap.lasting && std::ranges::count(readings, gap.metric, &Reading::metric) > 0) gap.doubt.stakes = {};
-    return !gap.metric && gap.place.step == place.step;
+    if (gap.metric || gap.place.step != place.step) return false;
+    // Where one process's line ran into another's, the other has at least given that step.
+    if (gap.doubt.line == line) {
+      gap.doubt.stakes = {};
+      add(std::move(gap.doubt));
+    }
+    return true;
   });
 }
 

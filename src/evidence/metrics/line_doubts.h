@@ -28,7 +28,7 @@ class LineDoubts {
   void add(Doubt doubt);
 
   bool awaits_rows() const { return !gaps_.empty(); }
-  void on_row(Place place, std::span<const Reading> readings);
+  void on_row(Place place, int64_t line, std::span<const Reading> readings);
 
   Doubts finish();
 

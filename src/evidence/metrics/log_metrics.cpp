@@ -331,7 +331,7 @@ void LogMetrics::emit(const LineRule& rule, const Line& line) {
   if (!parsed_.valueless.empty() || !parsed_.clipped.empty()) doubt_values(line, stream);
   const bool lacks_required = rule.required && rule.syntax == Syntax::json && !parsed_.has(*rule.required);
   if ((rule.has_metrics && parsed_.readings.empty()) || lacks_required) return;
-  if (doubts_.awaits_rows()) doubts_.on_row({stream.id, parsed_.step}, parsed_.readings);
+  if (doubts_.awaits_rows()) doubts_.on_row({stream.id, parsed_.step}, line.number, parsed_.readings);
   stream.last_rule = &rule;
   stream.last_step = parsed_.step;
   stream.last_readings = parsed_.readings.size();
@@ -341,8 +341,8 @@ void LogMetrics::emit(const LineRule& rule, const Line& line) {
     json_rule_ = &rule;
 
   // An evaluation's JSON lines look like a training's. A framework's own step lines are a training's in any file.
-  const bool evaluates =
-      is_evaluation_ && format.file && format.axis == Axis::step && format.tags.empty() && format.document.empty();
+  const bool evaluates = is_evaluation_ && format.file && format.axis == Axis::step && format.document.empty() &&
+                         std::ranges::count(rule.fields, "loss", &FormatField::label) > 0;
   if (evaluates) {
     parsed_.non_finite |= bad_loss;
     recorder_.move_to_evaluation(parsed_.readings);

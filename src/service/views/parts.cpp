@@ -82,6 +82,7 @@ Json summary_json(const store::JobSummary& job, bool accepted) {
   json["running"] = job.started;
   json["trouble"] = troubled ? Json(trouble_key(job, state)) : Json();
   json["failure"] = failure;
+  json["doubt_count"] = job.doubts;
   json["reason"] = or_null(job.reason);
   Json& changed = json["changed"] = Json::array();
   for (size_t i = 0; i < std::min(kMostChangesInBrief, job.changed.size()); ++i)

@@ -12,13 +12,14 @@ namespace {
   "SELECT id, run, name, series, spec ->> 'test', spec ->> '$.stack.name', spec ->> '$.target.name', "            \
   "spec ->> 'owner', spec -> 'tags', label, parent, verdict, quarantined, verdict IS NULL AND EXISTS (SELECT "    \
   "1 FROM attempts WHERE job = id AND started IS NOT NULL AND ended IS NULL), failure, reason, changed, queued, " \
-  "ran," SHAKEDOWN_COMPARISON "FROM jobs "
+  "ran, json_array_length(doubts)," SHAKEDOWN_COMPARISON "FROM jobs "
 
 std::vector<JobSummary> read_summaries(Query rows) {
   std::vector<JobSummary> jobs;
-  for (JobSummary job; rows.next(job.id, job.run, job.name, job.series, job.test, job.stack, job.target, job.owner,
-                                 job.tags, job.label, job.parent, job.verdict, job.quarantined, job.started,
-                                 job.failure, job.reason, job.changed, job.queued, job.ran, job.comparison);)
+  for (JobSummary job;
+       rows.next(job.id, job.run, job.name, job.series, job.test, job.stack, job.target, job.owner, job.tags, job.label,
+                 job.parent, job.verdict, job.quarantined, job.started, job.failure, job.reason, job.changed,
+                 job.queued, job.ran, job.doubts, job.comparison);)
     jobs.push_back(std::exchange(job, {}));
   return jobs;
 }

@@ -26,6 +26,7 @@ struct JobSummary {
   Duration queued{};
   Duration ran{};
   std::optional<Sameness> comparison;
+  size_t doubts = 0;
 };
 
 std::optional<JobSummary> summarise_job(Store& store, JobId id);

@@ -77,8 +77,8 @@ TEST(Patterns, SeeExponentsAndNanThatTheirAuthorForgot) {
 }
 
 TEST(Patterns, WarnOfACaptureThatIsNoNumber) {
-  EXPECT_THAT(with_pattern("t", R"(took (\S+))", "took 00:15\n").warnings,
-              ElementsAre(HasSubstr("host-0.log:1: the pattern of")));
+  EXPECT_THAT(told_of(with_pattern("t", R"(took (\S+))", "took 00:15\n")),
+              ElementsAre("host-0.log:1: t is not a number here"));
 }
 
 TEST(Patterns, MayMatchWhatLooksLikeAPrefix) {

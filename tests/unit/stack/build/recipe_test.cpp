@@ -88,22 +88,21 @@ TEST(Credentials, NeverReachTheStoredFormOfAStack) {
 TEST(Recipe, SetsSourcesApartFromRequirements) {
   const TempFolder folder;
   Builder builder("s", folder.path(), {folder.path(), folder.path()});
-  const JobSpec job {
-    .stack = {
-      .pip = {"jax[tpu]>=0.7; os_name == 'posix'", "-e .[test]", "a @ file:///some%20where",
-              "b[x] @ git+ssh://git@example.org/b.git@team/fix#subdirectory=py",
-              "c @ https://example.org/c-1-py3-none-any.whl --hash=sha256:1", "--pre"}
-    }
-  }
-};
-const Recipe recipe = read_recipe(builder, job);
-EXPECT_THAT(recipe.requirements, ElementsAre(job.work.stack.pip[0], "c @ https://example.org/c-1-py3-none-any.whl"));
-ASSERT_EQ(recipe.sources.size(), 3);
-EXPECT_EQ(recipe.sources[0].origin.path + recipe.sources[0].extras, ".[test]");
-EXPECT_EQ(recipe.sources[1].origin.path, "/some where");
-EXPECT_EQ(recipe.sources[2].origin,
-          (Origin{.git = "ssh://git@example.org/b.git", .ref = "team/fix", .subdirectory = "py"}));
-EXPECT_TRUE(recipe.pre);
+  JobSpec job;
+  job.work.stack.pip = {"jax[tpu]>=0.7; os_name == 'posix'",
+                        "-e .[test]",
+                        "a @ file:///some%20where",
+                        "b[x] @ git+ssh://git@example.org/b.git@team/fix#subdirectory=py",
+                        "c @ https://example.org/c-1-py3-none-any.whl --hash=sha256:1",
+                        "--pre"};
+  const Recipe recipe = read_recipe(builder, job);
+  EXPECT_THAT(recipe.requirements, ElementsAre(job.work.stack.pip[0], "c @ https://example.org/c-1-py3-none-any.whl"));
+  ASSERT_EQ(recipe.sources.size(), 3);
+  EXPECT_EQ(recipe.sources[0].origin.path + recipe.sources[0].extras, ".[test]");
+  EXPECT_EQ(recipe.sources[1].origin.path, "/some where");
+  EXPECT_EQ(recipe.sources[2].origin,
+            (Origin{.git = "ssh://git@example.org/b.git", .ref = "team/fix", .subdirectory = "py"}));
+  EXPECT_TRUE(recipe.pre);
 }
 
 TEST(Recipe, TakesExtrasAndPlatformFromTheAccelerator) {

@@ -1,0 +1,192 @@
+"""Crosses faults with the ways that evidence travels. Each case is one job, which runs healthy and then sabotaged."""
+
+import json
+import math
+import random
+import shlex
+from dataclasses import dataclass
+
+import sabotage_evidence as evidence
+
+STEPS = 10
+# The others must fail their job, although it is not strict.
+MAY_PASS_WITH_A_DOUBT = ("dead background process", "silent rank")
+OF_ONE_AMONG_PEERS = ("dead rank", "silent rank")
+SEEN_BY_DIFF = ("nan", "null loss", "high loss", "short run", "slow row", *OF_ONE_AMONG_PEERS)
+FAULTS = (*SEEN_BY_DIFF, "failing case", "dead background process")
+# A folder, and a command that prepares it.
+PLACES = {
+    "log": ("$SHAKEDOWN_OUTPUT", ""),
+    "output": ("$SHAKEDOWN_OUTPUT", ""),
+    "deep": ("$SHAKEDOWN_OUTPUT/a b/results/c", ""),
+    "hidden": ("$SHAKEDOWN_OUTPUT/.cache", ""),
+    "beside a marker": ("$SHAKEDOWN_OUTPUT/5", 'touch "$to/.metadata"'),
+    "linked": ("$SHAKEDOWN_OUTPUT/.git/kept", 'ln -sfnT .git/kept "$SHAKEDOWN_OUTPUT/latest" || :'),
+    "shared": ("$SHAKEDOWN_SHARED", ""),
+    "shared checkpoint": ("$SHAKEDOWN_SHARED/step_5", 'touch "$to/_CHECKPOINT_METADATA"'),
+}
+NAMES = ("{}.log", "{}.jsonl", "{}", ".{}", "{}.txt.tmp", "{}.INFO", "{} (1).out")
+COLLECTS = (
+    {},
+    {"include": ["*.png"]},
+    {"include": ["**/plots"]},
+    {"include": ["./plots"], "exclude": ["*.bak"]},
+    {"exclude": ["plots"]},
+)
+CRASHES = ("raise OSError('cannot save')", "import os; os.abort()", "import a_module_that_is_missing")
+
+
+@dataclass(frozen=True)
+class Case:
+    fault: str
+    format: str
+    rows: str
+    place: str
+    name: str
+    wrapper: str
+    width: int
+    hosts: int
+    processes: int
+    victim: int  # a rank
+    attempt: int
+    collect: int
+    crash: str
+
+    def test(self, folder):
+        metrics = {}
+        if self.format == "pattern":
+            metrics["loss"] = {"pattern": evidence.LOSS_PATTERN}
+        if self.rows == "pattern":
+            metrics["bus_bandwidth"] = {"pattern": evidence.ROW_PATTERN}
+        return {
+            "run": f'from="$PWD/{folder}/$STATE/$SHAKEDOWN_ATTEMPT/$SHAKEDOWN_RANK"; . "$from/script"',
+            "env": {"STATE": "${{ vars.state }}"},
+            "hosts": self.hosts,
+            "processes": self.processes,
+            "steps": STEPS,
+            "metrics": metrics,
+            "expect": {"loss": {"max": 3}, "bus_bandwidth": {"min": 50}},
+            "collect": COLLECTS[self.collect],
+        }
+
+    def losses(self, fault, rank):
+        losses = [3 - step / STEPS for step in range(1, STEPS + 1)]
+        if fault == "short run" or (fault == "dead rank" and rank == self.victim):
+            return losses[:4]
+        if rank == self.victim and fault in ("nan", "null loss"):
+            losses[4] = math.nan if fault == "nan" else None
+        if rank == self.victim and fault == "high loss":
+            losses[-1] = 3.5
+        return losses
+
+    def files(self, fault, rank):
+        """By name. The name `-` goes to the log."""
+        mine = fault if rank == self.victim else None
+        if mine == "silent rank":
+            return {}
+        padding = "x" * self.width
+        wrap_lines = (evidence.FILE_WRAPPERS | evidence.LINE_WRAPPERS)[self.wrapper]
+        wrap_file = evidence.FILE_WRAPPERS.get(self.wrapper, evidence.encoded)
+        files = {self.name.format("report"): wrap_file(evidence.junit_report(mine == "failing case", padding))}
+        lines = {}
+        losses = self.losses(fault, rank)
+        if self.format == "tensorboard":
+            files[f"events.out.tfevents.1.machine.{rank}"] = evidence.event_file(losses)
+        else:
+            line = evidence.STEP_LINES[self.format]
+            lines["train"] = [line(step, loss, padding * (step % 5 == 0)) for step, loss in enumerate(losses, 1)]
+        rows = evidence.result_rows(self.rows, [100.5, 10.5 if mine == "slow row" else 110.5, 120.5], padding)
+        if self.rows == "plain":
+            files["result.json"] = wrap_file(rows)
+        else:
+            lines["rows"] = rows
+        if self.place == "log":
+            return files | {"-": wrap_lines([line for part in lines.values() for line in part])}
+        return files | {self.name.format(stem): wrap_lines(part) for stem, part in lines.items()}
+
+    def write_rank(self, folder, fault, rank, is_lost):
+        place, preparation = PLACES[self.place]
+        own = f"/rank{rank}" if self.processes > 1 or "SHARED" in place else ""
+        script = [f'to="{place}"; mkdir -p "$to{own}" "$SHAKEDOWN_OUTPUT/plots"', preparation]
+        script.append(': > "$SHAKEDOWN_OUTPUT/plots/loss.png"')
+        folder.mkdir(parents=True)
+        for index, (name, content) in enumerate(self.files(fault, rank).items()):
+            (folder / str(index)).write_bytes(content)
+            script.append(f'cat "$from/{index}"' + ("" if name == "-" else f' > "$to{own}"/{shlex.quote(name)}'))
+        if fault == "dead background process" and rank == self.victim:
+            script.insert(0, f"python3 -S -c {shlex.quote(self.crash)} & wait")
+        else:
+            script.insert(0, ": & wait")
+        if is_lost and rank == 0:
+            script.append("kill -TERM $PPID; sleep 60")
+        (folder / "script").write_text("\n".join(script) + "\n")
+
+    def write(self, folder):
+        for state, fault in (("healthy", None), ("sabotaged", self.fault)):
+            for attempt in range(1, self.attempt + 1):
+                is_lost = attempt < self.attempt
+                # A lost attempt leaves files that would pass, or, where a rank is to fall silent, that would hide it.
+                left = ("short run" if fault is None else None) if is_lost else fault
+                for rank in range(self.hosts * self.processes):
+                    self.write_rank(folder / state / str(attempt) / str(rank), left, rank, is_lost)
+
+
+def random_case(chance, fault, most_hosts):
+    while True:
+        hosts, processes = chance.randint(1, most_hosts), chance.randint(1, 2)
+        case = Case(
+            fault=fault,
+            format=chance.choice([*evidence.STEP_LINES, "tensorboard"]),
+            rows=chance.choice(["xlml", "plain", "pattern", "nccl-tests"]),
+            place=chance.choice([*PLACES, "log"]),
+            name=chance.choice(NAMES),
+            wrapper=chance.choice([*evidence.FILE_WRAPPERS, *evidence.LINE_WRAPPERS]),
+            width=chance.choice([0, 0, 0, 33_000, 70_000]),
+            hosts=hosts,
+            processes=processes,
+            victim=chance.randrange(hosts * processes),
+            attempt=chance.choice([1, 1, 1, 2]),
+            collect=chance.randrange(len(COLLECTS)),
+            crash=chance.choice(CRASHES),
+        )
+        has_peers = hosts * processes > 1 or fault not in OF_ONE_AMONG_PEERS
+        if has_peers and (case.place != "log" or case.wrapper in ("plain", "crlf", "colour", "timestamps")):
+            return case
+
+
+def random_cases(seed, count, most_hosts=3):
+    """Distinct, and with each fault in turn."""
+    chance = random.Random(seed)
+    cases = {}
+    while len(cases) < count:
+        cases[random_case(chance, FAULTS[len(cases) % len(FAULTS)], most_hosts)] = None
+    return list(cases)
+
+
+def summary(job):
+    return {key: job[key] for key in ("verdict", "failure", "doubts", "reason", "folder")}
+
+
+def escapes(project, cases, target=None, diffs=0):
+    """Runs the cases in an empty project, and describes each wrong verdict. The first `diffs` are also compared."""
+    tests = {}
+    for index, case in enumerate(cases):
+        case.write(project.path / f"cases/{index}")
+        tests[f"case-{index}"] = case.test(f"cases/{index}") | ({"target": "bed"} if target else {})
+    suite = {"vars": {"state": "healthy"}, "targets": {"bed": target} if target else {}, "tests": tests}
+    project.write("shakedown.yaml", json.dumps(suite))
+    healthy = project.run("-j", 6, status=None)
+    sabotaged = project.run("-j", 6, "--var", "state=sabotaged", status=None)
+    wrong = []
+    for index, (name, case) in enumerate(zip(tests, cases, strict=True)):
+        good, bad = healthy[name], sabotaged[name]
+        if good["verdict"] != "passed" or good["doubts"] or good["attempts"] != case.attempt:
+            wrong.append(f"false alarm: {case}: {summary(good)}")
+        elif bad["verdict"] != "failed" and not (case.fault in MAY_PASS_WITH_A_DOUBT and bad["doubts"]):
+            wrong.append(f"false green: {case}: {summary(bad)}")
+        elif index < diffs and case.fault in SEEN_BY_DIFF:
+            for other, verdicts in ((bad, ("different", "unknown")), (good, ("same",))):
+                compared = project.json("diff", good["id"], other["id"], status=None)
+                if compared["verdict"] not in verdicts:
+                    wrong.append(f"diff says {compared['verdict']}: {case}: {compared['reason']} {other['folder']}")
+    return wrong
