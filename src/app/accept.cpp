@@ -23,8 +23,8 @@ std::vector<HistoryEntry> regressions_named(store::Store& store, const std::stri
   const std::optional<int64_t> id = parse_int(word);
   if (id && store.load_job(*id).purpose != Purpose::main) {
     reject(
-        "job {} is not in the history, which only clean runs of the main branch enter; accept the regression once it "
-        "is there",
+        "job {} is not in the history, which only clean runs of the upstream main branch with the usual vars enter; "
+        "accept the regression once it is there",
         *id);
   }
   std::vector<HistoryEntry> found;

@@ -1,21 +1,37 @@
 #include "app/driver.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <stdexcept>
 
 #include "app/promotion.h"
 #include "engine/against/reviewer.h"
+#include "engine/attempt_files.h"
 #include "engine/bisect/bisection.h"
 #include "engine/history/review.h"
 #include "report/run/reports.h"
+#include "stack/build/sweep.h"
 
 namespace shakedown::app {
+namespace {
+
+bool has_a_lock(const JobRecord& job) { return !job.spec.work.stack.lock.empty(); }
+
+}  // namespace
 
 Driver::Driver(Session& session, OpenRun run, RunListener& listener, DriverOptions options)
     : session_(session), open_(std::move(run)), searched_(std::move(options.searched)) {
   const RunOptions& kept = open_.record.options;
   engine::RunSettings settings{kept.most_jobs, {engine::history_reviewer()}, std::move(options.other_secrets)};
-  const auto compared = [tell = std::move(options.compared)](const JobRecord& job, const Comparison& comparison) {
-    report::write_comparison_files(job, comparison);
+  const auto compared = [&listener, tell = std::move(options.compared)](const JobRecord& job,
+                                                                        const Comparison& comparison) {
+    try {
+      report::write_comparison_files(job, comparison);
+    } catch (const std::runtime_error& error) {
+      if (!engine::file_trouble_from(error)) throw;
+      listener.on_note(fmt::format("warning: {}", error.what()));
+    }
     if (tell) tell(job, comparison);
   };
   if (!kept.against.empty()) settings.reviewers.push_back(engine::against_reviewer({open_.baseline, compared}));
@@ -46,6 +62,8 @@ void Driver::on_idle(const Callback& ended) {
   loop.offload(
       [this] {
         if (!record().options.as<BisectionRun>()) report::write_reports(record());
+        // Its stacks could not go while its jobs needed them.
+        if (std::ranges::any_of(record().jobs, has_a_lock)) stack::keep_cache_within_limit(session_.services().cache);
       },
       [this, ended] {
         session_.store().end_run(record().id, *record().ended);

@@ -1,9 +1,12 @@
 #include "app/gc.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
+#include <stdexcept>
 
 #include "base/error.h"
+#include "base/trash.h"
 #include "base/walk.h"
 #include "engine/against/sides.h"
 #include "engine/services.h"
@@ -13,14 +16,14 @@
 namespace shakedown::app {
 namespace {
 
-uintmax_t remove_and_count(const fs::path& folder, bool dry_run) {
+uintmax_t bytes_below(const fs::path& folder) {
   uintmax_t bytes = 0;
+  if (std::error_code gone; fs::is_symlink(folder, gone)) return bytes;
   for (FolderWalk walk(folder, {.must_list = false}); walk.next();) {
     std::error_code gone;
     const uintmax_t size = walk.entry().is_symlink(gone) ? 0 : walk.entry().file_size(gone);
     bytes += gone ? 0 : size;
   }
-  if (!dry_run) remove_tree(folder);
   return bytes;
 }
 
@@ -40,25 +43,52 @@ std::set<RunId> runs_in_use(store::Store& store, const std::vector<RunRecord>& r
   return in_use;
 }
 
+// `trash` is empty for a dry run.
+void remove_shared_folders(const RunRecord& run, const std::optional<Trash>& trash, Garbage& collected) {
+  for (const auto& job : fs::directory_iterator(run.folder)) {
+    const fs::path shared = job.path() / "shared";
+    std::error_code ignored;
+    // A job may have left a link there, which leads anywhere or nowhere.
+    const fs::file_status status = fs::symlink_status(shared, ignored);
+    if (job.is_symlink(ignored) || !fs::exists(status)) continue;
+    std::vector<std::string> unread;
+    if (trash && fs::is_directory(status) && !evidence::programs::find_program_files(shared, unread).empty())
+      write_file(job.path() / engine::kProgramsRemoved, "");
+    collected.bytes += bytes_below(shared);
+    if (trash) trash->discard(shared);
+    ++collected.shared_folders;
+  }
+}
+
+// One run's files that will not go must not keep the others' on the disk.
+void or_warn(Garbage& collected, const Callback& work) {
+  try {
+    work();
+  } catch (const std::runtime_error& error) {
+    collected.warnings.emplace_back(error.what());
+  }
+}
+
 void collect_runs(store::Store& store, const Retention& retention, Time now, Garbage& collected) {
+  const fs::path all = store.home() / "runs";
+  std::optional<Trash> trash;
+  if (!retention.dry_run && fs::exists(all)) trash.emplace(all);
+  collected.bytes += bytes_below(Trash::place_in(all));
+  if (trash) or_warn(collected, [&] { trash->finish_earlier_removals(); });
   std::vector<RunRecord> runs = store.list_runs();
   const std::set<RunId> in_use = runs_in_use(store, runs, collected);
   runs.resize(runs.size() - std::min(runs.size(), retention.latest));
   for (const RunRecord& run : runs) {
-    if (in_use.contains(run.id) || !fs::exists(run.folder)) continue;
-    if (now - *run.ended >= retention.files) {
-      collected.bytes += remove_and_count(run.folder, retention.dry_run);
-      collected.runs.push_back(run.id);
-    } else if (now - *run.ended >= retention.shared) {
-      for (const auto& job : fs::directory_iterator(run.folder)) {
-        if (!job.is_directory() || !fs::exists(job.path() / "shared")) continue;
-        std::vector<std::string> ignored;
-        if (!retention.dry_run && !evidence::programs::find_program_files(job.path() / "shared", ignored).empty())
-          write_file(job.path() / engine::kProgramsRemoved, "");
-        collected.bytes += remove_and_count(job.path() / "shared", retention.dry_run);
-        ++collected.shared_folders;
+    or_warn(collected, [&] {
+      if (in_use.contains(run.id) || !fs::exists(run.folder)) return;
+      if (now - *run.ended >= retention.files) {
+        collected.bytes += bytes_below(run.folder);
+        if (trash) trash->discard(run.folder);
+        collected.runs.push_back(run.id);
+      } else if (now - *run.ended >= retention.shared) {
+        remove_shared_folders(run, trash, collected);
       }
-    }
+    });
   }
 }
 

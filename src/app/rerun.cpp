@@ -39,7 +39,8 @@ void add_unusable_needs(store::Store& store, const RunRecord& run, std::set<JobI
     if (!job.verdict) reject("job {} has not finished; wait for it, or cancel it", job.id);
     for (const JobId id : job.needs) {
       const JobRecord need = store.load_job(id);
-      if (need.verdict == Verdict::passed && fs::exists(need.shared_folder())) continue;
+      std::error_code ignored;
+      if (need.verdict == Verdict::passed && fs::is_directory(need.shared_folder(), ignored)) continue;
       if (need.run != run.id)
         reject("job {} needs the output of job {}, which is gone; rerun it in run {}", job.id, id, need.run);
       chosen.insert(id);
@@ -96,6 +97,11 @@ void add_jobs_again(engine::Services& services, const std::vector<const JobRecor
   std::map<JobId, Moved> moved;
   for (const JobRecord* old : jobs) {
     JobRecord job{.run = run.id, .spec = old->spec, .purpose = purpose, .needs = old->needs};
+    if (old->purpose == Purpose::experiment) {
+      job.purpose = Purpose::experiment;
+      job.history_notes = {
+          fmt::format("it stays out of the history, as job {} did, since a --var is not the default", old->id)};
+    }
     for (JobId& need : job.needs) {
       const auto found = moved.find(need);
       if (found == moved.end()) continue;
@@ -144,13 +150,13 @@ OpenRun rerun(Session& session, const RerunRequest& request, const NewRun& new_r
   for (const JobRecord& job : earlier.jobs) {
     if (!jobs.contains(job.id)) continue;
     services.backend_for(job.spec.where.target).check(job.spec);
-    on_main = on_main && job.purpose == Purpose::main;
+    on_main = on_main && (job.purpose == Purpose::main || job.purpose == Purpose::experiment);
     chosen.push_back(&job);
   }
   store.transaction([&] {
     for (const JobRecord* job : chosen) {
       refuse_second_rerun(store, *job);
-      on_main = on_main && !is_overtaken(store, *job);
+      on_main = on_main && (job->purpose == Purpose::experiment || !is_overtaken(store, *job));
     }
     run.record.options.kind = Rerun{earlier.id, on_main ? earlier.options.schedule() : ""};
     run.lock = store.add_run(run.record);

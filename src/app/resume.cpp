@@ -6,13 +6,49 @@
 #include <algorithm>
 #include <ranges>
 
+#include "app/plans.h"
 #include "base/error.h"
 #include "base/escape.h"
 #include "engine/services.h"
+#include "store/moves.h"
+#include "suite/plan.h"
 
 namespace shakedown::app {
 
+namespace {
+
 constexpr const char* kStartMarkerName = "starting";
+
+// Several projects may use one home, so only a suite that has the run's jobs, with their scripts, is the run's.
+bool has_jobs_of(const fs::path& suite, const RunRecord& run) {
+  try {
+    const suite::Plan plan = load_checked_plan(suite, {.vars = run.vars, .now = run.started});
+    std::map<std::string, size_t> planned;
+    for (size_t index = 0; index < plan.jobs().size(); ++index) planned[plan.jobs()[index].name] = index;
+    return std::ranges::all_of(run.jobs, [&](const JobRecord& job) {
+      const auto same = planned.find(job.spec.name);
+      if (same == planned.end()) return false;
+      return !job.needs.empty() ||
+             job.spec.work.run.ends_with(plan.spec(same->second, [](size_t) { return ""; }).work.run);
+    });
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+// The store cannot follow a project that has moved and left its home behind.
+void claim_runs_left_behind(store::Store& store, const fs::path& suite) {
+  const fs::path place = fs::weakly_canonical(suite.parent_path()) / suite.filename();
+  for (const RunRecord& run : store.list_runs()) {
+    std::error_code ignored;
+    if (run.ended || !run.options.as<CommandRun>() || run.suite.filename() != suite.filename() ||
+        fs::exists(run.suite, ignored) || !has_jobs_of(suite, store.load_run(run.id)))
+      continue;
+    if (const Fd lock = store.take_over(run.id)) store::settle_at(store, run.id, place);
+  }
+}
+
+}  // namespace
 
 StartMarker::StartMarker(const fs::path& home) : file_(home / kStartMarkerName) {
   const Fd made(open(file_.c_str(), O_CREAT | O_CLOEXEC, 0666));
@@ -30,6 +66,7 @@ OpenRun resume_run(Session& session, RunId id, Fd lock) {
 
 std::optional<OpenRun> resume_suite(Session& session, const fs::path& suite) {
   if (!store::Store::exists(session.home())) return std::nullopt;
+  claim_runs_left_behind(session.store(), suite);
   std::vector<RunRecord> runs = session.store().list_runs();
   std::erase_if(runs,
                 [&](const RunRecord& run) { return fs::weakly_canonical(run.suite) != fs::weakly_canonical(suite); });

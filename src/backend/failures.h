@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "base/error.h"
 #include "base/loop.h"
 #include "base/text.h"
 #include "model/failure.h"
@@ -23,6 +24,17 @@ inline Citation last_line_of(std::string file, std::string_view text) {
 
 inline Failure not_made_ready(std::string error) {
   return failure_here(Cause::storage, "The job's stack or folder could not be made ready.", std::move(error));
+}
+
+// For work on an attempt's files, which anyone may have deleted or replaced. Returns why they are out of reach, or
+// nothing. The engine fails such an attempt, so a back end need only carry on to its end.
+inline std::string try_attempt_files(const Callback& work) {
+  try {
+    work();
+    return "";
+  } catch (const InputError& error) {
+    return error.what();
+  }
 }
 
 // As Loop::offload, but `then` gets the text of what `work` threw, or none.

@@ -146,8 +146,14 @@ pid_t start_detached(const Program& program, const Streams& streams) {
   posix_spawnattr_setsigdefault(&attributes, &ignored_here);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
   pid_t pid = 0;
-  const int error = posix_spawn(&pid, file.c_str(), &actions, &attributes, arguments.get(),
-                                environment ? environment->get() : environ);
+  int error = ETXTBSY;
+  // A program that was written just now is busy while another thread's child, between fork and exec, has it open.
+  constexpr int kMostTries = 200;
+  for (int tries = 0; error == ETXTBSY && tries < kMostTries; ++tries) {
+    if (tries > 0) poll(nullptr, 0, 10);
+    error = posix_spawn(&pid, file.c_str(), &actions, &attributes, arguments.get(),
+                        environment ? environment->get() : environ);
+  }
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw_errno("start", name, error);

@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "engine/interrupt.h"
+#include "store/encoding.h"
 
 namespace shakedown::engine {
 namespace {
@@ -15,6 +17,23 @@ using Phase = JobProgress::Phase;
 constexpr Duration kLastWords = 5s;
 // The host runner enforces `timeout`; the engine steps in only if that goes unheard of.
 constexpr Duration kRunnerIsLate = 2min;
+
+struct Look {
+  Activity activity;
+  std::optional<Failure> trouble;
+};
+
+// Trouble with one job's files must not end the run.
+std::optional<Failure> trouble_in(const Callback& work) {
+  try {
+    work();
+    return std::nullopt;
+  } catch (const std::runtime_error& error) {
+    auto trouble = file_trouble_from(error);
+    if (!trouble) throw;
+    return trouble;
+  }
+}
 
 }  // namespace
 
@@ -27,22 +46,44 @@ Attempt::Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, 
       git_(std::move(git)),
       events_(std::move(events)),
       reader_(launch_),
+      files_(launch_),
       to_interrupt_(launch_.job.work.interrupt && !interrupted_attempt(launch_.folder.parent_path(), launch_.attempt)) {
 }
 
+// Without its folder the back end can do nothing for it but release it.
+bool Attempt::open_files() {
+  trouble_ = trouble_in([this] { files_.open(record_.started.has_value()); });
+  if (!trouble_ && !files_.can_be_read()) trouble_ = files_.find_trouble(false);
+  if (trouble_) on_ended({});
+  return !trouble_;
+}
+
 void Attempt::submit() {
+  if (!open_files()) return;
   backend_.submit(launch_, *this);
   limit_queueing();
   report(Phase::queued);
 }
 
 void Attempt::attach() {
+  if (!open_files()) return;
   backend_.attach(launch_, *this);
   if (!record_.started) limit_queueing();
   report(Phase::queued);
   // The reason for a stop is stored first, so the last owner may have died in between.
+  const bool given_up = record_.failure && (is_file_trouble(*record_.failure) || was_cut_by_a_move(*record_.failure));
+  if (auto trouble = given_up ? record_.failure : files_.find_trouble(false)) return give_up(std::move(*trouble));
   stopping_ = record_.failure.has_value();
   if (stopping_) backend_.stop(launch_, backend::Stop::with_stack_dumps);
+}
+
+void Attempt::give_up(Failure trouble) {
+  if (trouble_) return;
+  record_.failure = trouble_ = std::move(trouble);
+  events_.changed();
+  stopping_ = true;
+  limit_.reset();
+  if (!ending_) backend_.stop(launch_, backend::Stop::plainly);
 }
 
 void Attempt::cancel() {
@@ -77,6 +118,7 @@ void Attempt::on_started(const std::vector<std::string>& machines) {
   record_.machines = machines;
   events_.changed();
   report(Phase::running);
+  if (launch_.job.where.target.can().runs_here) files_.open_logs();
   schedule_look();
   if (stopping_) return;
   limit_.reset();
@@ -114,14 +156,22 @@ void Attempt::schedule_look() {
   if (to_interrupt_) gap = 10ms;
   next_look_ = loop_.after(gap, [this] {
     if (std::exchange(reading_, true)) return;
-    offload_result(
-        loop_, [this] { return reader_.read_more(); }, [this](const Activity& activity) { after_look(activity); });
+    const auto look = [this] {
+      Look found{.trouble = files_.find_trouble(false)};
+      if (!found.trouble) found.trouble = trouble_in([&] { found.activity = reader_.read_more(); });
+      return found;
+    };
+    offload_result(loop_, look, [this](const Look& found) {
+      if (found.trouble) give_up(*found.trouble);
+      after_look(found.activity);
+    });
   });
 }
 
 void Attempt::after_look(const Activity& activity) {
   reading_ = false;
   if (ending_) return judge_when_idle();
+  if (trouble_) return;
   if (shows_progress(activity) || !in_contact_) last_progress_ = loop_.now();
   const bool stepped = activity.steps.step_lines != activity_.steps.step_lines;
   activity_ = activity;
@@ -153,7 +203,8 @@ void Attempt::stop_for(Cause cause, std::string hint, std::string text) {
 
 void Attempt::interrupt() {
   to_interrupt_ = false;
-  record_.failure = record_interruption(launch_, *activity_.steps.steps);
+  auto trouble = trouble_in([this] { record_.failure = record_interruption(launch_, *activity_.steps.steps); });
+  if (trouble) return give_up(std::move(*trouble));
   events_.changed();
   backend_.interrupt(launch_, launch_.job.work.interrupt->host);
   on_host_failed();
@@ -161,9 +212,25 @@ void Attempt::interrupt() {
 
 void Attempt::judge_when_idle() {
   if (std::exchange(reading_, true)) return;
-  offload_result(
-      loop_, [this] { return reader_.finish(*ending_, git_); },
-      [this](JudgedAttempt judged) { events_.judged(std::move(judged)); });
+  const auto judge = [this, trouble = trouble_]() mutable {
+    JudgedAttempt judged;
+    if (!trouble) trouble = files_.find_trouble(ending_->reported.empty());
+    // Even then it is read if it can be: that records what it ran on, and masks its secrets.
+    const auto unreadable =
+        trouble && !files_.can_be_read() ? trouble : trouble_in([&] { judged = reader_.finish(*ending_, git_); });
+    if (!trouble) trouble = unreadable;
+    if (unreadable)
+      judged = {.provenance = {.setup = launch_.job.work.setup,
+                               .run = launch_.job.work.run,
+                               .lock = launch_.job.work.stack.lock,
+                               .image = launch_.image,
+                               .git = git_}};
+    if (!trouble) return judged;
+    judged.failure = trouble;
+    trouble_in([&] { store::write_failure(launch_.folder, *trouble); });
+    return judged;
+  };
+  offload_result(loop_, judge, [this](JudgedAttempt judged) { events_.judged(std::move(judged)); });
 }
 
 void Attempt::report(Phase phase) {

@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "backend/backend.h"
+#include "engine/attempt_files.h"
 #include "engine/reader.h"
 #include "model/records.h"
 
@@ -35,6 +36,8 @@ class Attempt final : private backend::Observer {
   void on_contact(bool in_contact) override;
   void on_ended(const backend::Ending& ending) override;
 
+  bool open_files();
+  void give_up(Failure trouble);
   void limit_queueing();
   void schedule_look();
   void after_look(const Activity& activity);
@@ -51,6 +54,7 @@ class Attempt final : private backend::Observer {
   GitState git_;
   Events events_;
   AttemptReader reader_;
+  AttemptFiles files_;
   bool to_interrupt_;
 
   Activity activity_;
@@ -59,6 +63,7 @@ class Attempt final : private backend::Observer {
   bool in_contact_ = true;
   bool stopping_ = false;  // or about to, after a host's failure
   bool cancelled_ = false;
+  std::optional<Failure> trouble_;  // with its files, which stands whatever they show
   std::optional<backend::Ending> ending_;
   Pending next_look_;
   Pending limit_;  // of the queueing, of the running, or of the last words

@@ -20,7 +20,8 @@ Measurements logged_by(const backend::Launch& launch, int attempt) {
 
 std::optional<int> interrupted_attempt(const fs::path& job_folder, int last) {
   for (int attempt = 1; attempt <= last; ++attempt) {
-    if (fs::exists(attempt_folder(job_folder, attempt) / kInterruptedName)) return attempt;
+    if (std::error_code ignored; fs::exists(attempt_folder(job_folder, attempt) / kInterruptedName, ignored))
+      return attempt;
   }
   return std::nullopt;
 }

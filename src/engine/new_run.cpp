@@ -2,8 +2,10 @@
 
 #include "base/error.h"
 #include "base/json.h"
+#include "engine/admission.h"
 #include "model/names.h"
 #include "model/planned_job.h"
+#include "stack/build/sweep.h"
 #include "store/history/history.h"
 #include "suite/checkout.h"
 
@@ -46,19 +48,21 @@ std::optional<JobRecord> reusable_job(store::Store& store, const JobSpec& wanted
   if (last.empty()) return std::nullopt;
   JobRecord job = store.load_job(last[0]);
   const bool same = what_it_does(job.spec) == what_it_does(wanted);
-  if (job.verdict != Verdict::passed || !same || !fs::exists(job.shared_folder())) return std::nullopt;
+  std::error_code ignored;
+  if (job.verdict != Verdict::passed || !same || !fs::is_directory(job.shared_folder(), ignored)) return std::nullopt;
   return job;
 }
 
-void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request, Purpose purpose, RunRecord& run) {
+void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request, Admission& admission,
+              RunRecord& run) {
   store::Store& store = services.store();
   std::vector<JobId> ids;
   std::vector<std::string> places;
   run.jobs.reserve(plan.jobs().size());
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
     const PlannedJob& planned = plan.jobs()[index];
-    JobRecord job{
-        .run = run.id, .spec = plan.spec(index, [&](size_t need) { return places[need]; }), .purpose = purpose};
+    JobRecord job{.run = run.id, .spec = plan.spec(index, [&](size_t need) { return places[need]; })};
+    admission.decide(index, job);
     job.spec.checks.unsteady_dimensions = store::History(store).unsteady_dimensions(job.spec.name);
     if (request.adjust) request.adjust(job.spec);
     if (const auto earlier = request.reuse_needs && planned.pulled_in ? reusable_job(store, job.spec) : std::nullopt) {
@@ -83,7 +87,9 @@ store::OwnedRun create_run(Services& services, const suite::Plan& plan, const Ne
     const JobSpec job = checked_spec(services, plan, index);
     services.backend_for(job.where.target).check(job);
   }
+  stack::cache_limit(services.cache);  // rejects a wrong one
   const suite::Checkout checkout = suite::inspect_checkout(plan.file().parent_path());
+  Admission admission(plan, request, checkout);
   store::OwnedRun run{{.suite = plan.file(),
                        .vars = request.vars,
                        .options = request.options,
@@ -91,7 +97,7 @@ store::OwnedRun create_run(Services& services, const suite::Plan& plan, const Ne
                        .started = services.loop.now()}};
   services.store().transaction([&] {
     run.lock = services.store().add_run(run.record);
-    add_jobs(services, plan, request, request.purpose.value_or(checkout.purpose), run.record);
+    add_jobs(services, plan, request, admission, run.record);
     if (request.stored) request.stored(run.record);
   });
   return run;

@@ -7,6 +7,7 @@
 #include "backend/transfer/shared.h"
 #include "base/parallel.h"
 #include "engine/test_history.h"
+#include "stack/build/sweep.h"
 
 namespace shakedown::engine {
 
@@ -64,13 +65,18 @@ void Run::admit(size_t index) {
   if (task.stage == Stage::finished || task.stage == Stage::reviewing) return;
   if (task.job->under_review) return review(index, 0);
   if (task.cancel_reason.empty()) task.stack = &stacks_.request(task.job->spec, index);
-  if (task.stack != nullptr && task.stack->result) pin_stack(*task.job, *task.stack->result);
+  if (task.stack != nullptr && task.stack->result) pin_stack(task, *task.stack->result);
   to_advance_.push_back(index);
 }
 
 // Stored, so that a resumed run uses the very same stack.
-void Run::pin_stack(JobRecord& job, const PreparedStack& stack) {
-  if (job.spec.work.stack.lock == stack.lock || stack.lock.empty() || job.verdict) return;
+void Run::pin_stack(Task& task, const PreparedStack& stack) {
+  JobRecord& job = *task.job;
+  if (stack.lock.empty() || job.verdict) return;
+  std::weak_ptr<Fd>& in_use = stacks_in_use_[stack.lock];
+  in_use = task.stack_in_use =
+      in_use.expired() ? std::make_shared<Fd>(stack::mark_in_use(services_.cache, stack.lock)) : in_use.lock();
+  if (job.spec.work.stack.lock == stack.lock) return;
   job.spec.work.stack.lock = job.provenance.lock = stack.lock;
   job.provenance.image = stack.image;
   store_.save_spec(job);
@@ -79,7 +85,7 @@ void Run::pin_stack(JobRecord& job, const PreparedStack& stack) {
 void Run::on_stack_prepared(const StackQueue::Entry& entry) {
   store_.transaction([&] {
     for (const size_t index : entry.waiting) {
-      pin_stack(*tasks_[index].job, *entry.result);
+      pin_stack(tasks_[index], *entry.result);
       to_advance_.push_back(index);
     }
   });
@@ -220,6 +226,7 @@ void Run::finish(size_t index, Verdict verdict, std::string reason) {
   if (verdict == Verdict::cancelled) job.failure.reset();
   store_.save_result(job);
   task.stage = Stage::finished;
+  task.stack_in_use.reset();
   --unfinished_;
   for (const size_t dependent : task.dependents) {
     --tasks_[dependent].unfinished_needs;

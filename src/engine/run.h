@@ -75,6 +75,7 @@ class Run {
     size_t unfinished_needs = 0;
     std::vector<size_t> dependents;
     const StackQueue::Entry* stack = nullptr;
+    std::shared_ptr<Fd> stack_in_use;  // until it has finished
     std::unique_ptr<Attempt> attempt;
     Time ready_since;
     Pending retry;
@@ -86,7 +87,7 @@ class Run {
   // run.cpp: which job is where.
   size_t add_task(JobRecord& job);
   void admit(size_t index);
-  void pin_stack(JobRecord& job, const PreparedStack& stack);
+  void pin_stack(Task& task, const PreparedStack& stack);
   void on_stack_prepared(const StackQueue::Entry& entry);
   void advance(size_t index);
   void dispatch();
@@ -117,7 +118,8 @@ class Run {
   std::deque<Task> tasks_;
   std::map<JobId, size_t> task_of_job_;
   std::map<std::pair<JobId, std::string>, size_t> task_of_label_;
-  std::map<std::string, std::set<size_t>> ready_;  // by target
+  std::map<std::string, std::set<size_t>> ready_;           // by target
+  std::map<std::string, std::weak_ptr<Fd>> stacks_in_use_;  // by lock
   std::set<std::string> secrets_;
   std::deque<size_t> to_advance_;
   size_t unfinished_ = 0;

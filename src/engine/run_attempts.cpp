@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "engine/attempt_files.h"
 #include "engine/interrupt.h"
 #include "engine/run.h"
 
@@ -12,10 +13,12 @@ namespace {
 
 bool deserves_retry(const JobRecord& job) {
   const auto& failure = job.attempts.back().failure;
-  if (!failure || failure->blame() != Blame::infra) return false;
+  if (!failure || failure->blame() != Blame::infra || is_file_trouble(*failure)) return false;
   const auto attempts = static_cast<int>(job.attempts.size());
   const bool one_was_planned = job.spec.work.interrupt && interrupted_attempt(job.folder, attempts);
-  return attempts <= job.spec.checks.retries + (one_was_planned ? 1 : 0);
+  const auto moved = std::ranges::count_if(
+      job.attempts, [](const AttemptRecord& each) { return each.failure && was_cut_by_a_move(*each.failure); });
+  return attempts - moved <= job.spec.checks.retries + (one_was_planned ? 1 : 0);
 }
 
 void take_findings(JobRecord& job, JudgedAttempt judged) {
@@ -79,11 +82,6 @@ void Run::open_attempt(size_t index) {
   AttemptRecord& record = job.attempts.back();
   ++attempts_open_;
   local_attempts_open_ += job.spec.where.target.can().runs_here ? 1 : 0;
-  if (!record.ended) {
-    task.stage = Stage::attempting;
-    for (const fs::path& folder : {job.folder, job.shared_folder(), job.attempt_folder(record.number)})
-      make_folders(folder);
-  }
   Attempt::Events events{.changed = [this, &job, &record] { store_.save_attempt(job, record); },
                          .progressed =
                              [this, &job](const JobProgress& progress) {
@@ -92,6 +90,7 @@ void Run::open_attempt(size_t index) {
                          .judged = [this, index](JudgedAttempt judged) { on_judged(index, std::move(judged)); }};
   task.attempt = std::make_unique<Attempt>(services_.loop, services_.backend_for(job.spec.where.target),
                                            launch_of(task), record, job.provenance.git, std::move(events));
+  if (!record.ended) task.stage = Stage::attempting;
 }
 
 void Run::on_judged(size_t index, JudgedAttempt judged) {

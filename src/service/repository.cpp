@@ -83,11 +83,14 @@ fs::path Repository::suite_at(const std::string& commit) {
   if (!id) reject("the suite's repository has no commit {}", printable_line(commit));
   const fs::path checkout = checkout_of(*id);
   const std::scoped_lock lock(mutex_);
-  if (!fs::exists(use_mark_of(checkout)) || !fs::exists(checkout)) {
+  // A checkout borrows the repository's objects by their path, and git cannot read it once that has moved.
+  const GitState state =
+      fs::exists(use_mark_of(checkout)) && fs::exists(checkout) ? suite::inspect_checkout(checkout).git : GitState();
+  if (state.commit.empty()) {
     fs::remove(use_mark_of(checkout));
     remove_tree(checkout);
     check_out({top_, *id}, checkout);
-  } else if (suite::inspect_checkout(checkout).git.dirty) {
+  } else if (state.dirty) {
     // A job has changed tracked files, and the next run would not be of this commit.
     const ProgramResult reset = run_program(git_in(checkout, {"reset", "--quiet", "--hard", *id}));
     if (!reset.ok()) throw SystemError(fmt::format("cannot restore {}: {}", checkout.native(), trim(reset.err)));

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/json.h"
 #include "store/database.h"
+#include "store/moves.h"
 #include "store/store.h"
 
 namespace shakedown::store {
@@ -63,6 +64,10 @@ std::vector<JobRecord> Store::read_jobs(Query rows) {
     load_test_cases(*database_, job);
     jobs.push_back(std::exchange(job, {}));
   }
+  // They are all of one run.
+  if (const auto move = jobs.empty() ? std::nullopt : find_move(*this, jobs[0].run)) {
+    for (JobRecord& job : jobs) move->apply(job);
+  }
   return jobs;
 }
 
@@ -74,8 +79,8 @@ std::shared_ptr<const Packages> Store::load_packages(int64_t id) {
 }
 
 RunRecord Store::load_run(RunId id, bool with_jobs) {
-  auto runs =
-      read_runs(database_->query("SELECT id, suite, vars, options, git, started, ended FROM runs WHERE id = ?", id));
+  auto runs = read_runs(
+      database_->query("SELECT id, suite, vars, options, git, started, ended, home FROM runs WHERE id = ?", id));
   if (runs.empty()) reject("there is no run {} in {}; `shakedown status --all` lists the runs", id, home_.native());
   if (with_jobs)
     runs[0].jobs = read_jobs(database_->query(SHAKEDOWN_SELECT_JOBS "WHERE run = ? AND label = '' ORDER BY id", id));

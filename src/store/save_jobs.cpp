@@ -37,10 +37,10 @@ JobId Store::next_job_id() {
 
 void Store::add_job(JobRecord& job) {
   database_->execute(
-      "INSERT INTO jobs (run, name, series, purpose, parent, label, needs, spec, quarantined, provenance) "
-      "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+      "INSERT INTO jobs (run, name, series, purpose, parent, label, needs, spec, quarantined, provenance, "
+      "history_notes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
       job.run, job.spec.name, canonical_name(job.spec.name), job.purpose, job.parent, job.label, job.needs, job.spec,
-      job.quarantined, job.provenance);
+      job.quarantined, job.provenance, job.history_notes);
   job.id = database_->last_id();
   job.folder = job_folder(job.run, job.id);
 }

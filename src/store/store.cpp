@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "model/green.h"
 #include "store/database.h"
+#include "store/moves.h"
 #include "store/schema.h"
 
 namespace shakedown::store {
@@ -63,8 +64,8 @@ fs::path Store::job_folder(RunId run, JobId job) const { return run_folder(run) 
 Fd Store::add_run(RunRecord& run) {
   Fd lock;
   database_->transaction([&] {
-    database_->execute("INSERT INTO runs (suite, vars, options, git, started) VALUES (?, ?, ?, ?, ?)",
-                       run.suite.native(), run.vars, run.options, run.git, run.started);
+    database_->execute("INSERT INTO runs (suite, vars, options, git, started, home) VALUES (?, ?, ?, ?, ?, ?)",
+                       run.suite.native(), run.vars, run.options, run.git, run.started, home_.native());
     run.id = database_->last_id();
     run.home = home_;
     run.folder = run_folder(run.id);
@@ -81,7 +82,11 @@ Fd Store::take_over(RunId run) {
   make_folders(run_folder(run));
   // is_owned() in another process holds the lock for a moment, as does an owner that is dying.
   for (int tries = 0; tries < 20; ++tries) {
-    if (Fd lock = try_lock_file(run_folder(run) / kOwnerLockName)) return lock;
+    if (Fd lock = try_lock_file(run_folder(run) / kOwnerLockName)) {
+      // Its owner will store new paths, and a run has one place for all of them.
+      if (const auto move = find_move(*this, run)) settle_at(*this, run, move->suite);
+      return lock;
+    }
     std::this_thread::sleep_for(Duration(10));
   }
   return {};
@@ -98,14 +103,18 @@ void Store::reopen_run(RunId run) {
 
 std::vector<RunRecord> Store::read_runs(Query rows) const {
   std::vector<RunRecord> runs;
+  fs::path old_home;
   for (RunRecord run{.home = home_};
-       rows.next(run.id, run.suite, run.vars, run.options, run.git, run.started, run.ended);)
+       rows.next(run.id, run.suite, run.vars, run.options, run.git, run.started, run.ended, old_home);) {
+    if (const auto move = find_move(run.suite, old_home, home_)) run.suite = move->suite;
     runs.emplace_back(run).folder = run_folder(run.id);
+  }
   return runs;
 }
 
 std::vector<RunRecord> Store::list_runs() {
-  return read_runs(database_->query("SELECT id, suite, vars, options, git, started, ended FROM runs ORDER BY id"));
+  return read_runs(
+      database_->query("SELECT id, suite, vars, options, git, started, ended, home FROM runs ORDER BY id"));
 }
 
 std::vector<RunTally> Store::tally_runs() {

@@ -119,6 +119,16 @@ const std::vector<std::string>& Plan::warnings() const { return data_->warnings;
 
 bool Plan::declares_var(const std::string& name) const { return data_->document.values.vars.contains(name); }
 
+const std::vector<std::string>& Plan::unusual_vars() const { return data_->document.unusual_vars; }
+
+std::optional<Plan> Plan::with_usual_vars() const {
+  try {
+    return load_plan(file(), data_->document.usual);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 JobSpec Plan::spec(size_t index, const SharedPlace& shared_place) const {
   return data_->make ? data_->make(index, shared_place) : resolve_planned(*data_, index, shared_place, std::nullopt);
 }

@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -44,6 +45,10 @@ class Plan {
   std::optional<JobSpec> spec_on_stack(size_t index, const SharedPlace& shared_place, const Plan& owner,
                                        const std::string& stack) const;
   bool declares_var(const std::string& name) const;
+  // The vars that --var has moved off their defaults, but for those that have `history: true`.
+  const std::vector<std::string>& unusual_vars() const;
+  // All the suite's jobs as they would be without those. Reads its files again; nothing if it does not load that way.
+  std::optional<Plan> with_usual_vars() const;
   // Every stack that the suite defines, used or not. One that uses the matrix is here once for each form it takes.
   std::vector<StackSpec> stacks() const;
   // The lists, one a file, under a top-level key that another layer checks: "signatures" or "formats".

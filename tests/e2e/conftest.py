@@ -27,6 +27,7 @@ def environment():
     os.environ["PATH"] = f"{ROOT / 'build/tools/bin'}:{os.environ['PATH']}"
     # One stack cache for all tests, so that JAX is installed once.
     os.environ.setdefault("SHAKEDOWN_CACHE", str(ROOT / "build/test-cache"))
+    os.environ.setdefault("SHAKEDOWN_CACHE_LIMIT", "none")
 
 
 @pytest.fixture

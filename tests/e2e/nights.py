@@ -16,7 +16,7 @@ SLOW = "train[stack=nightly,target=east]"
 OPENAPI = yaml.load((ROOT / "data/openapi.yaml").read_text(), yaml.CSafeLoader)
 
 SUITE = r"""
-    vars: {night: "1", protocol: RDMA}
+    vars: {night: "1", protocol: {default: RDMA, history: true}}
     stacks:
       stable: {env: {FLAVOUR: stable}}
       nightly: {env: {FLAVOUR: nightly, NCCL_PROTOCOL: "${{ vars.protocol }}"}}

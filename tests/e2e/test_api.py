@@ -245,7 +245,7 @@ def test_the_description_is_valid_and_has_every_route(nights_server):
 def test_every_described_operation_answers_as_described(project, serve):
     slow = step_lines(3).replace("0.5", "$SECONDS_A_STEP")
     project.suite(f"""
-        vars: {{seconds: "0.5"}}
+        vars: {{seconds: {{default: "0.5", history: true}}}}
         tests:
           train:
             env: {{SECONDS_A_STEP: "${{{{ vars.seconds }}}}"}}

@@ -145,6 +145,15 @@ def test_cancel_stops_the_job(trial):
     assert job_of(run, 3)["verdict"] == "cancelled"
 
 
+def test_a_job_whose_folder_is_deleted_is_stopped_and_the_run_ends_in_order(trial):
+    trial.test(run="echo up; while sleep 0.1; do echo on; done")
+    run, _ = trial.start_until_up()
+    (trial.path / ".shakedown/runs/1/1").rename(trial.path / "taken")
+    shutil.rmtree(trial.path / "taken", ignore_errors=True)
+    job = job_of(run, 3)
+    assert (job["attempts"], job["failure"]["cause"]) == (1, "storage")
+
+
 def test_resume_attaches_after_a_kill(trial):
     trial.test(run=f'{UP_AND_AT_GATE}; echo once >> "$SHAKEDOWN_OUTPUT/ran"', retries=0)
     run, _ = trial.start_until_up()

@@ -45,7 +45,7 @@ def test_a_later_job_reads_an_earlier_ones_checkpoint_and_its_rerun_reuses_it(pr
     project.write("ok-b", "")
     assert list(project.run(*shlex.split(rerun)[2:])) == ["train[model=b]"]
     assert len((project.path / "converted").read_text().split()) == 2
-    project.call("gc")
+    project.call("gc", env={"SHAKEDOWN_CACHE": str(project.path / "cache")})
     assert list(project.run(*shlex.split(rerun)[2:])) == ["convert[model=b]", "train[model=b]"]
 
 

@@ -13,6 +13,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from github_description import webhook_example
 from github_site import Site
@@ -254,7 +255,9 @@ class Tour:
         self.keep_github("GitHub after an approval and a fix", site)
 
     def change_by_commands(self) -> None:
-        (slow,) = self.do("run -k train --var seconds=3 --bisect")["jobs"]
+        # With another var, only a scheduled run enters the history, where its regression can be accepted.
+        with mock.patch.dict(os.environ, GITHUB_EVENT_NAME="schedule"):
+            (slow,) = self.do("run -k train --var seconds=3 --bisect")["jobs"]
         self.keep(
             "a new regression", [slow["verdict"], slow["metrics"]["step_time"]["baseline"], slow["bisect"]["culprits"]]
         )

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "stack/build/prepare.h"
 #include "stack/build/recipe.h"
+#include "stack/build/sweep.h"
 #include "store/store.h"
 
 namespace shakedown::app {
@@ -40,6 +41,7 @@ std::vector<report::BuiltStack> build_stacks(const Selection& selection, const s
                                       .cache = cache_folder(),
                                       .update = update,
                                       .progress = caller.tell};
+  stack::cache_limit(options.cache);  // rejects a wrong one
   store::Store::make_home(options.home);
 
   std::vector<report::BuiltStack> stacks;

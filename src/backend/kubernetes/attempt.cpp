@@ -302,7 +302,7 @@ void Attempt::end(std::optional<Trouble> trouble) {
     account += printable_line(line, 2000) + "\n";
   const auto unbuilt = std::ranges::find_if(hosts_, [](const Host& host) { return host.is_at(Stage::unbuilt); });
   if (unbuilt != hosts_.end()) account += unbuilt->link()->detail();
-  write_file(launch_.folder / kAccountName, account);
+  try_attempt_files([&] { write_file(launch_.folder / kAccountName, account); });
   observer_.on_ended(ending);
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "backend/failures.h"
 #include "backend/host_runner.h"
 #include "backend/kubernetes/manifest.h"
 #include "backend/kubernetes/watch.h"
@@ -160,7 +161,8 @@ void Link::on_greeting(std::string_view line) {
 
 void Link::on_frame(const protocol::Frame& frame) {
   if (frame.kind == Say::stage) return on_stage(frame);
-  if (frame.kind == Say::log) return append_file(launch_.folder / protocol::log_name(host_), frame.data);
+  if (frame.kind == Say::log)
+    return note_loss(try_attempt_files([&] { append_file(launch_.folder / protocol::log_name(host_), frame.data); }));
   if (!collection_) return;
   if (frame.kind == Say::answered) return on_answered(frame.data);
   if (frame.kind == Say::entry && stays_inside(frame.name)) collection_->listed[frame.name] = frame.data;
@@ -215,8 +217,10 @@ void Link::finish_collection() {
   const bool shared = collection_->kind == JobFolder::shared;
   collection_.reset();
   // First, or a later owner would take the result for a sign that all is here.
-  if (!shared && !loss_.empty()) write_file(launch_.folder / loss_name(host_), loss_);
-  if (!shared && !detail_.empty()) write_file(launch_.folder / protocol::result_name(host_), detail_);
+  note_loss(try_attempt_files([&] {
+    if (!shared && !loss_.empty()) write_file(launch_.folder / loss_name(host_), loss_);
+    if (!shared && !detail_.empty()) write_file(launch_.folder / protocol::result_name(host_), detail_);
+  }));
   (shared ? shared_saved_ : saved_) = true;
   say(Say::collected);
   changed_();

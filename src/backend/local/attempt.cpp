@@ -1,5 +1,7 @@
 #include "backend/local/attempt.h"
 
+#include <unistd.h>
+
 #include <ctime>
 #include <thread>
 
@@ -94,12 +96,19 @@ void LocalAttempt::start_hosts() {
     const Program runner{{machine_.runner(), "run", launch_.folder, std::to_string(host)}};
     HostProcess& process = hosts_.emplace_back(context_.loop, launch_.folder, host);
     const auto ended = [this, host] { on_host_ended(host); };
-    if (containers_) {
-      stack::Container container = container_of(host);
-      container.command = runner.arguments;
-      process.ensure_started_by_proxy(containers_->run(container), !stopping_, ended);
-    } else {
-      process.ensure_started(runner, !stopping_, ended);
+    const auto start = [&] {
+      if (containers_) {
+        stack::Container container = container_of(host);
+        container.command = runner.arguments;
+        process.ensure_started_by_proxy(containers_->run(container), !stopping_, ended);
+      } else {
+        process.ensure_started(runner, !stopping_, ended);
+      }
+    };
+    if (std::string error = try_attempt_files(start); !error.empty()) {
+      ending_.reported.push_back(not_made_ready(std::move(error)));
+      observer_.on_host_failed();
+      context_.loop.post([this] { end_if_last(); });
     }
     if (stopping_) process.signal(protocol::kStopSignal);
   }
@@ -123,7 +132,7 @@ void LocalAttempt::stop(Stop how) {
 void LocalAttempt::on_host_ended(int host) {
   const fs::path file = launch_.folder / protocol::result_name(host);
   std::error_code ignored;
-  if (!fs::exists(file, ignored)) return clean_up_after(host);
+  if (!fs::is_regular_file(file, ignored) || access(file.c_str(), R_OK) != 0) return clean_up_after(host);
   if (running_ > 1 && !protocol::ended_well(read_file(file))) observer_.on_host_failed();
   end_if_last();
 }

@@ -49,7 +49,10 @@ void HostProcess::find_runner() {
   const std::string id = fs::read_symlink(folder_ / protocol::pid_name(host_), ignored);
   // The id may be from another machine that shares the folder.
   const std::string command = id.empty() ? "" : read_file_end("/proc/" + id + "/cmdline", 1 << 16);
-  if (!contains(command, folder_.native())) return;
+  // In a project that was moved, it names the old folder, and still writes this log.
+  if (!contains(command, folder_.native()) &&
+      !fs::equivalent("/proc/" + id + "/fd/1", folder_ / protocol::log_name(host_), ignored))
+    return;
   pid_ = static_cast<pid_t>(parse_int(id).value_or(0));
   if (undelivered_signal_ != 0) signal(undelivered_signal_);
 }

@@ -86,7 +86,7 @@ void Attempt::stage(int host) {
 
 void Attempt::start_all() {
   coordinator_ = coordinator_of(links_, hosts_[0].probe);
-  write_file(launch_.folder / kCoordinatorName, coordinator_);
+  try_attempt_files([&] { write_file(launch_.folder / kCoordinatorName, coordinator_); });
   announce_start();
   for (int host = 0; host < count(); ++host) follow(host);
   staging_.reset();

@@ -59,7 +59,8 @@ std::optional<JobSpec> old_side_of(Services& services, const RunRecord& run, con
   const auto found = baseline.jobs.find(job.spec.name);
   if (found == baseline.jobs.end()) return std::nullopt;
   JobSpec old = found->second;
-  if (!baseline.commit.empty()) old.work.source = fs::weakly_canonical(work_tree_of(run) / old.work.source);
+  old.work.source = baseline.commit.empty() ? job.spec.work.source
+                                            : fs::weakly_canonical(work_tree_of(run) / old.work.source).native();
   for (const JobId id : job.needs) {
     const JobRecord need = services.store().load_job(id);
     const std::string place =

@@ -70,7 +70,7 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
   }
 
   void record() {
-    job_.history_notes = std::move(notes_);
+    std::ranges::move(notes_, std::back_inserter(job_.history_notes));
     store_.transaction([&] {
       if (job_.purpose == Purpose::main) {
         HistoryEntry entry = store::entry_of(job_, *job_.under_review, run_.record().started);

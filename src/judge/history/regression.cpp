@@ -33,6 +33,7 @@ class Badness {
     for (const double value : values) result.push_back(of(value));
     return result;
   }
+  bool is_collapse(double shift) const { return logarithmic_ && shift > kCollapse; }
   double share(double shift) const { return logarithmic_ ? std::abs(std::expm1(sign_ * shift)) : shift; }
 
  private:
@@ -134,7 +135,8 @@ class RegressionCheck {
       return finding;
     }
     const std::vector<double> shifts = shifts_from(current_.level + scatter_.centre, now_);
-    if (all_point_beyond(shifts, threshold_, confirm == 0) && matters(finding)) return confirmed(finding, confirm);
+    const bool beyond = all_point_beyond(shifts, threshold_, confirm == 0) || reruns_collapsed(finding);
+    if (beyond && matters(finding)) return confirmed(finding, confirm);
     if (const auto crept = creep(); crept && matters(*crept)) return confirmed(*crept, confirm);
     if (std::ranges::max(now_) < current_.level - threshold_ && matters(finding)) finding.state = MetricState::improved;
     return finding;
@@ -149,6 +151,11 @@ class RegressionCheck {
   bool matters(const RegressionFinding& finding) const {
     return std::ranges::all_of(values_,
                                [&](double value) { return std::abs(value - finding.baseline) >= rule_.least_change; });
+  }
+
+  // However wide the history's scatter, and however much worse the first run was, such a rerun is not a fine one.
+  bool reruns_collapsed(const RegressionFinding& finding) const {
+    return now_.size() > 1 && badness_.is_collapse(std::ranges::min(now_) - badness_.of(finding.baseline));
   }
 
   RegressionFinding confirmed(RegressionFinding finding, int confirm) const {

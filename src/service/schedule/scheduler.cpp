@@ -23,6 +23,23 @@ constexpr Duration kStillOnTime = minutes(1);
 // After a restart, a run whose jobs ended meanwhile needs a moment to be judged.
 constexpr Duration kTimeToReattach = seconds(30);
 constexpr size_t kMostFiringsAtOnce = 100;
+// A clock that is set back by less is waited for, so that no time runs twice.
+constexpr Duration kLongestWaitForTheClock = minutes(60);
+
+// What was settled by a wrong clock must not stand. There is no telling which clock was the wrong one, so the firings
+// that really happened are kept, and whichever clock comes next goes on from the last of them before its own time.
+void follow_the_clock(store::Store& store, Time now) {
+  for (const store::ScheduleRecord& record : load_schedules(store)) {
+    const auto met = last_time_met(store, record.name, now - kStillOnTime);
+    if (record.settled > now + kLongestWaitForTheClock) {
+      log_line(fmt::format("warning: schedule {} had got to {}, and the clock says {}; it goes by the clock",
+                           record.name, format_time(record.settled), format_time(now)));
+      settle_again(store, record.name, met.value_or(now));
+    } else if (met && *met > record.settled) {
+      settle_again(store, record.name, *met);
+    }
+  }
+}
 
 // The earliest one stands for all that are left out.
 std::deque<store::Firing> times_due(const store::ScheduleRecord& record, Time now) {
@@ -51,6 +68,7 @@ void adopt_plan(store::Store& store, const suite::Plan& plan, Time now) {
       schedule->jobs.push_back(job.name);
     }
   }
+  follow_the_clock(store, now);
   const std::vector<store::ScheduleRecord> before = load_schedules(store);
   for (store::ScheduleRecord& schedule : schedules) {
     const auto old = std::ranges::find(before, schedule.name, &store::ScheduleRecord::name);
@@ -67,6 +85,7 @@ void Scheduler::wake() {
   timer_ = loop_.after(kLongestSleep, [this] { wake(); });  // in case what follows throws
   if (refreshing_) return;
   const Time now = loop_.now();
+  follow_the_clock(store_, now);
   const bool any_due = std::ranges::any_of(load_schedules(store_), [&](const store::ScheduleRecord& record) {
     return !starting_.contains(record.name) && suite::Schedule::named(record.name).next_after(record.settled) <= now;
   });

@@ -108,7 +108,7 @@ fs::path Builder::cached(const fs::path& below) const {
 }
 
 fs::path Builder::shared_downloads(const std::string& name) {
-  const Fd& lock = download_locks_.emplace_back(open_file(cached("") / (name + ".busy"), O_RDWR | O_CREAT));
+  const Fd& lock = held_.emplace_back(open_file(cached("") / (name + ".busy"), O_RDWR | O_CREAT));
   flock(lock.get(), LOCK_SH);
   touch(cached("") / (name + ".ready"));
   return cached(name);

@@ -35,6 +35,8 @@ class Builder {
   fs::path cached(const fs::path& below) const;
   // The same, for one that builds share: `gc` spares it while this builder lives, and counts its age from now.
   fs::path shared_downloads(const std::string& name);
+  // Keeps a lock for as long as this builder lives.
+  void hold(Fd lock) { held_.push_back(std::move(lock)); }
   // A new folder, which goes with the builder.
   fs::path scratch();
   // Waits for an exclusive lock, unless the build is cancelled.
@@ -72,7 +74,7 @@ class Builder {
   PrepareOptions options_;
   std::unique_ptr<TempFolder> scratch_;
   Fd scratch_lock_;
-  std::vector<Fd> download_locks_;
+  std::vector<Fd> held_;
   fs::path log_;
   int64_t log_lines_ = 0;
   int64_t last_output_line_ = 0;

@@ -1,22 +1,21 @@
 #include "stack/build/environment.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <optional>
 
 #include "base/error.h"
 #include "base/text.h"
 #include "stack/build/conda.h"
+#include "stack/build/sweep.h"
 #include "stack/build/tree.h"
 #include "stack/build/uv.h"
 
 namespace shakedown::stack {
 namespace {
-
-// As long as a copy's name; see copy_environment().
-constexpr const char* kOriginalName = "master";
-
-fs::path environment_folder(const fs::path& cache, const std::string& id) {
-  return fs::absolute(cache).lexically_normal() / "stacks/environments" / id;
-}
 
 // The interpreter that it links to may have been removed since.
 bool is_installed(const fs::path& folder) {
@@ -68,9 +67,24 @@ fs::path free_copy(const fs::path& folder) {
   }
 }
 
+// The stamp goes first and the holder last, so that a half-removed copy is never taken for a free one.
+void discard_copy(const fs::path& copy) {
+  for (const char* suffix : {".stamp", "", ".holder"}) remove_tree(beside(copy, suffix));
+}
+
 }  // namespace
 
+fs::path environment_folder(const fs::path& cache, const std::string& id) {
+  return fs::absolute(cache).lexically_normal() / "stacks/environments" / id;
+}
+
 fs::path beside(const fs::path& path, std::string_view suffix) { return path.native() + std::string(suffix); }
+
+Fd share_use_of(const fs::path& thing) {
+  Fd mark(open(beside(thing, ".ready").c_str(), O_RDONLY | O_CLOEXEC));
+  if (mark && flock(mark.get(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) return {};
+  return mark;
+}
 
 std::vector<fs::path> files_with_extension(const fs::path& folder, std::string_view extension) {
   std::vector<fs::path> files;
@@ -92,22 +106,20 @@ std::set<fs::path> copies_in(const fs::path& folder) {
   return copies;
 }
 
-// The stamp goes first and the holder last, so that a half-removed copy is never taken for a free one.
-void discard_copy(const fs::path& copy) {
-  for (const char* suffix : {".stamp", "", ".holder"}) remove_tree(beside(copy, suffix));
-}
-
 fs::path install_original(Builder& builder, const Lock& lock) {
   const fs::path folder = environment_folder(builder.options().cache, lock_id(lock));
-  const Fd held = builder.wait_for(beside(folder, ".busy"));
-  if (!is_installed(folder)) {
-    remove_tree(beside(folder, ".ready"));
-    remove_tree(folder / kOriginalName);
+  Fd held = builder.wait_for(beside(folder, ".busy"));
+  const bool fresh = !is_installed(folder);
+  if (fresh) {
+    for (const fs::path& part : {beside(folder, ".ready"), folder / "size", folder / kOriginalName}) remove_tree(part);
     for (const fs::path& copy : files_with_extension(folder, ".stamp")) remove_tree(beside(copy, ".stamp"));
     make_folders(folder);
     build_original(builder, lock, folder / kOriginalName);
   }
   touch(beside(folder, ".ready"));
+  builder.hold(share_use_of(folder));
+  held = Fd();
+  if (fresh) keep_cache_within_limit(builder.options().cache);
   return folder / kOriginalName;
 }
 
@@ -115,11 +127,13 @@ fs::path lease(const std::string& lock, const fs::path& holder, const PrepareOpt
   if (lock.empty()) return {};
   const fs::path folder = environment_folder(options.cache, lock);
   try {
-    if (!is_installed(folder)) {
+    const Fd in_use = share_use_of(folder);
+    std::optional<Builder> builder;
+    // With no mark it may be on its way out.
+    if (!in_use || !is_installed(folder)) {
       const Lock locked = require_lock(options.home, lock);
       if (!locked.image.empty()) return {};
-      Builder builder(lock, fs::absolute(options.home).parent_path(), options);
-      install_original(builder, locked);
+      install_original(builder.emplace(lock, fs::absolute(options.home).parent_path(), options), locked);
     }
     fs::path copy;
     {
@@ -133,6 +147,7 @@ fs::path lease(const std::string& lock, const fs::path& holder, const PrepareOpt
       remove_tree(copy);
       copy_environment(folder / kOriginalName, copy);
       write_file(beside(copy, ".stamp"), tree_stamp(copy));
+      keep_cache_within_limit(options.cache);
     }
     return copy;
   } catch (const BuildError& error) {

@@ -106,4 +106,15 @@ uintmax_t tree_bytes(const fs::path& path) {
   return bytes;
 }
 
+uintmax_t tree_footprint(const fs::path& path) {
+  constexpr uintmax_t kBlock = 512;
+  uintmax_t bytes = 0;
+  for (FolderWalk walk(path, {.must_list = false}); walk.next();) {
+    struct stat status{};
+    if (lstat(walk.entry().path().c_str(), &status) != 0 || status.st_nlink == 0) continue;
+    bytes += static_cast<uintmax_t>(status.st_blocks) * kBlock / (S_ISDIR(status.st_mode) ? 1 : status.st_nlink);
+  }
+  return bytes;
+}
+
 }  // namespace shakedown::stack

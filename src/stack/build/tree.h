@@ -14,5 +14,7 @@ void copy_environment(const fs::path& from, const fs::path& to);
 std::string tree_stamp(const fs::path& folder);
 // What removing it would free.
 uintmax_t tree_bytes(const fs::path& path);
+// What it takes on the disk, with a file's blocks shared out among its hard links.
+uintmax_t tree_footprint(const fs::path& path);
 
 }  // namespace shakedown::stack

@@ -136,6 +136,7 @@ fs::path wheel_for(Builder& builder, const Origin& origin, const Indexes& indexe
   const fs::path folder = builder.cached("wheels") / key.substr(0, 16);
   const Fd held = builder.wait_for(folder.native() + ".busy");
   touch(folder.native() + ".ready");
+  builder.hold(share_use_of(folder));
   if (fs::path wheel = wheel_in(folder); !wheel.empty()) return wheel;
 
   const std::string name = origin.git.empty() ? origin.path : origin.git;

@@ -70,11 +70,28 @@ int64_t count_firings(Store& store, const std::string& schedule, Firing::Kind ou
   return row.first<int64_t>().value_or(0);
 }
 
+std::optional<Time> last_time_met(Store& store, const std::string& schedule, Time until) {
+  constexpr auto kSql =
+      "SELECT due FROM firings WHERE schedule = ? AND due <= ? AND outcome != 'missed' ORDER BY due DESC LIMIT 1";
+  return database_of(store).query(kSql, schedule, until).first<Time>();
+}
+
+void settle_again(Store& store, const std::string& schedule, Time settled) {
+  Database& database = database_of(store);
+  database.transaction([&] {
+    database.execute("DELETE FROM firings WHERE schedule = ? AND due > ? AND outcome = 'missed'", schedule, settled);
+    database.execute("UPDATE schedules SET settled = ? WHERE name = ?", settled, schedule);
+  });
+}
+
 void save_firing(Store& store, const Firing& firing) {
   Database& database = database_of(store);
   database.transaction([&] {
-    database.execute("INSERT OR IGNORE INTO firings VALUES (?, ?, ?, ?, ?, ?)", firing.schedule, firing.due,
-                     firing.outcome, firing.run, firing.times, firing.detail);
+    // A time comes twice if the clock was wrong the first time.
+    database.execute(
+        "INSERT INTO firings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET outcome = ?3, run = ?4, "
+        "times = ?5, detail = ?6 WHERE outcome = 'missed' OR ?3 = 'ran'",
+        firing.schedule, firing.due, firing.outcome, firing.run, firing.times, firing.detail);
     database.execute("UPDATE schedules SET settled = max(settled, ?) WHERE name = ?", firing.due, firing.schedule);
   });
 }

@@ -61,6 +61,10 @@ void save_next_time(Store& store, const std::string& schedule, Time next);
 std::vector<Firing> load_firings(Store& store, Time since, size_t most);
 std::vector<Firing> load_firings(Store& store, const std::string& schedule, size_t most);
 int64_t count_firings(Store& store, const std::string& schedule, Firing::Kind outcome);
+// The latest time, up to `until`, at which a server was there for the schedule.
+std::optional<Time> last_time_met(Store& store, const std::string& schedule, Time until);
+// Moves what is settled, either way, and forgets the later times that were taken for missed.
+void settle_again(Store& store, const std::string& schedule, Time settled);
 // Also settles its schedule up to that time.
 void save_firing(Store& store, const Firing& firing);
 

@@ -56,6 +56,23 @@ void add_list(const Field& field, Additions& additions) {
   if (!field.node.items(field.what).empty()) additions.lists.push_back(field.node);
 }
 
+struct Var {
+  yaml::Node by_default;
+  bool history = false;
+};
+
+constexpr Key<Var> kVarKeys[] = {
+    {"default", [](const Field& field, Var& var) { var.by_default = field.node; }},
+    {"history", [](const Field& field, Var& var) { var.history = field.boolean(); }},
+};
+
+Var read_var(const yaml::Entry& entry) {
+  if (!entry.value.is_map()) return {entry.value};
+  Var var;
+  read_keys(kVarKeys, entry.value, "var " + in_quotes(entry.name()), var);
+  return var;
+}
+
 // The first three are read before the rest, by DocumentLoader.
 constexpr Key<Document> kSuiteKeys[] = {
     {"version", [](const Field&, Document&) {}},
@@ -79,6 +96,7 @@ class DocumentLoader {
  public:
   explicit DocumentLoader(const PlanOptions& options) : options_(options) {
     document_.values.date = format_date(options.now);
+    document_.usual = {.now = options.now, .within = options.within};
   }
 
   Document load(const fs::path& file) {
@@ -133,12 +151,19 @@ class DocumentLoader {
     for (const yaml::Entry& entry : vars.entries("\"vars\"")) {
       check_plain_name(entry.key, "a var");
       vars_.add(entry);
+      const Var var = read_var(entry);
       const std::string what = "the default of var " + in_quotes(entry.name());
-      if (entry.value.is_null()) entry.key.reject(what + " is missing; write \"\" for an empty one");
-      const std::string by_default = expand(entry.value, document_.values.lookup()).text(what);
+      if (var.by_default.is_null()) entry.key.reject(what + " is missing; write \"\" for an empty one");
+      const std::string by_default = expand(var.by_default, document_.values.lookup()).text(what);
       count_bytes(by_default.size(), entry.value);
       const auto given = options_.vars.find(entry.name());
       document_.values.vars[entry.name()] = given == options_.vars.end() ? by_default : given->second;
+      if (given == options_.vars.end()) continue;
+      if (var.history) {
+        document_.usual.vars.insert(*given);
+      } else if (given->second != by_default) {
+        document_.unusual_vars.push_back(entry.name());
+      }
     }
   }
 

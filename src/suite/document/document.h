@@ -47,6 +47,8 @@ struct Additions {
 struct Document {
   fs::path file;  // absolute
   SuiteValues values;
+  PlanOptions usual;                      // what it was read with, but for the vars that keep a job out of the history
+  std::vector<std::string> unusual_vars;  // those of them whose value is not the default
   Definitions stacks{"stack", kSystemStack};
   Definitions targets{"target", kLocalTarget};
   Definitions tests{"test"};

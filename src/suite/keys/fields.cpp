@@ -8,22 +8,11 @@
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/size.h"
 #include "base/text.h"
 
 namespace shakedown::suite {
 namespace {
-
-std::optional<double> bytes_in(std::string_view unit) {
-  constexpr std::string_view kPrefixes = "kmgtp";
-  const std::string word = lower(trim(unit));
-  if (word == "b") return 1;
-  const size_t power = word.empty() ? std::string_view::npos : kPrefixes.find(word[0]);
-  if (power == std::string_view::npos) return std::nullopt;
-  const std::string rest = word.substr(1);
-  if (rest == "i" || rest == "ib") return std::pow(1024.0, power + 1);
-  if (rest.empty() || rest == "b") return std::pow(1000.0, power + 1);
-  return std::nullopt;
-}
 
 yaml::Node merged_keeping(const yaml::Node& base, const yaml::Node& over, bool keep_nulls) {
   if (!over.is_map()) return over;
@@ -100,13 +89,9 @@ Time Field::date() const {
 }
 
 int64_t Field::bytes() const {
-  constexpr double kMostSize = 1e18;
-  const std::string_view written = node.is_scalar() ? std::string_view(node.text()) : "";
-  const size_t unit_start = std::min(written.find_first_not_of("0123456789."), written.size());
-  const double size =
-      parse_double(written.substr(0, unit_start)).value_or(0) * bytes_in(written.substr(unit_start)).value_or(0);
-  if (size < 1 || size > kMostSize) must_be("a size with its unit, such as 512Mi or 64Gi");
-  return std::llround(size);
+  const auto size = node.is_scalar() ? parse_size(node.text()) : std::nullopt;
+  if (!size) must_be("a size with its unit, such as 512Mi or 64Gi");
+  return *size;
 }
 
 void Field::add_env(Env& env) const {

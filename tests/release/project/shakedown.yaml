@@ -1,5 +1,5 @@
 version: 1
-vars: {seconds: "0.5", cron: "0 0 30 1 *"}
+vars: {seconds: {default: "0.5", history: true}, cron: "0 0 30 1 *"}
 github: {select: train, labels: [nightly], owners: {perf-team: [writer]}}
 stacks:
   small: {pip: [--no-index, -f wheels, lib], imports: [lib]}

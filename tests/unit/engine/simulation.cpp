@@ -76,6 +76,7 @@ class SimulatedBackend final : public backend::Backend {
     for (int host = 0; host < resource.hosts; ++host) machines.push_back("m" + std::to_string(host));
     if (!resource.fate.log.empty()) write_file(launch.folder / protocol::log_name(0), resource.fate.log);
     watched.started = true;
+    write_file(launch.folder / protocol::kSpecName, "");
     watched.observer->on_started(machines);
   }
 

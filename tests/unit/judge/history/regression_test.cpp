@@ -55,6 +55,35 @@ TEST(RegressionCheck, CatchesACollapseAgainstAnyShortOrNoisyHistory) {
   }
 }
 
+// A history with outliers asks for a second rerun.
+MetricState state_after_reruns(const RegressionRule& rule, const MetricPast& past, double first, double again) {
+  const MetricState state = metric_state(rule, past, {first, again});
+  return state == MetricState::suspect ? metric_state(rule, past, {first, again, again}) : state;
+}
+
+TEST(RegressionCheck, ARerunThatIsStillSeveralTimesWorseConfirms) {
+  for (const size_t runs : {1, 2, 3, 4, 5, 8, 15, 60}) {
+    for (const double sigma : {0.005, 0.1, 0.45}) {
+      MetricPast past;
+      for (size_t run = 0; run < runs; ++run) past.values.push_back(std::exp(sigma * (run % 2 == 0 ? 1 : -1)));
+      const double baseline = judge_metric(kTime, past, std::vector{1.0}, 1).baseline;
+      for (const double first : {3.8, 7.0, 100.0, 1e6}) {
+        SCOPED_TRACE(::testing::Message() << runs << " runs, noise " << sigma << ", first " << first);
+        EXPECT_EQ(state_after_reruns(kTime, past, first * baseline, 3.8 * baseline), MetricState::regressed);
+        EXPECT_EQ(state_after_reruns(kRate, past, baseline / first, baseline / 3.8), MetricState::regressed);
+        EXPECT_EQ(metric_state(kTime, past, {first * baseline, baseline}), MetricState::steady);
+      }
+    }
+  }
+}
+
+TEST(RegressionCheck, EarlierOutliersDoNotExcuseARerunThatIsSeveralTimesWorse) {
+  MetricPast past = nights({{1, 16}});
+  for (const size_t run : {2, 7, 12}) past.values[run] = 4;
+  EXPECT_EQ(metric_state(kTime, past, {6, 3.8}), MetricState::suspect);
+  EXPECT_EQ(metric_state(kTime, past, {6, 3.8, 3.8}), MetricState::regressed);
+}
+
 TEST(RegressionCheck, IsNotBlindedByAnOutlierButAsksForOneMoreRun) {
   MetricPast past = nights({{1, 15}});
   past.values[6] = 1.4;

@@ -144,6 +144,42 @@ TEST_F(Scheduling, DoesNotRunATimeTwiceAfterARestartOrWhenTheClockIsSetBack) {
   EXPECT_EQ(store_.list_runs().size(), 1);
 }
 
+TEST_F(Scheduling, GoesOnAfterOneStartWithTheClockAhead) {
+  use("@hourly");
+  restart_after(0s);
+  loop_.run_for(62min);
+  restart_after(5h);
+  loop_.run_for(2min);
+  restart_after(-5h);
+  loop_.run_for(120min);
+  EXPECT_THAT(firings(), ElementsAre("01:00 ran", "02:00 ran", "03:00 ran", "06:00 ran"));
+  loop_.run_for(4h);
+  EXPECT_EQ(store_.list_runs().size(), 8);
+}
+
+TEST_F(Scheduling, NeitherMissesNorRepeatsATimeAfterOneStartWithTheClockBehind) {
+  use("@hourly");
+  restart_after(0s);
+  loop_.run_for(122min);
+  restart_after(-24h * 1000);
+  loop_.run_for(1min);
+  restart_after(24h * 1000);
+  loop_.run_for(60min);
+  EXPECT_THAT(firings(), ElementsAre("01:00 ran", "02:00 ran", "03:00 ran"));
+  EXPECT_EQ(store_.list_runs().size(), 3);
+}
+
+TEST_F(Scheduling, GoesOnWhenTheClockIsPutRightWhileItRuns) {
+  loop_.time += 24h * 1000;
+  use("@hourly");
+  restart_after(0s);
+  loop_.events.clear();
+  loop_.time -= 24h * 1000;
+  scheduler_->wake();
+  loop_.run_for(65min);
+  EXPECT_THAT(firings(), ElementsAre("01:00 ran"));
+}
+
 TEST_F(Scheduling, WaitsForARunThatEndedWhileTheServerWasDown) {
   use("@hourly");
   run_takes_ = 30min;
