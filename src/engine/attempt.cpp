@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iterator>
 #include <stdexcept>
 
 #include "engine/interrupt.h"
+#include "judge/doubts.h"
 #include "store/encoding.h"
 
 namespace shakedown::engine {
@@ -212,7 +214,7 @@ void Attempt::interrupt() {
 
 void Attempt::judge_when_idle() {
   if (std::exchange(reading_, true)) return;
-  const auto judge = [this, trouble = trouble_]() mutable {
+  const auto conclude = [this, trouble = trouble_]() mutable {
     JudgedAttempt judged;
     if (!trouble) trouble = files_.find_trouble(ending_->reported.empty());
     // Even then it is read if it can be: that records what it ran on, and masks its secrets.
@@ -225,12 +227,17 @@ void Attempt::judge_when_idle() {
                                .lock = launch_.job.work.stack.lock,
                                .image = launch_.image,
                                .git = git_}};
+    if (!trouble && !judged.failure) {
+      const Doubts missing = files_.doubt_missing_folders();
+      std::ranges::copy(missing, std::back_inserter(judged.doubts));
+      trouble = judge::judge_doubts(missing, launch_.job.checks);
+    }
     if (!trouble) return judged;
     judged.failure = trouble;
     trouble_in([&] { store::write_failure(launch_.folder, *trouble); });
     return judged;
   };
-  offload_result(loop_, judge, [this](JudgedAttempt judged) { events_.judged(std::move(judged)); });
+  offload_result(loop_, conclude, [this](JudgedAttempt judged) { events_.judged(std::move(judged)); });
 }
 
 void Attempt::report(Phase phase) {

@@ -115,10 +115,26 @@ std::optional<Failure> AttemptFiles::find_trouble(bool hosts_are_whole) const {
   return std::nullopt;
 }
 
+Doubts AttemptFiles::doubt_missing_folders() const {
+  // From elsewhere, a folder comes only if it has files.
+  if (!launch_.job.where.target.can().runs_here) return {};
+  Doubts doubts;
+  const auto expect = [&](const fs::path& folder, const std::string& name) {
+    if (std::error_code ignored; !fs::exists(folder, ignored))
+      doubts.push_back(doubt_at(DoubtKind::unread_file, name, 0, "this folder was deleted, with any evidence in it"));
+  };
+  expect(launch_.shared, "../shared");
+  for (int host = 0; host < launch_.job.where.total_hosts(); ++host)
+    expect(launch_.folder / protocol::output_name(host), protocol::output_name(host));
+  return doubts;
+}
+
 std::optional<Failure> AttemptFiles::find_impostor_of_a_host() const {
   for (int host = 0; host < launch_.job.where.total_hosts(); ++host) {
     for (const std::string& name : {protocol::log_name(host), protocol::result_name(host)}) {
       if (auto found = find_impostor(launch_.folder / name, fs::file_type::regular)) return found;
+      if (access((launch_.folder / name).c_str(), R_OK) != 0 && errno == EACCES)
+        return file_trouble((launch_.folder / name).native() + " can no longer be read");
     }
   }
   return std::nullopt;

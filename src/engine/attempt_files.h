@@ -26,6 +26,8 @@ class AttemptFiles {
   void open_logs();
   // `hosts_are_whole`: no host was lost, after which a back end may write its log anew.
   std::optional<Failure> find_trouble(bool hosts_are_whole) const;
+  // Of the folders that are the job's to fill, and so perhaps its own to remove: those that are gone at its end.
+  Doubts doubt_missing_folders() const;
   // False if a log or a result is something else now, such as a pipe, on which reading would wait for ever.
   bool can_be_read() const { return !find_impostor_of_a_host(); }
 

@@ -91,6 +91,15 @@ def test_a_doomed_job_is_stopped_and_a_cut_off_one_can_be_cancelled(project):
     assert not is_running(pid) and project.json("status")["state"] == "finished"
 
 
+@pytest.mark.parametrize("folder", ["OUTPUT", "SHARED"])
+def test_a_job_that_removes_its_own_folder_is_doubted(project, folder):
+    test = {"run": f'rm -r "$SHAKEDOWN_{folder}"'}
+    use(project, {"lax": test, "strict": test | {"strict": True}})
+    lax, strict = project.run(status=1).values()
+    assert (lax["verdict"], [doubt["kind"] for doubt in lax["doubts"]]) == ("passed", ["unread-file"])
+    assert strict["failure"]["cause"] == "doubt"
+
+
 def test_a_folder_that_cannot_be_made_fails_its_job_alone(project):
     use(project, {"b": {"run": f"touch {JOB}/../2"}, "a": {"run": "true"}})
     assert_only_a_failed(project, project.run("-j", 1, status=3))
