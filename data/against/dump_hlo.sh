@@ -7,3 +7,4 @@ mv "$SHAKEDOWN_HLO/.site/$$.tmp" "$SHAKEDOWN_HLO/.site/sitecustomize.py"
 export PYTHONPATH="$SHAKEDOWN_HLO/.site${PYTHONPATH:+:$PYTHONPATH}"
 export XLA_FLAGS="${XLA_FLAGS:+$XLA_FLAGS }--xla_dump_to=\"$SHAKEDOWN_HLO\" --xla_dump_hlo_as_text=true --xla_dump_large_constants=true"
 unset SHAKEDOWN_DUMP_HLO SHAKEDOWN_SITECUSTOMIZE
+eval "${SHAKEDOWN_WATCH:-}"

@@ -1,15 +1,19 @@
 #include "app/run.h"
 
+#include <algorithm>
 #include <map>
+#include <tuple>
 
 #include "app/compare.h"
 #include "app/plans.h"
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/git.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "base/work_tree.h"
 #include "engine/against/baseline.h"
+#include "engine/against/watch.h"
 #include "model/names.h"
 #include "suite/checkout.h"
 
@@ -50,6 +54,27 @@ void add_jobs_on_stack(const suite::Plan& plan, const std::string& stack, engine
     reject("--against stack={0}: every selected job runs on {0} already; select jobs on another stack", stack);
 }
 
+// What runs is the old job's own. Where it runs and how it is judged stay the current job's, so that the two are alike,
+// except where the old scripts could not pass with that.
+void take_old_workload(const JobSpec& old, JobSpec& job) {
+  const bool has_own_steps = old.work.run != job.work.run && !contains(old.work.run, "SHAKEDOWN_STEPS");
+  if (has_own_steps && old.checks.steps < job.checks.steps) job.checks.steps = old.checks.steps;
+  const auto what_runs = [](auto& spec) {
+    return std::tie(spec.work.stack, spec.work.env, spec.work.workdir, spec.work.setup, spec.work.run,
+                    spec.where.processes, spec.where.mpi);
+  };
+  what_runs(job) = what_runs(old);
+  for (const std::string& secret : old.work.secrets) {
+    if (get_env(secret) && std::ranges::count(job.work.secrets, secret) == 0) job.work.secrets.push_back(secret);
+  }
+  for (auto& [name, rule] : job.checks.metrics) {
+    const auto own = old.checks.metrics.find(name);
+    if (own != old.checks.metrics.end() && !own->second.pattern.empty()) rule.pattern = own->second.pattern;
+  }
+  std::ranges::copy(old.checks.allow, std::back_inserter(job.checks.allow));
+  if (job.checks.timeout && old.checks.timeout) job.checks.timeout = std::max(job.checks.timeout, old.checks.timeout);
+}
+
 void add_jobs_at_commit(const suite::Plan& plan, const std::optional<suite::Plan>& old_plan, const fs::path& source,
                         engine::Baseline& baseline) {
   std::map<std::string, size_t> old_jobs;
@@ -60,9 +85,7 @@ void add_jobs_at_commit(const suite::Plan& plan, const std::optional<suite::Plan
     if (plan.jobs()[index].pulled_in) continue;
     JobSpec job = plan.spec(index, mentions_in(plan));
     if (const auto same = old_jobs.find(canonical_name(job.name)); same != old_jobs.end()) {
-      const JobSpec old = old_plan->spec(same->second, mentions_in(*old_plan));
-      job.work.stack = old.work.stack;
-      job.work.env = old.work.env;
+      take_old_workload(old_plan->spec(same->second, mentions_in(*old_plan)), job);
     } else if (old_plan) {
       job = plan.spec_on_stack(index, mentions_in(plan), *old_plan, job.work.stack.name).value_or(job);
     }
@@ -86,7 +109,7 @@ void add_commit(const suite::Plan& plan, const NewRun& run, Time now, const fs::
   try {
     if (fs::exists(old_suite)) old_plan = load_with_declared_vars(old_suite.lexically_normal(), {.now = now}, run.vars);
   } catch (const InputError& error) {
-    reject("the suite at {} cannot be read, so its stacks and env are not known: {}", baseline.request.reference,
+    reject("the suite at {} cannot be read, so what its jobs ran is not known: {}", baseline.request.reference,
            replace_all(error.what(), tree.string() + '/', ""));
   }
   add_jobs_at_commit(plan, old_plan, source, baseline);
@@ -120,9 +143,11 @@ store::OwnedRun create_run_against(engine::Services& services, const suite::Plan
   // Dumping slows the first step, so these jobs stay out of the history.
   const bool of_a_pull_request = run.options.as<PullRequestRun>() != nullptr || suite::is_pull_request_workflow();
   run.purpose = of_a_pull_request ? Purpose::pull_request : Purpose::comparison;
-  run.adjust = [&baseline, earlier = std::move(run.adjust)](JobSpec& job) {
+  run.adjust = [&baseline, home = services.store().home(), earlier = std::move(run.adjust)](JobSpec& job) {
     if (earlier) earlier(job);
-    if (baseline.jobs.contains(job.name)) engine::turn_on_dumps(job);
+    if (!baseline.jobs.contains(job.name)) return;
+    engine::turn_on_dumps(job);
+    if (!baseline.commit.empty()) engine::watch_new_side(job, home);
   };
   store::OwnedRun owned = engine::create_run(services, plan, run);
   engine::work_tree_of(owned.record);  // moves the folder, before `staging` removes it
@@ -140,6 +165,26 @@ OpenRun start_run(Session& session, const suite::Plan& plan, NewRun run, const s
   // A pull request's old side is read back from the run's folder, and so has no credentials.
   const bool of_a_pull_request = owned.record.options.as<PullRequestRun>() != nullptr;
   return {std::move(owned), of_a_pull_request ? nullptr : baseline};
+}
+
+void require_comparison(const RunRecord& run, const AgainstRequest& request) {
+  const std::string reference = printable_line(request.reference);
+  if (run.options.against.empty())
+    reject("run {} was started without --against; leave out --resume to compare with {}", run.id, reference);
+  if (!fs::exists(engine::work_tree_of(run).parent_path()))
+    reject("what run {} compared with is gone; leave out --resume to compare with {}", run.id, reference);
+  const engine::Baseline baseline = engine::load_baseline(run);
+  const AgainstRequest& first = baseline.request;
+  if (request.reference.starts_with(kStackPrefix)
+          ? request.reference != first.reference
+          : find_revision(run.suite.parent_path(), request.reference).commit != baseline.commit) {
+    reject("run {} compares with {}, which is not what {} is now; leave out --against or --resume", run.id,
+           baseline.commit.empty() ? first.reference : baseline.commit.substr(0, 12), reference);
+  }
+  const ComparisonOptions& options = request.options;
+  if (request.repeats > first.repeats || (!options.modules.empty() && options.modules != first.options.modules) ||
+      (options.tolerance != kDefaultLossTolerance && options.tolerance != first.options.tolerance))
+    reject("run {} was started with other --repeats, --tolerance or --module; leave out those or --resume", run.id);
 }
 
 std::string preview_manifest(Session& session, const suite::Plan& plan, size_t index) {

@@ -12,6 +12,9 @@ namespace shakedown::app {
 OpenRun start_run(Session& session, const suite::Plan& plan, NewRun run,
                   const std::optional<AgainstRequest>& against = std::nullopt);
 
+// For a run that is resumed: rejects one that does not make this comparison, whose verdicts would pass for it.
+void require_comparison(const RunRecord& run, const AgainstRequest& request);
+
 // What the first attempt of a planned job would submit, with made-up ids. Needs no store and no network.
 std::string preview_manifest(Session& session, const suite::Plan& plan, size_t index);
 

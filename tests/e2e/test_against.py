@@ -112,7 +112,9 @@ def test_an_old_side_that_fails_or_runs_the_new_code_proves_nothing(repository):
     assert "HEAD did not pass" in repository.run("--against", "HEAD", status=3)["train"]["diff"]["reason"]
     assert 'type="undecided"' in repository.call("report", "--format", "junit", status=3).stdout
 
-    write_suite(repository, env=f"OPCODE_FILE: {repository.path / 'opcode'}")
+    # No text shows where this leads, but the program's metadata does.
+    write_suite(repository)
+    repository.write("train.sh", '    OPCODE_FILE=$(dirname "$TURNS")/opcode' + TRAIN)
     repository.git("add", "-A")
     repository.git("commit", "-qm", "as an editable install would")
     repository.write("opcode", "cosine")

@@ -118,7 +118,8 @@ def test_pairs_modules_and_hosts_whose_names_differ(project):
 
     write_modules(project, "c/host-0", train, module("jit_eval", "tanh"))
     assert diff(project, "a", "c", "different")["hlo"]["differences"][0]["module"] == "jit_eval"
-    diff(project, "a", "c", "same", "--module", "jit_tr*")
+    assert "HLO from 1 host, not 2" in diff(project, "a", "c", "unknown", "--module", "jit_tr*")["reason"]
+    diff(project, "a/worker-0", "c", "same", "--module", "jit_tr*")
     write_modules(project, "d/host-0", train)
     assert diff(project, "a", "d", "different")["hlo"]["reason"] == "only before has the program jit_eval"
 
@@ -155,7 +156,7 @@ def test_loss_speed_and_packages_from_another_launchers_folders(project):
     result = diff(project, "a", "b", "different")
     assert (result["loss"]["verdict"], result["speed"]["step_time"]["finding"]) == ("same", "worse")
     assert result["changed"] == [{"kind": "package", "name": "jax", "before": "0.7.2", "after": "0.10.2"}]
-    assert diff(project, "a/run-1", "b/run-1", "same")["speed"]["step_time"]["finding"] == "too few runs to say"
+    assert diff(project, "a/run-1", "b/run-1", "unknown")["speed"]["step_time"]["finding"] == "too few runs to say"
 
     project.write("parted.log", log([4, 3, 2.01, 1.2]))
     assert diff(project, "a/run-1/train.log", "parted.log", "different")["loss"]["first_step"] == 2
@@ -235,12 +236,12 @@ def test_the_loss_of_every_host_counts(project):
     write_host_logs(project, "a", [5, 4, 3], [4.5, 3.5, 2.5])
     write_host_logs(project, "parted", [5, 4, 3], [4.5, 3.4, 2.4])
     write_host_logs(project, "close", [5, 4, 3], [4.5, 3.50001, 2.5])
-    write_host_logs(project, "renumbered", [4.5, 3.5, 2.5], [5, 4, 3])
+    write_host_logs(project, "exchanged", [4.5, 3.5, 2.5], [5, 4, 3])
     write_host_logs(project, "cut", [5, 4, 3], [4.5])
     loss = diff(project, "a", "parted", "different")["loss"]
     assert (loss["first_step"], loss["reason"]) == (1, "the curves part at step 1 on host 1: 3.5 before, 3.4 after")
     diff(project, "a", "close", "equivalent")
-    diff(project, "a", "renumbered", "same")
+    diff(project, "a", "exchanged", "different")
     diff(project, "a", "cut", "different")
 
     write_host_logs(project, "global", [5, 4, 3], [5, 4, 3])

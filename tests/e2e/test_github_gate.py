@@ -278,7 +278,8 @@ def test_a_fork_runs_on_the_base_branchs_ssh_target_with_no_allowance(site, tmp_
 
 def test_a_fork_gets_no_secret_and_nobody_gets_the_servers_tokens(site, tmp_path):
     suite = "github: {against: true}\ntests: {check: {run: '%s', secrets: [HF_TOKEN]}}"
-    site.land({"shakedown.yaml": suite % "true"})
+    old_side = tmp_path / "variables-old"
+    site.land({"shakedown.yaml": suite % f"env >{old_side}"})
     private = {"HF_TOKEN": "the-suites-secret", "CLOUD_LOGIN": "the-operators-own"}
     server = site.serve("--allow-forks", "local", env=private | {"SHAKEDOWN_SLACK_WEBHOOK": f"{site.github.url}/chat"})
     seen = {}
@@ -286,7 +287,7 @@ def test_a_fork_gets_no_secret_and_nobody_gets_the_servers_tokens(site, tmp_path
         file = tmp_path / f"variables-{fork}"
         number, _, _ = site.propose("writer", {"shakedown.yaml": suite % f"env >>{file}"}, fork=fork)
         assert ("runs without its secrets" in site.wait_for_comment(number, "Before and after")) == fork
-        seen[fork] = file.read_text()
+        seen[fork] = file.read_text() + old_side.read_text()
         assert seen[fork].count("SHAKEDOWN_JOB=") == 2
         assert [value for value in (TOKEN, SECRET, "/chat", server.token) if value in seen[fork]] == []
     assert [(value in seen[True], value in seen[False]) for value in private.values()] == [(False, True)] * 2

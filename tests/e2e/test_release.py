@@ -9,6 +9,15 @@ from tour import AT_LEAST, Tour, losses
 
 FIRST = ROOT / "tests/release/0.1.0"
 PINNED = sorted(file.parent for file in ROOT.glob("tests/release/*/answers.yaml"))
+# A release's wrong answers, and what they must be now. These steps take twice as long, which was called `same`.
+CORRECTED = {
+    "0.1.0": [
+        "/diff 1 4/exit was 0 and is 3",
+        "/diff 1 4/json/verdict was 'same' and is 'unknown'",
+        "/diff 1 4/json/reason was None and is 'step_time changed by +100%, "
+        "and it takes 3 runs of each side to tell whether that is noise'",
+    ]
+}
 
 
 @pytest.fixture(autouse=True)
@@ -20,7 +29,7 @@ def private_cache(tmp_path, monkeypatch):
 def test_a_released_home_is_carried_on_and_every_flag_field_and_value_is_still_there(fixture, tmp_path):
     answers = Tour(fixture, tmp_path).take()
     lost = list(losses(read_yaml(fixture / "answers.yaml"), answers))
-    assert not lost, "\n".join(lost)
+    assert lost == CORRECTED.get(fixture.name, []), "\n".join(lost)
     # Whatever a recording says, it must have got this far.
     assert [job[:2] for job in answers["resumed run"].values()] == [["passed", tries] for tries in (1, 1, 2, 1)]
     assert answers["resumed comparison"] == {"train": ["passed", 1, "same"]}

@@ -60,12 +60,14 @@ std::vector<std::string> jobs_asked_for(const Selection& selection, const Common
 }
 
 app::OpenRun resume_or_begin(app::Session& session, const RunFlags& flags, const Common& common) {
+  const std::optional<AgainstRequest> against = flags.against->request();
   auto run = resume_suite(session, suite_file_of(flags.selection));
   if (!run) {
     warn("no run of this suite was cut off after it had begun, so a new one starts");
     return begin_run(session, flags, common);
   }
   app::require_of_run(run->record, variables_of(flags.selection), jobs_asked_for(flags.selection, common));
+  if (against) app::require_comparison(run->record, *against);
   if (run->record.ended)
     warn(fmt::format("run {} finished at {}; nothing is run again", run->record.id, format_time(*run->record.ended)));
   if (flags.jobs) run->record.options.most_jobs = flags.jobs;

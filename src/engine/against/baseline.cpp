@@ -38,7 +38,7 @@ void turn_on_dumps(JobSpec& job) {
   job.work.env["SHAKEDOWN_SITECUSTOMIZE"] = data_file("against/sitecustomize.py");
   // A program that comes out of the cache is not dumped.
   job.work.env["JAX_ENABLE_COMPILATION_CACHE"] = "false";
-  job.work.run.insert(0, R"(eval "$SHAKEDOWN_DUMP_HLO"; )");
+  job.work.run.insert(0, kDumpCommand);
 }
 
 bool has_dumps_on(const JobSpec& job) { return job.work.env.contains("SHAKEDOWN_DUMP_HLO"); }
@@ -73,6 +73,8 @@ std::optional<JobSpec> old_side_of(Services& services, const RunRecord& run, con
   }
   // The old side is there to be compared with, whatever is now expected of the new one.
   old.checks.expect.clear();
+  old.checks.strict = false;
+  old.checks.unsteady_dimensions = job.spec.checks.unsteady_dimensions;
   turn_on_dumps(old);
   return old;
 }

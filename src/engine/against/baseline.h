@@ -4,6 +4,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "base/files.h"
@@ -12,6 +13,9 @@
 #include "suite/plan.h"
 
 namespace shakedown::engine {
+
+// Goes before the `run` of a job whose dumps are on.
+inline constexpr std::string_view kDumpCommand = R"(eval "$SHAKEDOWN_DUMP_HLO"; )";
 
 struct Baseline {
   AgainstRequest request;

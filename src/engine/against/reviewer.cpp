@@ -1,12 +1,17 @@
 #include "engine/against/reviewer.h"
 
 #include <algorithm>
+#include <mutex>
 
 #include "base/error.h"
 #include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/work_tree.h"
+#include "engine/against/measured_run.h"
+#include "engine/against/redirect.h"
 #include "engine/against/sides.h"
+#include "engine/against/watch.h"
 #include "model/comparison/training.h"
 
 namespace shakedown::engine {
@@ -34,16 +39,42 @@ std::string copy_shared_folder(const JobRecord& old, const fs::path& copy) {
   return "";
 }
 
-// What a host records of its variables may be from before or after the dumps were turned on.
-bool comes_from_dumping(const Change& change) {
-  const auto plain = [](const std::optional<std::string>& path) {
-    const std::string text = path.value_or("");
-    const size_t ours = text.find("/hlo/.site");
-    return ours == std::string::npos ? text : text.substr(std::min(text.find(':', ours), text.size() - 1) + 1);
-  };
-  return change.name.starts_with("XLA_FLAGS --xla_dump_") ||
-         (change.name == "PYTHONPATH" && plain(change.before) == plain(change.after));
-}
+// Listing the trees blocks, and one listing serves all jobs of a run.
+class SharedTrees {
+ public:
+  SharedTrees(const Baseline& baseline, const RunRecord& run)
+      : current_(baseline.repository),
+        suite_folder_(run.suite.parent_path()),
+        old_(work_tree_of(run)),
+        home_(run.home) {}
+
+  // Null for two stacks. Off the loop.
+  const Trees* get() {
+    const std::scoped_lock lock(mutex_);
+    if (current_.empty()) return nullptr;
+    // The project may have moved since the run was cut off.
+    if (!fs::exists(current_)) current_ = trim(git_output(suite_folder_, {"rev-parse", "--show-toplevel"}));
+    return trees_ ? &*trees_ : &trees_.emplace(current_, old_, home_);
+  }
+
+  // One job at a time, since this writes to the old checkout.
+  JobSpec confined(JobSpec old) {
+    const Trees* trees = get();
+    if (trees == nullptr) return old;
+    const std::scoped_lock lock(mutex_);
+    redirect_to_old_tree(*trees, old);
+    watch_old_side(old, *trees);
+    return old;
+  }
+
+ private:
+  fs::path current_;
+  fs::path suite_folder_;
+  fs::path old_;
+  fs::path home_;
+  std::mutex mutex_;
+  std::optional<Trees> trees_;
+};
 
 // A log that starts in the middle does not show whether its steps count from 0 or from 1, but the old side's does.
 bool got_far_enough(const ResumeCheck& check, const JobSpec& job) {
@@ -54,18 +85,35 @@ bool got_far_enough(const ResumeCheck& check, const JobSpec& job) {
 // One job's comparison. It keeps itself alive through its callbacks.
 class JobComparison : public std::enable_shared_from_this<JobComparison> {
  public:
-  JobComparison(Run& run, JobRecord& job, JobSpec old, AgainstHooks hooks, Callback done)
-      : run_(run), job_(job), old_(std::move(old)), hooks_(std::move(hooks)), done_(std::move(done)) {
+  JobComparison(Run& run, JobRecord& job, std::shared_ptr<SharedTrees> trees, AgainstHooks hooks, Callback done)
+      : run_(run),
+        job_(job),
+        trees_(std::move(trees)),
+        hooks_(std::move(hooks)),
+        done_(std::move(done)),
+        repeats_(static_cast<size_t>(baseline().request.repeats)) {
     runs_[1].push_back(job);
     runs_[1][0].verdict = job.failure ? Verdict::failed : Verdict::passed;
   }
 
-  // The sides take turns, so that a machine's drift falls on both.
+  void start(JobSpec old) {
+    written_ = old.work;
+    offload_result(
+        loop(), [trees = trees_, old = std::move(old)] { return trees->confined(old); },
+        [self = shared_from_this()](JobSpec confined) {
+          self->old_ = std::move(confined);
+          self->run_next();
+        });
+  }
+
+ private:
+  // The sides take turns, so that a machine's drift falls on both. Each choice rests on the stored jobs alone, so after
+  // a kill the same ones are made again.
   void run_next() {
-    const bool all_passed = std::ranges::all_of(runs_[0], went_through) && std::ranges::all_of(runs_[1], went_through);
-    if (runs_[0].empty() || (all_passed && std::ssize(runs_[0]) < baseline().request.repeats)) {
+    if (has_added_runs_ && runs_[0].size() == repeats_ && needs_more_runs()) ++repeats_;
+    if (runs_[0].empty() || (all_passed() && runs_[0].size() < repeats_))
       return run_side(runs_[0].size() < runs_[1].size() ? 0 : 1);
-    }
+    if (has_added_runs_) return compare_all();
     if (!job_.spec.work.resume_steps || !went_through(runs_[0][0]) || !went_through(runs_[1][0])) return compare_all();
     // Checkpoints at a cluster are too large to fetch, and the old side's evidence has been collected by now.
     if (!shares_a_local_folder()) return resume({.shared_with = runs_[0][0].folder});
@@ -74,10 +122,21 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
         [self = shared_from_this()](const std::string& problem) { self->resume_from_copy(problem); });
   }
 
- private:
   Loop& loop() { return run_.services().loop; }
   const Baseline& baseline() const { return *hooks_.baseline; }
   fs::path copy_folder() const { return job_.folder / "old-shared"; }
+
+  bool all_passed() const {
+    return std::ranges::all_of(runs_[0], went_through) && std::ranges::all_of(runs_[1], went_through);
+  }
+
+  bool needs_more_runs() const {
+    if (!all_passed() || repeats_ >= kMostRunsForSpeed) return false;
+    judge::SideRuns metrics;
+    for (size_t side = 0; side < 2; ++side)
+      std::ranges::transform(runs_[side], std::back_inserter(metrics[side]), stored_metrics);
+    return judge::needs_more_runs(judge::compare_speed(metrics));
+  }
 
   bool shares_a_local_folder() {
     const fs::path folder = job_.shared_folder();
@@ -90,6 +149,9 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
                  .label = (side == 0 ? "before" : "after") + (number == 1 ? "" : fmt::format("-{}", number)),
                  .spec = side == 0 ? old_ : job_.spec,
                  .git = side == 0 && !baseline().commit.empty() ? GitState{baseline().commit} : job_.provenance.git};
+    // A repeat is only a sample: the first run has been held to these.
+    next.spec.checks.expect.clear();
+    next.spec.checks.strict = false;
     run_.run_side_job(std::move(next), [self = shared_from_this(), side](const JobRecord& finished) {
       self->runs_[side].push_back(finished);
       self->run_next();
@@ -120,28 +182,38 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
 
   void compare_all() {
     offload_result(
-        loop(), [self = shared_from_this(), tree = work_tree_of(run_.record())] { return self->compare_sides(tree); },
-        [self = shared_from_this()](const Comparison& comparison) { self->conclude(comparison); });
+        loop(), [self = shared_from_this()] { return self->compare_sides(); },
+        [self = shared_from_this()](const Comparison& comparison) { self->repeat_or_conclude(comparison); });
+  }
+
+  // More runs are worth their time only if they can still change the verdict.
+  void repeat_or_conclude(const Comparison& comparison) {
+    const bool is_open = comparison.verdict() != Sameness::different && comparison.obstacle.empty();
+    if (has_added_runs_ || !is_open || !needs_more_runs()) return conclude(comparison);
+    run_.listener().on_note(fmt::format("{} may have become slower, so both sides run again", job_.spec.name));
+    has_added_runs_ = true;
+    run_next();
   }
 
   // Off the loop, so it reads only this object's own copies.
-  Comparison compare_sides(const fs::path& tree) {
+  Comparison compare_sides() {
     remove_tree(runs_[1][0].folder / "old-shared");
     std::vector<std::string> warnings;
-    for (auto& side : runs_) {
-      if (side.size() == 1 || went_through(side.back())) continue;
+    std::array runs = runs_;
+    for (auto& side : runs) {
+      // A repeat that fails by its own fault is a finding.
+      if (side.size() == 1 || went_through(side.back()) || side.back().verdict == Verdict::failed) continue;
       warnings.push_back(fmt::format("a repeat did not pass, and is left out; see shakedown logs {}", side.back().id));
       side.pop_back();
     }
-    const bool on_stack = baseline().commit.empty();
-    const JobSpec& spec = runs_[1][0].spec;
+    const Trees* trees = trees_->get();
     std::array sides = {
-        side_of_jobs(on_stack ? "stack " + old_.work.stack.name : baseline().request.reference, runs_[0]),
-        side_of_jobs(spec.name, runs_[1])};
-    if (!on_stack) sides[0].copy_of = {baseline().repository, tree};
+        side_of_jobs(trees == nullptr ? "stack " + old_.work.stack.name : baseline().request.reference, runs[0]),
+        side_of_jobs(runs[1][0].spec.name, runs[1])};
+    sides[0].trees = trees;
     Comparison comparison = compare(sides, baseline().request.options);
     comparison.resume = resumed_ ? judge_resume() : resume_;
-    std::erase_if(comparison.changed, comes_from_dumping);
+    drop_own_changes(comparison.changed, written_);
     if (!comparison.hlo)
       warnings.emplace_back("neither side dumped HLO; the workload may not use XLA, or may clear its environment");
     std::ranges::move(warnings, std::back_inserter(comparison.warnings));
@@ -173,9 +245,13 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
 
   Run& run_;
   JobRecord& job_;
-  JobSpec old_;
+  std::shared_ptr<SharedTrees> trees_;
   AgainstHooks hooks_;
   Callback done_;
+  size_t repeats_;
+  bool has_added_runs_ = false;
+  Workload written_;  // the old side's, before its paths were turned
+  JobSpec old_;
   std::array<std::vector<JobRecord>, 2> runs_;
   std::optional<JobRecord> resumed_;
   std::optional<ResumeCheck> resume_;  // where no run could be made
@@ -184,12 +260,14 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
 }  // namespace
 
 Reviewer against_reviewer(AgainstHooks hooks) {
-  return [hooks = std::move(hooks)](Run& run, JobRecord& job, Callback done) mutable {
+  return [hooks = std::move(hooks), trees = std::shared_ptr<SharedTrees>()](Run& run, JobRecord& job,
+                                                                            Callback done) mutable {
     if (!hooks.baseline) hooks.baseline = std::make_shared<const Baseline>(load_baseline(run.record()));
+    if (!trees) trees = std::make_shared<SharedTrees>(*hooks.baseline, run.record());
     auto old = old_side_of(run.services(), run.record(), *hooks.baseline, job);
     // A job that failed after it had trained is compared too: what changed may be why.
     if (!old || (job.failure && (job.attempts.empty() || job.failure->blame() == Blame::stack))) return done();
-    std::make_shared<JobComparison>(run, job, std::move(*old), hooks, std::move(done))->run_next();
+    std::make_shared<JobComparison>(run, job, trees, hooks, std::move(done))->start(std::move(*old));
   };
 }
 

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "engine/metric_options.h"
+#include "engine/against/watch.h"
 #include "judge/changed/changed.h"
 #include "stack/python/listing.h"
 #include "store/encoding.h"
@@ -48,22 +48,6 @@ std::vector<Change> changes_of(const std::array<ComparedSide, 2>& sides, std::ve
   return judge::changes_between(*before, *after);
 }
 
-judge::RunMetrics measure(const SideRun& run, const evidence::MetricOptions& options,
-                          std::vector<evidence::HostLoss>* host_losses, std::vector<std::string>& warnings,
-                          std::string& obstacle) {
-  if (run.job) return metrics_of(*run.job, host_losses);
-  if (!fs::is_directory(run.path) && !evidence::programs::find_program_files(run.path, warnings).empty()) return {};
-  Measurements measured = evidence::measure_paths(std::array{run.path.string()}, options, host_losses);
-  for (const std::string& warning : with_doubts(measured.warnings, measured.doubts))
-    warnings.push_back(fmt::format("{}: {}", run.path.string(), warning));
-  // The curve no longer shows it if a restart replaced that point.
-  if (const auto& place = measured.non_finite_loss) {
-    obstacle = fmt::format("the loss of {} was not finite at {}:{}", run.path.string(), place->citation.file,
-                           place->citation.line);
-  }
-  return std::move(measured.metrics);
-}
-
 std::string obstacle_in(const ComparedSide& side) {
   const auto run = std::ranges::find_if(side.runs, [](const SideRun& each) {
     return each.job && each.job->verdict != Verdict::passed && each.job->verdict != Verdict::regressed;
@@ -76,10 +60,7 @@ std::string obstacle_in(const ComparedSide& side) {
                      job->id);
 }
 
-// An editable install, or a path in the command, can make the old side run the new code.
-std::string leak_into(const ComparedSide& side, const evidence::programs::Side& programs) {
-  if (!side.copy_of) return "";
-  const auto& [repository, tree] = *side.copy_of;
+std::set<std::string> sources_of(const evidence::programs::Side& programs) {
   std::set<std::string> files;
   for (const auto& host : programs.hosts) {
     for (const auto& program : host.programs) {
@@ -90,12 +71,20 @@ std::string leak_into(const ComparedSide& side, const evidence::programs::Side& 
       for (const auto& frame : program.module()->frames) files.insert(frame.file);
     }
   }
-  for (const std::string& file : files) {
-    if (!file.starts_with(repository.string() + '/')) continue;
-    const fs::path old = tree / fs::path(file).lexically_relative(repository);
-    if (!fs::is_regular_file(old) || read_file_if_exists(file) == read_file(old)) continue;
-    return fmt::format("{} ran the current {} and not its own; install the project through the stack (pip: [.])",
-                       side.label, file);
+  return files;
+}
+
+// Why the sides may have run the same code; empty if they did not.
+std::string leak_between(const std::array<ComparedSide, 2>& sides, const evidence::programs::Side& old_programs) {
+  if (sides[0].trees == nullptr) return "";
+  const std::set<std::string> cited = sources_of(old_programs);
+  for (size_t side = 0; side < 2; ++side) {
+    for (const SideRun& run : sides[side].runs) {
+      if (!run.job) continue;
+      const std::string leak =
+          side == 0 ? leak_into_old_side(*run.job, *sides[0].trees, cited) : leak_into_new_side(*run.job);
+      if (!leak.empty()) return fmt::format("{} {}", sides[side].label, leak);
+    }
   }
   return "";
 }
@@ -126,43 +115,34 @@ ComparedSide side_of_jobs(std::string label, const std::vector<JobRecord>& jobs)
   return side;
 }
 
-judge::RunMetrics metrics_of(const JobRecord& job, std::vector<evidence::HostLoss>* host_losses) {
-  judge::RunMetrics metrics;
-  bool is_thinned = false;
-  for (const MetricRecord& record : job.metrics) {
-    metrics.push_back(record.metric);
-    is_thinned |= record.metric.name.starts_with("loss") && record.metric.count > std::ssize(record.metric.points);
-  }
-  if ((!is_thinned && host_losses == nullptr) || !fs::exists(job.folder)) return metrics;
-  const evidence::MetricOptions options = metric_options(job.spec);
-  for (Metric& whole : evidence::measure_paths(std::array{job.folder.string()}, options, host_losses).metrics) {
-    const auto stored = std::ranges::find(metrics, whole.name, &Metric::name);
-    if (stored != metrics.end() && whole.count == stored->count) stored->points = std::move(whole.points);
-  }
-  return metrics;
-}
-
 Comparison compare(const std::array<ComparedSide, 2>& sides, const ComparisonOptions& options,
                    const evidence::MetricOptions& metrics) {
   std::vector<std::string> warnings;
   std::array<std::vector<evidence::programs::HostFiles>, 2> files;
   judge::SideRuns runs;
   judge::HostLosses host_losses;
+  judge::SideEvidence found;
   std::string flaw;
   for (size_t side = 0; side < 2; ++side) {
     const SideRun& first = sides[side].runs[0];
     if (fs::exists(first.path)) files[side] = evidence::programs::find_program_files(first.path, warnings);
     if (!fs::exists(first.path) || fs::exists(first.path / kProgramsRemoved))
       flaw = fmt::format("`gc` has removed files of {}, so its HLO cannot be compared", sides[side].label);
-    for (const SideRun& run : sides[side].runs)
-      runs[side].push_back(measure(run, metrics, &run == &first ? &host_losses[side] : nullptr, warnings, flaw));
+    for (const SideRun& run : sides[side].runs) {
+      MeasuredRun measured = measure_run(run, metrics, &run == &first ? &host_losses[side] : nullptr);
+      raise_stakes_of_unread_files(run, sides[1 - side].runs[0], measured.evidence.doubts);
+      runs[side].push_back(std::move(measured.metrics));
+      found[side].push_back(std::move(measured.evidence));
+      std::ranges::move(measured.warnings, std::back_inserter(warnings));
+      if (!measured.obstacle.empty()) flaw = measured.obstacle;
+    }
   }
   const judge::ProgramSides programs = evidence::programs::load_sides(files, warnings);
-  Comparison comparison = judge::compare_sides(programs, runs, host_losses, options);
+  Comparison comparison = judge::compare_sides(programs, runs, host_losses, found, options);
   comparison.labels = {sides[0].label, sides[1].label};
   comparison.changed = changes_of(sides, warnings);
   comparison.obstacle = obstacle_in(sides[1]).empty() ? obstacle_in(sides[0]) : obstacle_in(sides[1]);
-  if (comparison.obstacle.empty()) comparison.obstacle = leak_into(sides[0], programs[0]);
+  if (comparison.obstacle.empty()) comparison.obstacle = leak_between(sides, programs[0]);
   if (comparison.obstacle.empty()) comparison.obstacle = flaw;
   std::ranges::move(warnings, std::back_inserter(comparison.warnings));
   return comparison;

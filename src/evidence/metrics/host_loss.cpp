@@ -26,6 +26,7 @@ std::vector<HostLoss> host_losses_in(const Tracks& tracks) {
     for (const auto& [training, samples] : writer.losses) {
       HostLoss loss{info.host, printable_line(name), static_cast<int>(2 * source + info.exact),
                     tracks.trainings[source].size() - 1 - training};
+      loss.process = fmt::format("{}/{}/{}", name, info.rank.value_or(-1), info.label);
       for (const Sample& sample : samples) {
         // A non-finite loss is always the worst, and has a finding of its own.
         if (std::isfinite(sample.value) && !writer.cursor.withdrew(training, sample))

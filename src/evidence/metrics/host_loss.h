@@ -17,6 +17,7 @@ struct HostLoss {
   int precision = 0;
   size_t later_trainings = 0;  // files may hold more trainings than the logs, or fewer, but the last is the same
   std::vector<Point> points;   // a step repeats where several processes share a log without prefixes
+  std::string process;         // tells it from its peers, by its host, rank and prefix, or else by its file
 };
 
 struct Tracks;

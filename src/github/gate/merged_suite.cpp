@@ -89,7 +89,7 @@ class SuiteMerger {
     return job;
   }
 
-  // The old side runs the pull request's command, so it too must be confined.
+  // The old side may read what the pull request's jobs wrote, so it too must be confined.
   bool admit_old_side(JobSpec& job) const {
     if (!jobs_[index_of_.at(canonical_name(job.name))].compared) return false;
     confine(job);

@@ -39,12 +39,15 @@ std::string contents_of(const evidence::programs::Side& side, const std::vector<
 }  // namespace
 
 Comparison compare_sides(const ProgramSides& programs, const SideRuns& runs, const HostLosses& host_losses,
-                         const ComparisonOptions& options) {
+                         const SideEvidence& found, const ComparisonOptions& options) {
   Comparison comparison{.hlo = compare_programs(programs, options.modules),
                         .loss = compare_loss(runs, options.tolerance, host_losses),
                         .speed = compare_speed(runs),
                         .profile = compare_profiles(programs)};
-  if (comparison.hlo) comparison.warnings = comparison.hlo->warnings;
+  comparison.doubts =
+      doubts_between(found, runs, comparison.hlo ? comparison.hlo->host_counts : std::array<size_t, 2>());
+  for (const ComparedDoubt& each : comparison.doubts) comparison.warnings.push_back(each.doubt.text);
+  if (comparison.hlo) std::ranges::copy(comparison.hlo->warnings, std::back_inserter(comparison.warnings));
   for (size_t side = 0; side < 2; ++side) {
     comparison.contents[side] = contents_of(programs[side], runs[side]);
     bool has_profile = false;

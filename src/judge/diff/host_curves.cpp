@@ -92,6 +92,46 @@ LossPair widest_pair(StepLosses before, StepLosses after) {
   return std::ranges::max(pairs, {}, gap_of);
 }
 
+std::set<int> hosts_among(const std::vector<const HostLoss*>& losses) {
+  std::set<int> hosts;
+  for (const HostLoss* loss : losses) {
+    if (loss->host) hosts.insert(*loss->host);
+  }
+  return hosts;
+}
+
+LossPair widest_pair_by_name(const StepLosses& before, const StepLosses& after, LossPair widest) {
+  std::map<std::string_view, std::array<StepLosses, 2>> by_name;
+  for (const LoggedLoss& one : before) by_name[one.from->process][0].push_back(one);
+  for (const LoggedLoss& one : after) by_name[one.from->process][1].push_back(one);
+  for (auto& [name, sides] : by_name) {
+    if (name.empty() || sides[0].empty() || sides[1].empty()) continue;
+    const LossPair pair = widest_pair(std::move(sides[0]), std::move(sides[1]));
+    if (gap_of(pair) > gap_of(widest)) widest = pair;
+  }
+  return widest;
+}
+
+// A process with no name, or one that skips steps, shows only in how many losses each step has. Before may simply have
+// had fewer processes, so it is held to its own fullest step.
+std::string lack_of_losses(const std::array<std::map<int64_t, StepLosses>, 2>& steps) {
+  size_t fullest = 0;
+  for (const auto& [step, losses] : steps[0]) fullest = std::max(fullest, losses.size());
+  size_t shared = 0;
+  std::array<size_t, 2> short_steps = {0, 0};
+  for (const auto& [step, after] : steps[1]) {
+    const auto before = steps[0].find(step);
+    if (before == steps[0].end()) continue;
+    ++shared;
+    short_steps[0] += before->second.size() < std::min(fullest, after.size());
+    short_steps[1] += after.size() < before->second.size();
+  }
+  const size_t side = short_steps[1] >= short_steps[0] ? 1 : 0;
+  if (2 * short_steps[side] <= shared) return "";
+  return fmt::format("{} lacks the loss of a host or a rank at {} of {} steps", side == 0 ? "before" : "after",
+                     short_steps[side], shared);
+}
+
 // The host that stopped first, and its last step, among those that were there from the start.
 std::optional<std::pair<int, int64_t>> first_host_to_stop(const std::vector<const HostLoss*>& losses, int64_t start) {
   std::map<int, int64_t> ends;
@@ -108,11 +148,14 @@ std::optional<std::pair<int, int64_t>> first_host_to_stop(const std::vector<cons
 
 HostCurves curves_of_training(const std::array<std::vector<const HostLoss*>, 2>& losses) {
   const std::array steps = {losses_by_step(losses[0]), losses_by_step(losses[1])};
+  // Another launcher may count its hosts from 1, or name them after their machines.
+  const bool names_agree = hosts_among(losses[0]) == hosts_among(losses[1]);
   HostCurves result;
   for (const auto& [step, after] : steps[1]) {
     const auto before = steps[0].find(step);
     if (before == steps[0].end()) continue;
-    const LossPair pair = widest_pair(before->second, after);
+    LossPair pair = widest_pair(before->second, after);
+    if (names_agree && after.size() > 1) pair = widest_pair_by_name(before->second, after, pair);
     for (size_t side = 0; side < 2; ++side) result.curves[side].push_back({step, pair[side].value});
     result.hosts.push_back(pair[1].from->name);
   }
@@ -121,8 +164,10 @@ HostCurves curves_of_training(const std::array<std::vector<const HostLoss*>, 2>&
   const auto new_stop = first_host_to_stop(losses[1], steps[1].begin()->first);
   const int64_t due = std::min(result.curves[1].back().step, old_stop ? old_stop->second : INT64_MAX);
   if (new_stop && new_stop->second < due) {
-    result.cut_short = fmt::format("host {} of after stops at step {}, while others go on to {}", new_stop->first,
-                                   new_stop->second, steps[1].rbegin()->first);
+    result.lack = fmt::format("host {} of after stops at step {}, while others go on to {}", new_stop->first,
+                              new_stop->second, steps[1].rbegin()->first);
+  } else {
+    result.lack = lack_of_losses(steps);
   }
   return result;
 }
@@ -133,6 +178,27 @@ double relative_gap(double before, double after) {
   if (before == after || (std::isnan(before) && std::isnan(after))) return 0;
   if (!std::isfinite(before) || !std::isfinite(after)) return INFINITY;
   return std::abs(after - before) / std::max(std::abs(before), std::abs(after));
+}
+
+Curve in_any_order(Curve curve, const std::vector<HostLoss>& losses) {
+  std::set<std::pair<size_t, int>> shared_places;
+  for (const HostLoss& loss : losses) {
+    if (std::ranges::adjacent_find(loss.points, {}, &Point::step) != loss.points.end())
+      shared_places.emplace(loss.later_trainings, loss.precision);
+  }
+  for (const auto& place : shared_places) {
+    std::map<int64_t, std::set<double>> steps;
+    for (const HostLoss& loss : losses) {
+      if (std::pair(loss.later_trainings, loss.precision) != place) continue;
+      for (const auto& [step, value] : loss.points) steps[step].insert(value);
+    }
+    for (Point& point : curve) {
+      const auto logged = steps.find(point.step);
+      if (logged != steps.end() && std::isfinite(point.value) && logged->second.contains(point.value))
+        point.value = *logged->second.rbegin();
+    }
+  }
+  return curve;
 }
 
 std::vector<HostCurves> widest_host_curves(const HostLosses& sides) {

@@ -52,6 +52,13 @@ std::string doubt_about(const LossComparison& loss) {
     return fmt::format("the curves agree, but before starts at step {} and after at {}", before.front().step,
                        after.front().step);
   }
+  // A log that goes by the clock has a few points more or fewer.
+  constexpr double kLeastShare = 0.95;
+  if (static_cast<double>(after.size()) < kLeastShare * static_cast<double>(before.size()) ||
+      2 * loss.steps_compared < std::max(before.size(), after.size())) {
+    return fmt::format("the curves agree, but only at {}: before has {}, and after {}",
+                       count_of(loss.steps_compared, "step"), count_of(before.size(), "point"), after.size());
+  }
   return "";
 }
 
@@ -91,8 +98,13 @@ void conclude_on_parting(LossComparison& loss, double between_reruns, std::strin
                             at(loss.curves[1]));
 }
 
-LossComparison compare_curves(const SideRuns& runs, const std::string& name, double tolerance) {
-  LossComparison loss = measure_gap(curve_named(runs[0][0], name), curve_named(runs[1][0], name), tolerance);
+LossComparison compare_curves(const SideRuns& runs, const HostLosses& hosts, const std::string& name,
+                              double tolerance) {
+  const auto curve = [&](size_t side) {
+    const Curve logged = curve_named(runs[side][0], name);
+    return is_row(name) ? logged : in_any_order(logged, hosts[side]);
+  };
+  LossComparison loss = measure_gap(curve(0), curve(1), tolerance);
   loss.metric = name;
   if (loss.first_step) {
     conclude_on_parting(loss, gap_between_reruns(runs, name), "");
@@ -108,7 +120,7 @@ LossComparison compare_host_curves(const HostCurves& hosts, double tolerance, do
     const size_t at = std::ranges::find(loss.curves[1], *loss.first_step, &Point::step) - loss.curves[1].begin();
     conclude_on_parting(loss, between_reruns, " on " + hosts.hosts[at]);
   } else {
-    conclude_on_agreement(loss, hosts.cut_short.empty() ? "" : "the curves agree, but " + hosts.cut_short);
+    conclude_on_agreement(loss, hosts.lack.empty() ? "" : "the curves agree, but " + hosts.lack);
   }
   return loss;
 }
@@ -131,7 +143,7 @@ std::optional<LossComparison> compare_loss(const SideRuns& runs, double toleranc
   std::optional<LossComparison> worst;
   double between_reruns = 0;
   for (const std::string& name : names) {
-    LossComparison loss = compare_curves(runs, name, tolerance);
+    LossComparison loss = compare_curves(runs, hosts, name, tolerance);
     if (!worst || loss.verdict > worst->verdict) worst = std::move(loss);
     between_reruns = std::max(between_reruns, gap_between_reruns(runs, name));
   }

@@ -24,7 +24,10 @@ Curve curve_named(const RunMetrics& metrics, std::string_view name);
 // Of each side's first run; of several trainings and hosts, the worst. Nothing if neither side has a loss.
 std::optional<LossComparison> compare_loss(const SideRuns& runs, double tolerance, const HostLosses& hosts = {});
 
+// The steps' own metrics first, then the results that stand out, then the others.
 std::vector<SpeedChange> compare_speed(const SideRuns& runs);
+// Whether something may have become slower, and another run of each side would help to tell.
+bool needs_more_runs(const std::vector<SpeedChange>& speed);
 
 // `failure` is why the resumed run did not pass, if it did not.
 ResumeCheck check_resume(const RunMetrics& saved, const RunMetrics& resumed, const std::string& failure);

@@ -11,12 +11,20 @@
 #include "model/comparison/profiles.h"
 #include "model/comparison/programs.h"
 #include "model/comparison/training.h"
+#include "model/doubt.h"
 
 namespace shakedown {
 
 struct ComparisonOptions {
   double tolerance = kDefaultLossTolerance;
   std::vector<std::string> modules;  // globs; none selects the programs that matter
+};
+
+// A doubt of one side's own, or evidence that one side has and the other lacks.
+struct ComparedDoubt {
+  Doubt doubt;
+  size_t side = 0;
+  bool bears = false;  // it may hide a difference
 };
 
 struct Comparison {
@@ -30,9 +38,11 @@ struct Comparison {
   std::optional<ProfileComparison> profile;
   std::optional<ResumeCheck> resume;
   std::vector<Change> changed;
-  std::vector<std::string> warnings;
+  std::vector<ComparedDoubt> doubts;
+  std::vector<std::string> warnings;  // the doubts' texts too
 
-  // The worst of HLO, loss and resume. Speed counts only where it is clearly worse; profiles only explain.
+  // The worst of HLO, loss and resume, and no better than unknown with a doubt that bears on it. Speed counts where it
+  // is clearly worse or undecided; profiles only explain.
   Sameness verdict() const;
   // The obstacle, or else why it is unknown; otherwise empty.
   std::string reason() const;

@@ -90,6 +90,7 @@ Json speed_json(const std::vector<SpeedChange>& speed) {
                             : Json();
     entry["runs"] = by_side(change.runs);
     entry["finding"] = name_of(change.finding);
+    entry["undecided"] = change.undecided;
   }
   return json;
 }
@@ -151,6 +152,17 @@ Json resume_json(const ResumeCheck& resume) {
           {"last_step", step(resume.resumed, true)}};
 }
 
+Json doubts_json(const std::vector<ComparedDoubt>& doubts) {
+  Json json = Json::array();
+  for (const auto& [doubt, side, bears] : doubts) {
+    Json entry = doubt;
+    entry["side"] = side == 0 ? "before" : "after";
+    entry["bears"] = bears;
+    json.push_back(std::move(entry));
+  }
+  return json;
+}
+
 }  // namespace
 
 Json comparison_json(const Comparison& comparison) {
@@ -164,6 +176,7 @@ Json comparison_json(const Comparison& comparison) {
           {"profile", comparison.profile ? profile_json(*comparison.profile) : Json()},
           {"resume", comparison.resume ? resume_json(*comparison.resume) : Json()},
           {"changed", comparison.changed},
+          {"doubts", doubts_json(comparison.doubts)},
           {"warnings", comparison.warnings}};
 }
 

@@ -13,6 +13,7 @@ namespace shakedown {
 
 inline constexpr double kDefaultLossTolerance = 1e-4;
 inline constexpr size_t kLeastRunsForSpeed = 3;
+inline constexpr size_t kMostRunsForSpeed = 8;  // up to which `run --against` adds runs by itself
 
 using Curve = std::vector<Point>;
 
@@ -28,7 +29,7 @@ struct LossComparison {
 };
 
 struct SpeedChange {
-  enum class Finding { too_few_runs, no_change, better, worse };
+  enum class Finding { too_few_runs, no_change, better, worse, too_wide };
 
   std::string metric;
   std::array<double, 2> values = {0, 0};  // the geometric means of the runs
@@ -36,12 +37,15 @@ struct SpeedChange {
   double change = 0;                              // relative
   std::optional<std::array<double, 2>> interval;  // of the change, at 99%
   Finding finding = Finding::too_few_runs;
+  bool counts = false;     // for the verdict; others are only shown
+  bool undecided = false;  // it may be far worse, and the runs do not say
+  bool unsettled = false;  // it may be worse, and more runs would tell
 };
 constexpr auto words_of(SpeedChange::Finding) {
-  return enum_words("too few runs to say", "no clear change", "better", "worse");
+  return enum_words("too few runs to say", "no clear change", "better", "worse", "too wide to decide");
 }
 
-// Different if the steps became clearly slower, and unknown if there are too few runs to say.
+// Different if the steps became clearly slower, and unknown if the runs are too few or too far apart to say.
 Sameness verdict_on(const std::vector<SpeedChange>& speed);
 
 struct ResumeCheck {

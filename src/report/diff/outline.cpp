@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "base/text.h"
 #include "report/run/wording.h"
@@ -138,16 +139,19 @@ Section resume_section(const ResumeCheck& resume) {
           .chart = chart_of("loss across the checkpoint", {&resume.saved, &resume.resumed}, {"old code", "new code"})};
 }
 
-Section speed_section(const std::vector<SpeedChange>& speed) {
+Section speed_section(const std::vector<SpeedChange>& speed, Limits limits) {
   const auto [before, after] = speed[0].runs;
   Section section{"Speed", std::nullopt, fmt::format("{} before and {} after", count_of(before, "run"), after)};
-  if (verdict_on(speed) == Sameness::different) section.verdict = Sameness::different;
+  if (verdict_on(speed) == Sameness::different || std::ranges::any_of(speed, &SpeedChange::undecided))
+    section.verdict = verdict_on(speed);
   const bool has_intervals = std::ranges::any_of(speed, [](const auto& change) { return change.interval.has_value(); });
   if (!has_intervals)
     section.summary += fmt::format(": too few runs to say ({} of each are needed)", kLeastRunsForSpeed);
   Grid grid{{"metric", "before", "after", "change"}, 1, 4};
   if (has_intervals) grid.heads.insert(grid.heads.end(), {"99% interval", ""});
-  for (const SpeedChange& change : speed) {
+  const size_t shown = std::min(speed.size(), 2 * limits.rows);
+  if (shown < speed.size()) section.notes.push_back(fmt::format("{} more are in the JSON", speed.size() - shown));
+  for (const SpeedChange& change : std::span(speed).first(shown)) {
     grid.rows.push_back({change.metric, metric_text(change.metric, change.values[0]),
                          metric_text(change.metric, change.values[1]), percent(change.change)});
     if (!has_intervals) continue;
@@ -230,7 +234,7 @@ std::vector<Section> outline_of(const Comparison& comparison, Limits limits) {
   if (comparison.hlo) sections.push_back(hlo_section(*comparison.hlo, limits));
   if (comparison.loss) sections.push_back(loss_section(*comparison.loss));
   if (comparison.resume) sections.push_back(resume_section(*comparison.resume));
-  if (!comparison.speed.empty()) sections.push_back(speed_section(comparison.speed));
+  if (!comparison.speed.empty()) sections.push_back(speed_section(comparison.speed, limits));
   if (comparison.profile) sections.push_back(profile_section(*comparison.profile, limits));
   if (!comparison.changed.empty()) sections.push_back(changed_section(comparison.changed, limits));
   return sections;

@@ -2,8 +2,10 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <random>
+#include <string>
 
 namespace shakedown::judge {
 namespace {
@@ -84,6 +86,53 @@ TEST(CompareSpeed, RarelyCallsNoiseASlowdown) {
   int alarms = 0;
   for (int i = 0; i < 1000; ++i) alarms += verdict_on(compare_speed({runs(), runs()})) == Sameness::different;
   EXPECT_LE(alarms, 10);
+}
+
+// Adds runs as `run --against` does, and returns how often the speed keeps the sides from being the same.
+template <typename MakeRun>
+int findings_in(int comparisons, MakeRun make_run) {
+  int findings = 0;
+  for (int i = 0; i < comparisons; ++i) {
+    SideRuns runs;
+    std::vector<SpeedChange> speed;
+    while (runs[0].empty() || (runs[0].size() < kMostRunsForSpeed && needs_more_runs(speed))) {
+      for (size_t side = 0; side < 2; ++side) runs[side].push_back(make_run(side));
+      speed = compare_speed(runs);
+    }
+    findings += verdict_on(speed) == Sameness::different || std::ranges::any_of(speed, &SpeedChange::undecided);
+  }
+  return findings;
+}
+
+TEST(CompareSpeed, AddedRunsTellABusyMachineFromASlowdown) {
+  std::mt19937 engine(1);
+  std::lognormal_distribution<double> of_a_run(0, 0.3);
+  std::lognormal_distribution<double> of_a_step(0, 0.05);
+  const auto findings = [&](double slowdown) {
+    return findings_in(1000, [&](size_t side) {
+      Metric metric{.name = "step_time", .value = of_a_run(engine) * (side == 0 ? 1 : slowdown)};
+      for (int step = 0; step < 10; ++step) metric.points.push_back({step, metric.value * of_a_step(engine)});
+      return RunMetrics{metric};
+    });
+  };
+  EXPECT_LE(findings(1), 10);
+  EXPECT_GE(findings(5), 995);
+}
+
+TEST(CompareSpeed, FindsOneSlowRowAmongManyNoisyOnes) {
+  std::mt19937 engine(1);
+  std::lognormal_distribution<double> noise(0, 0.3);
+  const auto findings = [&](double slowdown) {
+    return findings_in(100, [&](size_t side) {
+      RunMetrics rows;
+      for (int row = 0; row < 30; ++row)
+        rows.push_back(
+            {"latency[op=" + std::to_string(row) + "]", noise(engine) * (side == 1 && row == 7 ? slowdown : 1)});
+      return rows;
+    });
+  };
+  EXPECT_LE(findings(1), 2);
+  EXPECT_EQ(findings(10), 100);
 }
 
 TEST(CheckResume, WantsTheNextStepAndALossThatCarriesOn) {

@@ -1,0 +1,101 @@
+#include "engine/against/measured_run.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "engine/metric_options.h"
+#include "judge/diff/programs.h"
+#include "model/metric_kinds.h"
+
+namespace shakedown::engine {
+namespace {
+
+// Stakes are not stored, so they are those of the same doubt in a second reading. Without one, the worst is assumed.
+void restore_stakes(Doubt& stored, const Doubts& read_again) {
+  const auto twin = std::ranges::find_if(read_again, [&](const Doubt& other) {
+    return other.kind == stored.kind && other.line == stored.line &&
+           fs::path(other.file).filename() == fs::path(stored.file).filename();
+  });
+  if (twin != read_again.end()) {
+    stored.stakes = twin->stakes;
+  } else if (stored.kind == DoubtKind::unread_line || stored.kind == DoubtKind::unread_value ||
+             stored.kind == DoubtKind::short_rank) {
+    stored.stakes.anything = true;
+  }
+}
+
+MeasuredRun measure_job(const JobRecord& job, std::vector<evidence::HostLoss>* host_losses) {
+  MeasuredRun run{stored_metrics(job),
+                  {fmt::format("job {}", job.id), job.coverage, job.doubts, job.spec.checks.allow}};
+  const auto is_thinned_loss = [](const Metric& metric) {
+    return metric_kind(metric.name) == "loss" && metric.count > std::ssize(metric.points);
+  };
+  Measurements whole;
+  if ((host_losses != nullptr || !job.doubts.empty() || std::ranges::any_of(run.metrics, is_thinned_loss)) &&
+      fs::exists(job.folder)) {
+    evidence::MetricOptions options = metric_options(job.spec);
+    options.follows_an_attempt = job.attempts.size() > 1;
+    whole = evidence::measure_paths(std::array{job.folder.string()}, options, host_losses, job.spec.checks.collect);
+  }
+  for (Metric& metric : whole.metrics) {
+    const auto stored = std::ranges::find(run.metrics, metric.name, &Metric::name);
+    if (stored != run.metrics.end() && is_thinned_loss(*stored) && metric.count == stored->count)
+      stored->points = std::move(metric.points);
+  }
+  for (Doubt& doubt : run.evidence.doubts) restore_stakes(doubt, whole.doubts);
+  // An earlier release stored neither.
+  if (job.coverage.ranks == 0 && job.doubts.empty() && !job.metrics.empty() && whole.coverage.ranks > 0) {
+    run.evidence.coverage = whole.coverage;
+    run.evidence.doubts = std::move(whole.doubts);
+  }
+  return run;
+}
+
+fs::path place_of(const SideRun& run, const Doubt& doubt) {
+  if (run.job && !run.job->attempts.empty())
+    return run.job->attempt_folder(run.job->attempts.back().number) / doubt.file;
+  return run.path / doubt.file;
+}
+
+}  // namespace
+
+MeasuredRun measure_run(const SideRun& run, const evidence::MetricOptions& options,
+                        std::vector<evidence::HostLoss>* host_losses) {
+  if (run.job) return measure_job(*run.job, host_losses);
+  const std::string name = run.path.string();
+  MeasuredRun result{.evidence = {name}};
+  if (!fs::is_directory(run.path) && !evidence::programs::find_program_files(run.path, result.warnings).empty())
+    return result;
+  Measurements measured = evidence::measure_paths(std::array{name}, options, host_losses);
+  for (const std::string& warning : measured.warnings) result.warnings.push_back(fmt::format("{}: {}", name, warning));
+  // The curve no longer shows it if a restart replaced that point.
+  if (const auto& place = measured.non_finite_loss) {
+    result.obstacle =
+        fmt::format("the loss of {} was not finite at {}:{}", name, place->citation.file, place->citation.line);
+  }
+  result.metrics = std::move(measured.metrics);
+  result.evidence = {name, measured.coverage, std::move(measured.doubts)};
+  return result;
+}
+
+void raise_stakes_of_unread_files(const SideRun& run, const SideRun& other, Doubts& doubts) {
+  for (Doubt& doubt : doubts) {
+    if (doubt.kind != DoubtKind::unread_file || doubt.stakes.anything || judge::is_about_an_empty_file(doubt)) continue;
+    const std::array files = {place_of(run, doubt), place_of(other, doubt)};
+    std::error_code error;
+    doubt.stakes.anything = !fs::is_regular_file(files[0], error) || !fs::is_regular_file(files[1], error) ||
+                            MappedFile(files[0]).bytes() != MappedFile(files[1]).bytes();
+  }
+}
+
+judge::RunMetrics stored_metrics(const JobRecord& job) {
+  judge::RunMetrics metrics(job.metrics.size());
+  std::ranges::transform(job.metrics, metrics.begin(), &MetricRecord::metric);
+  return metrics;
+}
+
+judge::RunMetrics metrics_of(const JobRecord& job) { return measure_job(job, nullptr).metrics; }
+
+}  // namespace shakedown::engine
