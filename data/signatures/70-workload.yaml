@@ -10,20 +10,40 @@
          'loss":nan', 'loss":inf', 'loss":-inf', 'loss": -inf', 'loss":"nan', 'loss":"inf', 'loss": "inf',
          'loss": "nan', loss=Array(nan, 'loss: tensor(nan', loss=tensor(nan, "'loss': 0.0, 'grad_norm': nan"]
   pattern: '(?i)(?:^|[^\w]|\b(?:train|training|lm|total|reduced_train|avg|mean|step)_)loss[''"]?\s*[:= ]\s*[''"]?(?:tensor\(|Array\()?-?(?:nan|inf(?:inity)?)\b|''loss'': 0.0, ''grad_norm'': nan'
-  unless: '(?i)(?:best|min|lowest|val|validation|eval)[ /]loss'
+  # Another loss than the training's, one that starts at infinity, or a condition.
+  ignoring: '(?i)(?:best|min|minimum|lowest|val|validation|eval|prev|previous|prior)[ /.-]loss|\b(?:last|old|init|initial|starting|reference|baseline|max|target)[ /.-]loss\W+(?:tensor\(|Array\()?inf|(?:\b|_)(?:if|when|whenever|unless|whether|until):? (?:the |a )?loss'
   example: 'completed step: 88, seconds: 1.902, TFLOP/s/device: 208.114, loss: nan'
 
 - id: stopped-on-nan
   cause: non-finite-loss
   lasting: true
   quiet: true
-  text: [Aborting training due to, Detected undefined loss, found NaN in local, found Inf in local, Loss is nan,
-         Loss is inf, NaN loss during training, Model diverged with loss, loss scale already at minimum,
-         Minimum loss scale reached, Loss is not finite, Loss became, NaN loss detected, NaN detected in loss,
+  text: [Aborting training due to, Detected undefined loss, found NaN in local, found Inf in local,
+         NaN loss during training, Model diverged with loss, loss scale already at minimum,
+         Minimum loss scale reached, NaN loss detected, NaN detected in loss,
          Tensor had NaN values, Tensor had Inf values, 'non-finite loss, ending training',
          'Invalid loss, terminating training', Unexpected result nan, Unexpected result inf]
-  pattern: '(?i)\b(?:nan|inf|infinite)\b|undefined loss|minimum|not finite|non-finite loss|Invalid loss'
+  pattern: '(?i)\b(?:nan|inf|infinite)\b|undefined loss|minimum|non-finite loss|Invalid loss'
+  ignoring: '(?i)\b(?:no|if|when|unless|whether) (?:a )?NaN'
   example: Aborting training due to Inf loss.
+
+# A report, as opposed to prose: it names a step, says what follows, or is a clause of its own.
+- id: loss-reported-as-nan
+  cause: non-finite-loss
+  lasting: true
+  quiet: true
+  text: [Loss is nan, Loss is inf, Loss is not finite, Loss became]
+  pattern: '(?i)(?:(?:^|[^\w\s]|\d|\b(?:error|warning|fatal|critical)\b)\s*(?:(?:the|train|training|total|lm)[ _])*|\b(?:step|iter\w*|epoch|batch)\W{0,3}\d.*)loss (?:is|became) (?:nan|inf(?:init[ey])?|not finite|non-finite)\b(?:\s*(?:$|[^\w\s?])| (?:or|at|in|on|for|after|during|and|with)\b)|loss (?:is|became) (?:nan|inf(?:init[ey])?|not finite|non-finite)\b.*(?:\b(?:step|iter\w*|epoch|batch)\W{0,3}\d|\b(?:stopping|aborting|exiting|terminating)\b)'
+  ignoring: '(?i)(?:\b|_)(?:if|when|whenever|unless|whether|until|why|in case)\b[^.,;]{0,30}loss (?:is|became)|loss (?:is|became) \w+(?: or \w+)?,? (?:if|when|whenever|unless|only)\b|\b(?:prev|previous|best) loss|^\W*(?:prompt|generated|generation|completion|response|question|answer|text|sample)(?: text)?\W*:.*'
+  example: Loss is nan, stopping training
+
+- id: loss-said-to-be-nan
+  role: vague
+  cause: non-finite-loss
+  text: [Loss is nan, Loss is inf, Loss is not finite, Loss became]
+  pattern: '(?i)loss (?:is|became) (?:nan|inf(?:init[ey])?|not finite|non-finite)\b'
+  unless: '(?i)(?:\b|_)(?:if|when|whenever|unless|whether|until|why|in case)\b|\b(?:prev|previous|best) loss'
+  example: Sorry but your loss is nan today
 
 - id: nan-raised
   cause: non-finite-loss

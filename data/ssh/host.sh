@@ -62,8 +62,7 @@ stage() {
     tar -xzf - -C source --no-same-owner --warning=no-timestamp; } || exit $no_room
   exec </dev/null 2>&1
   [[ -z $host_setup ]] || (cd source && bash -eo pipefail -c "$host_setup") 8>&- || exit $setup_failed
-  # By the clock of the file system, which may not be this machine's.
-  [[ -z $shared ]] || { mkdir -p "$shared" && touch "$shared.since"; } || exit $no_room
+  [[ -z $shared ]] || mkdir -p "$shared" || exit $no_room
   [[ -z $stack_script ]] || install_stack || exit $stack_failed
   [[ -z $image ]] || "$runtime" image inspect "$image" &>/dev/null || "$runtime" pull -q "$image" 8>&- || exit $no_image
 }
@@ -127,6 +126,26 @@ follow() {
 
 request() { [[ ! -d $dir ]] || echo "$1" >>"$dir/requests"; }
 
+# FOLDER. Names its files, each with a NUL. Links to folders come last, and no folder is entered twice.
+list_files() {
+  local waiting=("") entered=() pruned=(-false) next real other name
+  for ((next = 0; next < ${#waiting[@]}; next++)); do
+    real=$(realpath -- "$1/${waiting[next]}") || return
+    for other in "${entered[@]}"; do [[ $real/ != "$other"/* ]] || continue 2; done
+    find "$real/" \( "${pruned[@]}" \) -prune -o -type f -printf "$(as_format "${waiting[next]}")%P\0" || return
+    while IFS= read -rd '' name; do
+      [[ ! -f $real/$name ]] || printf '%s\0' "${waiting[next]}$name"
+      [[ ! -d $real/$name ]] || waiting+=("${waiting[next]}$name/")
+    done < <(find "$real/" \( "${pruned[@]}" \) -prune -o -type l -printf '%P\0')
+    entered+=("$real") pruned+=(-o -samefile "$real")
+  done
+}
+
+as_format() {
+  local text=${1//\\/\\\\}
+  printf %s "${text//%/%%}"
+}
+
 # Fields that end in NUL: the log's size, how far the host got, its result, the runner's complaints, the output's files.
 report() {
   local host=host-${0##*-} got=staged
@@ -135,15 +154,10 @@ report() {
   [[ ! -L $host.pid ]] || got=began
   [[ -e $host.result.json ]] || end_strays "$dir"
   printf '%s\0' "$(stat -c %s "$host.log")" $got "$(cat "$host.result.json")" "$(tail -n 3 runner.log)" 2>/dev/null
-  [[ ! -d $host ]] || find "$host/" -xtype f -printf '%P\0' || exit $no_room
+  [[ ! -d $host ]] || list_files "$host" || exit $no_room
 }
 
-list_shared() {
-  local since
-  since=$(stat -c %.9Y "$shared.since") || exit $no_room
-  [[ $since != *.000000000 ]] || since=$((${since%.*} - 1)).5 # a file system that keeps whole seconds
-  [[ ! -d $shared ]] || find "$shared/" -xtype f -newerct "@$since" -printf '%P\0' || exit $no_room
-}
+list_shared() { [[ ! -d $shared ]] || list_files "$shared" || exit $no_room; }
 
 # FOLDER, with the files' names on standard input. tar's status 1 says that a file changed while it was read.
 send() {

@@ -26,8 +26,7 @@ struct Launch {
   int attempt = 1;
   fs::path folder;  // exists, on this machine; receives each host's log, result and output (protocol/attempt.h)
   fs::path shared;  // the job's shared folder on this machine; what is collected from another place goes here
-  // What the shared folder held before this moment is not this attempt's evidence; none if it started empty.
-  std::optional<Time> shared_since;
+  bool follows_an_attempt = false;          // a retry or a side job, whose shared folder may not start empty
   std::vector<std::string> avoid;           // machines blamed for earlier attempts
   std::vector<std::string> hidden_secrets;  // other jobs' secrets, which this one must not inherit
 };

@@ -23,9 +23,10 @@ Measurements measure_attempt(const backend::Launch& launch, int attempt) {
     if (fs::file_size(folder / name, missing) > 0 && !missing) logs.push_back({folder / name, cited_as / name, host});
   }
   collector.read_files(logs);
+  const auto own = evidence::OwnFiles::of_attempt(folder);
   for (int host = 0; host < launch.job.where.total_hosts(); ++host) {
     const std::string name = protocol::output_name(host);
-    collector.read_folder(folder / name, cited_as / name, host, launch.job.checks.collect);
+    collector.read_folder(folder / name, cited_as / name, host, launch.job.checks.collect, own);
   }
   return collector.finish();
 }

@@ -128,12 +128,29 @@ Provenance HostResults::provenance() const {
   return provenance;
 }
 
+std::vector<Change> HostResults::differences(const protocol::HostResult& one, const protocol::HostResult& other) const {
+  const auto changes_of = [](const protocol::ObservedStack* left, const protocol::ObservedStack* right) {
+    return left != nullptr && right != nullptr ? package_changes(*left, *right) : std::vector<Change>();
+  };
+  if (auto changes = changes_of(first_stack(one), first_stack(other)); one.machine != other.machine && !changes.empty())
+    return changes;
+  const protocol::ObservedStack* left = final_stack(one);
+  const protocol::ObservedStack* right = final_stack(other);
+  if (left == nullptr || right == nullptr) return {};
+  // One machine's folders differ only by when each host looked.
+  if (one.machine == other.machine && left->folders == right->folders) return {};
+  std::vector<Change> changes = changes_of(left, right);
+  // A package that one host's Python did not have on its path may well be installed.
+  if (one.machine == other.machine || left->folders.size() != right->folders.size())
+    std::erase_if(changes, [](const Change& change) { return !change.before || !change.after; });
+  return changes;
+}
+
 std::vector<std::string> HostResults::warnings() const {
   const protocol::HostResult* first = first_result();
-  const protocol::ObservedStack* usual = first != nullptr ? final_stack(*first) : nullptr;
-  for (size_t host = 0; usual != nullptr && host < results_.size(); ++host) {
-    const protocol::ObservedStack* stack = results_[host] ? final_stack(*results_[host]) : nullptr;
-    const auto changes = stack != nullptr ? package_changes(*usual, *stack) : std::vector<Change>();
+  for (size_t host = 0; first != nullptr && host < results_.size(); ++host) {
+    const auto& result = results_[host];
+    const auto changes = result ? differences(*first, *result) : std::vector<Change>();
     if (changes.empty()) continue;
     return {fmt::format("the hosts' packages differ: {} is {} on the first host and {} on host {}", changes[0].name,
                         changes[0].before.value_or("missing"), changes[0].after.value_or("missing"), host)};

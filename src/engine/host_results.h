@@ -30,6 +30,7 @@ class HostResults {
   const protocol::ObservedStack* first_stack(const protocol::HostResult& result) const;
   const protocol::ObservedStack* final_stack(const protocol::HostResult& result) const;
   const protocol::HostResult* first_result() const;
+  std::vector<Change> differences(const protocol::HostResult& one, const protocol::HostResult& other) const;
 
   const backend::Launch& launch_;
   const backend::Ending& ending_;

@@ -6,7 +6,6 @@
 
 namespace shakedown::engine {
 
-// Files that were last written before `written_since` are an earlier attempt's.
-evidence::MetricOptions metric_options(const JobSpec& job, std::optional<Time> written_since = std::nullopt);
+evidence::MetricOptions metric_options(const JobSpec& job, bool follows_an_attempt = false);
 
 }  // namespace shakedown::engine

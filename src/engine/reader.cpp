@@ -12,8 +12,10 @@
 #include "engine/host_results.h"
 #include "engine/interrupt.h"
 #include "engine/metric_options.h"
+#include "engine/secrets.h"
+#include "evidence/clues/clues.h"
 #include "judge/attempt.h"
-#include "protocol/masker.h"
+#include "judge/triage/background.h"
 #include "store/encoding.h"
 
 namespace shakedown::engine {
@@ -28,28 +30,11 @@ void thin(std::vector<Point>& points) {
   points = std::move(kept);
 }
 
-// The runner has masked the logs, but not the files in the shared folder.
-void mask_secrets(const JobSpec& job, JudgedAttempt& judged) {
-  const auto masker = protocol::Masker::of_variables(job.work.secrets);
-  if (masker.empty()) return;
-  const auto mask = [&](std::string& text) { text = masker.mask(text); };
-  for (auto& test : judged.test_cases) {
-    mask(test.name);
-    mask(test.message);
-  }
-  for (auto& record : judged.metrics) mask(record.metric.source.text);
-  std::ranges::for_each(judged.warnings, mask);
-  for (Doubt& doubt : judged.doubts) mask(doubt.text);
-  if (!judged.failure) return;
-  mask(judged.failure->hint);
-  for (auto& cited : judged.failure->evidence) mask(cited.text);
-}
-
 }  // namespace
 
 AttemptReader::AttemptReader(const backend::Launch& launch)
     : launch_(launch),
-      metrics_(metric_options(launch.job, launch.shared_since)),
+      metrics_(metric_options(launch.job, launch.follows_an_attempt)),
       clues_(launch.job.checks.signatures),
       offsets_(static_cast<size_t>(launch.job.where.total_hosts())) {}
 
@@ -77,25 +62,36 @@ Activity AttemptReader::read_more() {
   return activity;
 }
 
-Measurements AttemptReader::measure() {
+Measurements AttemptReader::measure(const judge::Circumstances& circumstances,
+                                    std::vector<evidence::FoundFile>& files) {
   read_more();
-  const FileSelection& filter = launch_.job.checks.collect;
-  for (int host = 0; host < launch_.job.where.total_hosts(); ++host) {
-    const std::string name = protocol::output_name(host);
-    metrics_.read_folder(launch_.folder / name, name, host, filter);
-  }
-  if (fs::is_directory(launch_.shared)) metrics_.read_folder(launch_.shared, "../shared", std::nullopt, filter);
+  Doubts unmasked = mask_collected_files(launch_, circumstances);
+  const evidence::OwnFiles own(launch_.folder, circumstances.hosts);
+  const auto read_folder = [&](const fs::path& folder, const std::string& cited_as, std::optional<int> host) {
+    std::ranges::move(metrics_.read_folder(folder, cited_as, host, launch_.job.checks.collect, own),
+                      std::back_inserter(files));
+  };
+  for (int host = 0; host < launch_.job.where.total_hosts(); ++host)
+    read_folder(launch_.folder / protocol::output_name(host), protocol::output_name(host), host);
+  if (fs::is_directory(launch_.shared)) read_folder(launch_.shared, "../shared", std::nullopt);
   Measurements measured = metrics_.finish();
+  std::ranges::move(unmasked, std::back_inserter(measured.doubts));
   add_finished_attempt(launch_, measured);
   return measured;
 }
 
 JudgedAttempt AttemptReader::finish(const backend::Ending& ending, const GitState& git) {
   const HostResults hosts(launch_, ending);
-  judge::AttemptFacts facts{
-      .circumstances = hosts.circumstances(), .measurements = measure(), .stacks = hosts.final_stacks()};
-  hosts.add_metrics(facts.measurements);
-  facts.triaged = judge::triage(*clues_.finish(), facts.circumstances);
+  judge::AttemptFacts facts{.circumstances = hosts.circumstances(), .stacks = hosts.final_stacks()};
+  std::vector<evidence::FoundFile> files;
+  Measurements& measured = facts.measurements = measure(facts.circumstances, files);
+  hosts.add_metrics(measured);
+  const auto in_logs = clues_.finish();
+  const evidence::Clues in_files = clues_.read_files(files);
+  facts.triaged = judge::triage(*in_logs, facts.circumstances);
+  if (!measured.non_finite_loss) measured.non_finite_loss = judge::non_finite_loss_in(in_files);
+  std::ranges::move(judge::background_doubts(*in_logs, in_files, facts.circumstances),
+                    std::back_inserter(measured.doubts));
 
   JudgedAttempt judged{.failure = judge::judge_attempt(launch_.job, facts),
                        .provenance = hosts.provenance(),
@@ -115,7 +111,7 @@ JudgedAttempt AttemptReader::finish(const backend::Ending& ending, const GitStat
       judged.test_cases.push_back({test.name, test.outcome, test.seconds, test.message, false, test.flaky});
     }
   }
-  mask_secrets(launch_.job, judged);
+  mask_findings(launch_.job, judged);
   judged.provenance.git = git;
   if (judged.failure && fs::is_directory(launch_.folder)) store::write_failure(launch_.folder, *judged.failure);
   store::write_provenance(launch_.folder.parent_path(), judged.provenance);

@@ -7,6 +7,7 @@
 #include "backend/backend.h"
 #include "evidence/clues/collector.h"
 #include "evidence/metrics/collector.h"
+#include "judge/triage/triage.h"
 #include "model/records.h"
 
 namespace shakedown::engine {
@@ -37,7 +38,8 @@ class AttemptReader {
   JudgedAttempt finish(const backend::Ending& ending, const GitState& git);
 
  private:
-  Measurements measure();
+  // Adds the files that it read to `files`.
+  Measurements measure(const judge::Circumstances& circumstances, std::vector<evidence::FoundFile>& files);
 
   const backend::Launch& launch_;
   evidence::MetricCollector metrics_;

@@ -66,7 +66,7 @@ backend::Launch Run::launch_of(const Task& task) const {
                          .folder = job.attempt_folder(attempt.number),
                          .shared = job.shared_folder(),
                          .avoid = task.avoid};
-  if (attempt.number > 1 || !job.label.empty()) launch.shared_since = attempt.submitted;
+  launch.follows_an_attempt = attempt.number > 1 || !job.label.empty();
   for (const AttemptRecord& earlier : job.attempts) {
     const auto host = earlier.failure ? earlier.failure->host : std::nullopt;
     if (host && *host < std::ssize(earlier.machines)) launch.avoid.push_back(earlier.machines[*host]);

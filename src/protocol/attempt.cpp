@@ -17,9 +17,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AttemptSpec, run, setup, env, un
                                                 stack_folder, coordinator, one_machine, hosts, slices, processes, mpi,
                                                 token, timeout_ms, known_stack)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineTime, lines, ms)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BackgroundError, who, exception, status)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HostResult, status, signal, in_setup, stopped_by, error, out_of_memory,
                                                 started_ms, ended_ms, setup_ms, peak_memory, machine, hardware, env,
-                                                stack_observed, stack, stack_changed, stack_after, line_times)
+                                                stack_observed, stack, stack_changed, stack_after, line_times,
+                                                background_errors, unfinished, lines_before_stop, earlier_output,
+                                                earlier_shared, unmasked)
 // NOLINTEND(performance-unnecessary-value-param)
 
 namespace {

@@ -3,6 +3,7 @@
 
 #include <csignal>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <string>
 #include <string_view>
@@ -57,6 +58,17 @@ enum class StoppedBy {
   nobody,  // it ended by itself
 };
 
+// A process or a thread that failed while the script went on.
+struct BackgroundError {
+  std::string who;        // such as: the thread "saver"
+  std::string exception;  // Python's last line for it, if it raised one
+  int status = 0;         // otherwise, as a shell gives it
+};
+
+// For each file that was there before `run` started, how many of its first bytes are from then.
+using EarlierFiles = std::map<std::string, int64_t>;
+inline constexpr int64_t kWholeFile = std::numeric_limits<int64_t>::max();
+
 // Written last, atomically. Without it a host has not passed.
 struct HostResult {
   int status = 0;  // as a shell gives it: 128 + N after signal N
@@ -77,6 +89,12 @@ struct HostResult {
   bool stack_changed = false;  // then `stack_after` is what the workload ended with
   ObservedStack stack_after;
   std::vector<LineTime> line_times;
+  std::vector<BackgroundError> background_errors;
+  std::vector<std::string> unfinished;  // the commands of what `run` left running
+  int64_t lines_before_stop = -1;       // of the log, when the runner began to end what was left; -1 if nothing was
+  EarlierFiles earlier_output;
+  EarlierFiles earlier_shared;
+  std::vector<std::string> unmasked;  // files that held a secret and could not be rewritten, named as citations are
 
   bool ended_well() const { return status == 0 && stopped_by == StoppedBy::nobody && error.empty(); }
 };
@@ -88,6 +106,9 @@ int host_of_result(std::string_view name);  // -1 for any other file
 std::string output_name(int host);          // host-K, which is SHAKEDOWN_OUTPUT
 std::string pid_name(int host);             // host-K.pid, a link to the runner's process id until the result is there
 inline constexpr const char* kSpecName = "attempt.json";
+// Where the shared folder is a copy: the names, each ended by a NUL, of the files that earlier attempts brought into
+// it.
+inline constexpr const char* kEarlierCopiesName = "earlier-copies";
 
 // Signals to the runner: stop the workload; first make its Python processes print their stacks; or kill it outright.
 inline constexpr int kStopSignal = SIGUSR2;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <utility>
 
 namespace shakedown::protocol {
 namespace {
@@ -36,6 +37,19 @@ Masker Masker::of_variables(const std::vector<std::string>& names) {
     if (const char* value = std::getenv(name.c_str())) values.emplace_back(value);
   }
   return Masker(values);
+}
+
+Masker Masker::for_utf16() const {
+  // The zero that comes first in one byte order and last in the other stays where it is.
+  const auto widen = [](std::string& text) {
+    std::string wide;
+    for (const char letter : text) wide.append(wide.empty() ? 0 : 1, '\0').push_back(letter);
+    text = std::move(wide);
+  };
+  Masker wide = *this;
+  std::ranges::for_each(wide.secrets_, widen);
+  widen(wide.stars_);
+  return wide;
 }
 
 std::string Masker::feed(std::string_view bytes) {
@@ -74,7 +88,8 @@ std::string Masker::take(bool last) {
   while (true) {
     const auto first = std::ranges::min_element(next);
     if (first == next.end() || *first >= limit) break;
-    masked.append(held_, done, *first - done).append("***");
+    masked.append(held_, done, *first - done).append(stars_);
+    found_any_ = true;
     done = *first + secrets_[first - next.begin()].size();
     if (done > limit) limit = undecided_from(held_, done);
     for (size_t i = 0; i < next.size(); ++i) {

@@ -14,6 +14,10 @@ class Masker {
   // For the values that these variables have in this process.
   static Masker of_variables(const std::vector<std::string>& names);
 
+  // The same for UTF-16 text of either byte order. It finds only the secrets that are ASCII.
+  Masker for_utf16() const;
+
+  bool found_any() const { return found_any_; }
   bool empty() const { return secrets_.empty(); }
   // Holds back an ending that may be the start of a secret.
   std::string feed(std::string_view bytes);
@@ -26,6 +30,8 @@ class Masker {
 
   std::vector<std::string> secrets_;  // longest first
   std::string held_;
+  std::string stars_ = "***";
+  bool found_any_ = false;
 };
 
 }  // namespace shakedown::protocol

@@ -37,6 +37,13 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
+std::string read_at(int fd, int64_t offset, size_t most) {
+  std::string bytes(most, '\0');
+  const ssize_t count = pread(fd, bytes.data(), most, offset);
+  bytes.resize(count > 0 ? count : 0);
+  return bytes;
+}
+
 bool write_bytes(int fd, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t count = write(fd, bytes.data(), bytes.size());

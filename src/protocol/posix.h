@@ -11,6 +11,7 @@ namespace shakedown::protocol {
 // Empty if it cannot be read.
 std::string read_text(const std::string& path);
 std::string read_descriptor(int fd);
+std::string read_at(int fd, int64_t offset, size_t most);
 // These two return false with errno set.
 bool write_bytes(int fd, std::string_view bytes);
 bool replace_file(const std::string& path, std::string_view bytes);

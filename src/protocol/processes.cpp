@@ -150,6 +150,24 @@ std::string command_name_of(pid_t pid) {
   return name.substr(0, name.find('\n'));
 }
 
+std::string command_line_of(pid_t pid) {
+  std::string line = read_text(proc_path(pid, "cmdline"));
+  std::ranges::replace(line, '\0', ' ');
+  line.erase(line.find_last_not_of(' ') + 1);
+  return line.empty() ? command_name_of(pid) : line;
+}
+
+pid_t parent_of(pid_t pid) {
+  const auto fields = status_fields(pid);
+  return fields.size() > 1 ? static_cast<pid_t>(leading_number(fields[1])) : 0;
+}
+
+bool ignores_quit(pid_t pid) {
+  constexpr size_t kIgnoredSignals = 30;
+  const auto fields = status_fields(pid);
+  return fields.size() > kIgnoredSignals && (leading_number(fields[kIgnoredSignals]) & (1 << (SIGQUIT - 1))) != 0;
+}
+
 Variables environment_of(pid_t pid) {
   Variables variables;
   const std::string text = read_text(proc_path(pid, "environ"));

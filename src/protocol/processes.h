@@ -25,6 +25,11 @@ bool is_alive(pid_t pid);
 
 ProcessMemory memory_of(pid_t pid);
 std::string command_name_of(pid_t pid);
+// Its arguments, with spaces between them.
+std::string command_line_of(pid_t pid);
+pid_t parent_of(pid_t pid);
+// As what a shell starts with `&` does.
+bool ignores_quit(pid_t pid);
 Variables environment_of(pid_t pid);
 // How many processes the kernel has killed for lack of memory since it started.
 int64_t out_of_memory_kills();

@@ -260,3 +260,31 @@ def test_new_code_resumes_the_old_sides_checkpoint(trial):
     trial.git("commit", "-m", "old")
     resume = trial.run("--against", "HEAD")["t"]["diff"]["resume"]
     assert (resume["verdict"], resume["first_step"], resume["last_step"]) == ("same", 10, 14)
+
+
+def test_a_linked_folder_hides_nothing_and_is_read_once(trial):
+    script = """
+        cd "$SHAKEDOWN_OUTPUT"; mkdir -p ../elsewhere/real; ln -s real ../elsewhere/latest
+        echo '<testsuite><testcase name="a"><failure/></testcase></testsuite>' > ../elsewhere/real/j.xml
+        ln -s ../elsewhere '100% \\linked'; ln -s . again; ln -s loop loop; ln -s "$PWD" ../elsewhere/back
+    """
+    trial.test(run=script, hosts=1)
+    failure = trial.run(status=1)["t"]["failure"]
+    assert [cited["file"] for cited in failure["evidence"]] == ["host-0/100% \\linked/real/j.xml"]
+
+
+def test_only_the_attempts_own_files_count_and_its_background_is_watched(trial):
+    setup = f'{step_lines(9, loss=9)} | tee "$SHAKEDOWN_OUTPUT/a.log" > "$SHAKEDOWN_SHARED/a$SHAKEDOWN_HOST.log"'
+    script = f"""
+        cd "$SHAKEDOWN_SHARED"
+        if [ $SHAKEDOWN_ATTEMPT = 1 ]; then
+          {step_lines(7, loss=9)} | tee stale.log > gone.log; kill -TERM $PPID; while :; do sleep 0.05; done
+        fi
+        rm -f gone.log; echo $TOKEN > settings$SHAKEDOWN_HOST
+        if [ $SHAKEDOWN_HOST = 1 ]; then {step_lines(3)} >> a1.log; (exit 3) & wait; fi
+    """
+    trial.test(setup=setup, run=script, secrets=["TOKEN"])
+    job = trial.run(env={"TOKEN": "s3cr3t"})["t"]
+    assert (job["attempts"], job["metrics"]["loss"]["count"], job["metrics"]["loss"]["value"]) == (2, 3, 2.5)
+    assert [doubt["kind"] for doubt in job["doubts"]] == ["background-error"]
+    assert Path(job["folder"], "shared/settings0").read_text() == "***\n"

@@ -120,6 +120,7 @@ void Attempt::open() {
       opened_.marks = site_.marks(launch_.job);
       opened_.shared = shared_in_pods(launch_.job, site_.context.home, launch_.shared);
       note_shared_folder(site_, opened_.shared);
+      if (!handle_.started) note_bucket(opened_.shared, launch_);
       if (!handle_.started) opened_.parcel = site_.packer.pack(launch_);
     } catch (const std::runtime_error& error) {
       return Trouble{Cause::bad_config, "The job could not be packed for its pods.", error.what()};
@@ -258,6 +259,7 @@ void Attempt::collect_from_bucket() {
     collect_bucket(opened_.shared, part);
     part.job.checks.collect = {.include = {"*"}};
     part.shared = launch_.folder;
+    part.follows_an_attempt = false;
     if (lost) collect_bucket(fmt::format("{}/{}/{}", opened_.shared, kRescueFolder, launch_.resource), part);
   };
   offload_guarded(loop_, work, [this](const std::string& error) {

@@ -7,6 +7,7 @@
 #include "backend/host_runner.h"
 #include "backend/kubernetes/manifest.h"
 #include "backend/kubernetes/watch.h"
+#include "backend/transfer/shared.h"
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/text.h"
@@ -202,6 +203,11 @@ void Link::on_answered(const std::string& error) {
     collection.awaited.pop_front();
   } else {
     const auto names = std::views::keys(collection.listed);
+    try {
+      if (collection.kind == JobFolder::shared) note_earlier_copies(launch_, {names.begin(), names.end()});
+    } catch (const std::runtime_error& trouble) {
+      note_loss(trouble.what());
+    }
     std::string requests;
     for (std::string& name : choose_files({names.begin(), names.end()}, launch_.job.checks.collect, collection.kind)) {
       if (is_here_already(collection.to / name, collection.listed[name])) continue;

@@ -2,9 +2,6 @@
 
 #include <unistd.h>
 
-#include <ctime>
-#include <thread>
-
 #include "backend/failures.h"
 #include "backend/host_runner.h"
 #include "base/error.h"
@@ -14,18 +11,6 @@
 
 namespace shakedown::backend {
 namespace {
-
-// Files get their times from a clock that lags by up to a tick, and a local host starts in less than that.
-void wait_until_files_are_newer_than(Time time) {
-  constexpr int kMostWaits = 100;
-  for (int waits = 0; waits < kMostWaits; ++waits) {
-    timespec now{};
-    clock_gettime(CLOCK_REALTIME_COARSE, &now);
-    const auto since_1970 = std::chrono::seconds(now.tv_sec) + std::chrono::nanoseconds(now.tv_nsec);
-    if (Time(std::chrono::floor<Duration>(since_1970)) > time) return;
-    std::this_thread::sleep_for(Duration(1));
-  }
-}
 
 Failure lost_host(const fs::path& folder, int host) {
   constexpr uintmax_t kNextToNothing = 1 << 20;
@@ -61,7 +46,6 @@ void LocalAttempt::begin() {
 
 void LocalAttempt::prepare() {
   const fs::path file = launch_.folder / protocol::kSpecName;
-  if (launch_.shared_since) wait_until_files_are_newer_than(*launch_.shared_since);
   if (!launch_.image.empty()) containers_ = stack::ContainerRuntime::for_image(launch_.image);
   // In a container, each host observes its stack for itself.
   const auto observe = [this](const protocol::AttemptSpec& of) { return containers_ ? nullptr : machine_.observe(of); };

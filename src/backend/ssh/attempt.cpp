@@ -31,7 +31,9 @@ void Attempt::begin() {
   const auto prepare = [this, coordinator] {
     shared_ = shared_below(launch_.job.where.target.shared, context_.home, launch_.shared);
     *coordinator = read_file_if_exists(launch_.folder / kCoordinatorName).value_or("");
-    if (coordinator->empty()) staging_ = staging_input(launch_, context_, shared_);
+    if (!coordinator->empty()) return;
+    staging_ = staging_input(launch_, context_, shared_);
+    note_bucket(shared_, launch_);
   };
   offload(prepare, [this, coordinator](const std::string& error) {
     prepared_ = true;
@@ -227,9 +229,14 @@ void Attempt::collect_shared() {
   const int host = count() - 1;
   const auto then = [this, host](const Reply& reply) {
     if (!reply.ok()) return end(call_failure(host, machine(host), reply));
-    const auto names = split(reply.out, '\0');
-    fetch(host, shared_, choose_files({names.begin(), names.end()}, launch_.job.checks.collect, JobFolder::shared),
-          launch_.shared, [this](std::optional<Failure> failure) { end(std::move(failure)); });
+    const auto listed = split(reply.out, '\0');
+    const std::vector<std::string> names(listed.begin(), listed.end());
+    offload([this, names] { note_earlier_copies(launch_, names); },
+            [this, host, names](const std::string& error) {
+              if (!error.empty()) return end(not_collected(error));
+              fetch(host, shared_, choose_files(names, launch_.job.checks.collect, JobFolder::shared), launch_.shared,
+                    [this](std::optional<Failure> failure) { end(std::move(failure)); });
+            });
   };
   hosts_[host].errand =
       run_errand(context_.loop, errand_for(host, script().set("shared", shared_).call({"list_shared"}), then));

@@ -1,14 +1,20 @@
 #include "backend/transfer/shared.h"
 
+#include <set>
+
 #include "backend/ownership.h"
 #include "base/error.h"
+#include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "base/walk.h"
 
 namespace shakedown::backend {
 namespace {
 
 constexpr const char* kBorrowedPlace = "shared-place";
+constexpr const char* kBucketBefore = "bucket-before";
+constexpr std::string_view kNotListed = "not listed: ";
 
 std::string place_name(const fs::path& job_folder) {
   return job_folder.parent_path().filename().native() + "-" + job_folder.filename().native();
@@ -30,6 +36,17 @@ std::vector<std::string> rclone_list(std::string_view url, std::vector<std::stri
   const std::string listed = call_rclone(std::move(options));
   const auto lines = split_lines(listed);
   return {lines.begin(), lines.end()};
+}
+
+// A line of JSON for each object, which changes when the object is written again.
+std::vector<std::string> describe_objects(std::string_view url) {
+  const std::string listed = call_rclone(
+      {"lsjson", "--recursive", "--files-only", "--hash", "--no-mimetype", "--use-server-modtime", rclone_path(url)});
+  std::vector<std::string> objects;
+  for (const std::string_view line : split_lines(listed)) {
+    if (line.starts_with('{')) objects.emplace_back(line.substr(0, line.rfind('}') + 1));
+  }
+  return objects;
 }
 
 }  // namespace
@@ -76,13 +93,44 @@ void require_shared(const JobSpec& job) {
     reject("target \"{}\" needs rclone to read {}; install it", target.name, target.shared);
 }
 
+void note_earlier_copies(const Launch& launch, const std::vector<std::string>& present) {
+  if (!launch.follows_an_attempt) return;
+  const std::set<std::string> own(present.begin(), present.end());
+  std::string earlier;
+  for (FolderWalk walk(launch.shared, {.must_list = false}); walk.next();) {
+    if (!own.contains(walk.name())) earlier.append(walk.name()).push_back('\0');
+  }
+  write_file(launch.folder / protocol::kEarlierCopiesName, earlier);
+}
+
+void note_bucket(const std::string& url, const Launch& launch) {
+  const fs::path file = launch.folder / kBucketBefore;
+  if (!is_bucket(url) || !launch.follows_an_attempt || fs::exists(file)) return;
+  try {
+    write_file(file, join(describe_objects(url), "\n"));
+  } catch (const SystemError& error) {
+    write_file(file, fmt::format("{}{}", kNotListed, error.what()));
+  }
+}
+
 void collect_bucket(const std::string& url, const Launch& launch) {
-  std::vector<std::string> names =
-      choose_files(rclone_list(url, {"--recursive", "--files-only"}), launch.job.checks.collect, JobFolder::shared);
+  const std::string before = read_file_if_exists(launch.folder / kBucketBefore).value_or("");
+  if (before.starts_with(kNotListed)) throw SystemError("before the attempt, the bucket was " + before);
+  const auto lines = split_lines(before);
+  const std::set<std::string_view> earlier(lines.begin(), lines.end());
+  std::vector<std::string> names;
+  std::set<std::string> unchanged;
+  for (const std::string& object : describe_objects(url)) {
+    names.push_back(parse_json(object, "rclone's listing").value("Path", ""));
+    if (earlier.contains(object)) unchanged.insert(names.back());
+  }
+  names = choose_files(std::move(names), launch.job.checks.collect, JobFolder::shared);
+  std::erase_if(names, [&](const std::string& name) { return unchanged.contains(name); });
+  note_earlier_copies(launch, names);
   if (names.empty()) return;
-  // The copies keep their times, by which the earlier attempts' files are told apart.
-  call_rclone({"copy", "--no-traverse", "--files-from-raw=-", rclone_path(url), fs::absolute(launch.shared)},
-              join(names, "\n") + "\n");
+  call_rclone(
+      {"copy", "--no-traverse", "--ignore-times", "--files-from-raw=-", rclone_path(url), fs::absolute(launch.shared)},
+      join(names, "\n") + "\n");
 }
 
 std::vector<std::string> sweep_bucket(std::string_view shared, const fs::path& home, bool dry_run) {

@@ -22,6 +22,11 @@ bool is_given_up(std::string_view name, const fs::path& home);
 
 // Rejects a job that needs a shared folder and has none, or a bucket and has no rclone.
 void require_shared(const JobSpec& job);
+// `present` are the files that the shared folder holds, or in a bucket those that this attempt wrote. Records that all
+// others in launch.shared are earlier attempts' copies.
+void note_earlier_copies(const Launch& launch, const std::vector<std::string>& present);
+// Before the hosts start, since their runners cannot look into a bucket. Blocks; collect_bucket() reports its trouble.
+void note_bucket(const std::string& url, const Launch& launch);
 // Copies what this attempt wrote below `url` into launch.shared. These two block, and throw a SystemError.
 void collect_bucket(const std::string& url, const Launch& launch);
 // Removes the shared folders that have been given up, and names them.

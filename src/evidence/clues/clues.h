@@ -32,12 +32,19 @@ struct Clue {
   std::vector<int> tasks;     // the processes that it is about
 };
 
+struct SeenException {
+  Citation where;
+  bool in_background = false;  // it ended a thread, a task or a worker process
+};
+
 struct LogClues {
   static constexpr int kNoHost = -1;  // the launcher's or the scheduler's log
 
   int host = 0;
   std::string file;
   std::vector<Clue> clues;  // in the log's order; of many repeats, the first few and the last
+
+  std::vector<SeenException> exceptions;  // only from a ClueCollector
 
   std::optional<Citation> last_line;
   std::optional<Citation> last_step;

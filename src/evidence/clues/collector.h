@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/yaml.h"
+#include "evidence/log/discovery.h"
 
 namespace shakedown::evidence {
 
@@ -23,6 +24,8 @@ class ClueCollector {
   // The next bytes of a host's log, cut anywhere. `file` is the name to cite.
   void feed(int host, const std::string& file, std::string_view bytes);
   std::shared_ptr<const Clues> finish();
+  // For the logs among the files that a job wrote. Whoever reads their metrics reports those that are damaged.
+  Clues read_files(std::span<const FoundFile> files);
 
  private:
   struct State;

@@ -47,6 +47,12 @@ std::optional<ClueCaptures> LazyPattern::capture(std::string_view text) const {
   return captures;
 }
 
+std::string LazyPattern::taken_from(std::string_view text) const {
+  std::string rest(text);
+  if (state_) RE2::GlobalReplace(&rest, compiled(), " ~ ");
+  return rest;
+}
+
 std::string LazyPattern::error() const { return state_ ? compiled().error() : ""; }
 
 std::vector<std::string> LazyPattern::required_texts(int shortest) const {

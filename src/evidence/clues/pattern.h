@@ -26,6 +26,8 @@ class LazyPattern {
   explicit operator bool() const { return state_ != nullptr; }
   bool found_in(std::string_view text) const;
   std::optional<ClueCaptures> capture(std::string_view text) const;
+  // The text with a mark in place of each match.
+  std::string taken_from(std::string_view text) const;
   // Compiles it; empty if it is valid.
   std::string error() const;
   // Texts of which every match holds one, in any case; none if there are no such texts of `shortest` bytes or more.

@@ -71,15 +71,16 @@ std::optional<ClueCaptures> Signature::match(std::string_view line, const Frames
   if (exception && !traceback) return std::nullopt;
   std::optional<ClueCaptures> captures = pattern ? pattern.capture(line) : ClueCaptures();
   if (!captures || unless.found_in(line)) return std::nullopt;
+  if (ignoring.found_in(line) && !pattern.found_in(ignoring.taken_from(line))) return std::nullopt;
   if (frames && !frames.found_in(traceback ? traceback->text() : "")) return std::nullopt;
   if (source && !source.found_in(traceback ? traceback->source() : "")) return std::nullopt;
   return captures;
 }
 
 Signature parse_signature(const yaml::Node& node) {
-  static const std::vector<std::string> kKeys = {"id",      "role",   "cause",     "hint",     "example", "text",
-                                                 "pattern", "unless", "frames",    "explains", "clears",  "exception",
-                                                 "lasting", "quiet",  "elsewhere", "midway",   "lists",   "source"};
+  static const std::vector<std::string> kKeys = {
+      "id",     "role",      "cause",   "hint",  "example",   "text",   "pattern", "unless", "frames",  "explains",
+      "clears", "exception", "lasting", "quiet", "elsewhere", "midway", "lists",   "source", "ignoring"};
   node.allow_keys(kKeys, "in a signature");
   Signature signature{.id = text_in(node, "id"),
                       .role = role_in(node),
@@ -88,6 +89,7 @@ Signature parse_signature(const yaml::Node& node) {
                       .texts = search_texts_in(node),
                       .pattern = pattern_in(node, "pattern"),
                       .unless = pattern_in(node, "unless"),
+                      .ignoring = pattern_in(node, "ignoring"),
                       .frames = pattern_in(node, "frames"),
                       .source = pattern_in(node, "source"),
                       .explains = pattern_in(node, "explains"),
@@ -107,9 +109,10 @@ Signature parse_signature(const yaml::Node& node) {
 }
 
 void compile_signature(Signature& signature, const yaml::Node& node) {
-  for (const auto& [key, pattern] : {std::pair{"pattern", &signature.pattern}, std::pair{"unless", &signature.unless},
-                                     std::pair{"frames", &signature.frames}, std::pair{"source", &signature.source},
-                                     std::pair{"explains", &signature.explains}}) {
+  for (const auto& [key, pattern] :
+       {std::pair{"pattern", &signature.pattern}, std::pair{"unless", &signature.unless},
+        std::pair{"frames", &signature.frames}, std::pair{"source", &signature.source},
+        std::pair{"explains", &signature.explains}, std::pair{"ignoring", &signature.ignoring}}) {
     if (const std::string error = pattern->error(); !error.empty()) {
       node.at(key).reject(fmt::format("\"{}\" is not a regular expression (RE2's syntax): {}", key, error));
     }

@@ -43,6 +43,7 @@ struct Signature {
   std::vector<std::string> texts;  // the line holds one of these, in any case
   LazyPattern pattern;
   LazyPattern unless;
+  LazyPattern ignoring;  // over the parts of the line that `pattern` is not to see
   LazyPattern frames;    // over the traceback's frames, one a line, innermost last
   LazyPattern source;    // over the line that the innermost frame was running
   LazyPattern explains;  // over another line, for which this one then stands

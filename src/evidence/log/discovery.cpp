@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "base/walk.h"
 #include "evidence/log/input.h"
+#include "evidence/log/own_files.h"
 
 namespace shakedown::evidence {
 namespace {
@@ -122,13 +123,21 @@ std::vector<FoundFile> files_of_folder(const fs::path& folder, const FileSelecti
     const size_t slash = file.name.find('/');
     return attempt && slash != std::string::npos && is_folder_excluded(file.name.substr(slash + 1), selection);
   });
+  const OwnFiles own = has_results ? OwnFiles::of_attempt(folder / attempt_name) : OwnFiles();
+  std::error_code ignored;
+  for (int host = 0; has_results && fs::exists(folder / attempt_name / protocol::log_name(host), ignored); ++host)
+    own.keep(files, protocol::output_name(host), host);
   for (FoundFile& file : files) {
     if (ours && (attempt || has_results)) assign_attempt_role(file);
     file.name.insert(0, attempt_name);
   }
   if (!attempt) return files;
-  for (const FoundFile& file : walk_folder(folder / "shared", selection, "shared").keeping(doubts)) {
-    files.push_back({.path = file.path, .name = file.name, .role = FileRole::output});
+  auto shared = walk_folder(folder / "shared", selection, "shared").keeping(doubts);
+  own.keep(shared, "shared", std::nullopt);
+  for (FoundFile& file : shared) {
+    file.host.reset();
+    file.role = FileRole::output;
+    files.push_back(std::move(file));
   }
   return files;
 }

@@ -25,6 +25,8 @@ struct FoundFile {
   std::optional<int> host;
   FileRole role = FileRole::log;
   bool named = false;  // the user named this very file, so what is wrong with it deserves a warning
+  int64_t start = 0;   // the bytes before this were there before the job ran
+  int64_t lines_before = 0;
 };
 
 // Files, folders and "-". Of a job folder, only the last attempt and shared/. Throws if a path does not exist.

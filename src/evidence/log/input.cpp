@@ -68,10 +68,10 @@ namespace {
 
 class FileStage final : public InputStage {
  public:
-  FileStage(const fs::path& path, std::string& problem)
+  FileStage(const fs::path& path, int64_t start, std::string& problem)
       : InputStage(problem),
         fd_(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (!fd_) fail_with_errno();
+    if (!fd_ || (start > 0 && ::lseek(fd_.get(), start, SEEK_SET) < 0)) fail_with_errno();
   }
 
  private:
@@ -200,7 +200,7 @@ class TextStage final : public InputStage {
 
 }  // namespace
 
-Input::Input(const fs::path& path) : stage_(std::make_unique<FileStage>(path, problem_)) {
+Input::Input(const fs::path& path, int64_t start) : stage_(std::make_unique<FileStage>(path, start, problem_)) {
   const InputStage* const file = stage_.get();
   for (int layer = 0; layer < kMostCompressionLayers; ++layer) {
     const std::string_view head = stage_->head();

@@ -1,6 +1,7 @@
 // A file's content in pieces, with gzip, zstd and UTF-16 undone.
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,8 +15,8 @@ class InputStage;
 // Never throws on account of the file: it ends early, and problem() says why.
 class Input {
  public:
-  // "-" is standard input.
-  explicit Input(const fs::path& path);
+  // "-" is standard input. The file's first `start` bytes are left out.
+  explicit Input(const fs::path& path, int64_t start = 0);
   ~Input();
 
   // The first piece, which holds at least 4 KB if the content does. Call it before next().

@@ -1,7 +1,5 @@
 #include "evidence/metrics/collector.h"
 
-#include <sys/stat.h>
-
 #include <algorithm>
 
 #include "base/error.h"
@@ -38,14 +36,6 @@ void keep_first_doubts(Doubts& doubts) {
   doubts = std::move(kept);
 }
 
-// A file from the very millisecond is the earlier attempt's. One with only whole seconds may be up to a second newer.
-bool written_before(const fs::path& path, Time time) {
-  struct stat status{};
-  if (::stat(path.c_str(), &status) != 0) return false;
-  const std::chrono::nanoseconds fraction(status.st_mtim.tv_nsec == 0 ? 999'999'999 : status.st_mtim.tv_nsec);
-  return Time(std::chrono::seconds(status.st_mtim.tv_sec)) + std::chrono::floor<Duration>(fraction) <= time;
-}
-
 }  // namespace
 
 struct MetricCollector::State {
@@ -68,7 +58,7 @@ struct MetricCollector::State {
 
   FileResult read_one(const FoundFile& file, size_t order) {
     FileResult read;
-    Input input(file.path);
+    Input input(file.path, file.start);
     const std::string_view head = input.head();
     if (looks_like_events(head)) {
       read.doubts = read_event_files({{&file}}, &input, order, *catalogue, *recorder);
@@ -77,6 +67,8 @@ struct MetricCollector::State {
     } else {
       RowBatch rows(*recorder);
       LogMetrics log(*catalogue, *recorder, rows, file, order);
+      // So that the lines keep their numbers.
+      if (file.lines_before > 0) log.feed(std::string(file.lines_before, '\n'));
       log.read(input);
       read.doubts = log.finish();
       rows.flush();
@@ -108,22 +100,22 @@ StepProgress MetricCollector::progress() const {
   return state_->recorder ? state_->recorder->progress() : StepProgress();
 }
 
-void MetricCollector::read_folder(const fs::path& folder, const std::string& cited_as, std::optional<int> host,
-                                  const FileSelection& filter) {
+std::vector<FoundFile> MetricCollector::read_folder(const fs::path& folder, const std::string& cited_as,
+                                                    std::optional<int> host, const FileSelection& filter,
+                                                    const OwnFiles& own) {
   auto files = walk_folder(folder, filter, cited_as).keeping(state_->result.doubts);
   for (const std::string& glob : filter.include) {
     state_->includes[glob] |= std::ranges::any_of(files, [&](const FoundFile& file) {
       return matches_glob(glob, fs::path(file.name).lexically_relative(cited_as));
     });
   }
-  if (const auto since = state_->options.written_since; since && !host) {
-    std::erase_if(files, [&](const FoundFile& file) { return written_before(file.path, *since); });
-  }
+  own.keep(files, cited_as, host);
   for (FoundFile& file : files) {
     if (host) file.host = host;
     file.role = FileRole::output;
   }
   read_files(files);
+  return files;
 }
 
 void MetricCollector::read_files(std::span<const FoundFile> files) {

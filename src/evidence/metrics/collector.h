@@ -10,6 +10,7 @@
 #include "base/time.h"
 #include "base/yaml.h"
 #include "evidence/log/discovery.h"
+#include "evidence/log/own_files.h"
 #include "evidence/metrics/host_loss.h"
 #include "model/measurements.h"
 
@@ -18,9 +19,7 @@ namespace shakedown::evidence {
 struct MetricOptions {
   int warmup = 0;
   std::map<std::string, MetricRule> rules;
-  std::string formats;  // YAML, added to data/formats
-  // In a folder of no host, read_folder passes over files last written before this: what earlier attempts left.
-  std::optional<Time> written_since;
+  std::string formats;            // YAML, added to data/formats
   bool keep_host_losses = false;  // none of them is thinned out
   // The job's checks, which tell the worse of two values where `better` does not, and which values deserve a doubt.
   std::map<std::string, Expectation> expect;
@@ -47,9 +46,9 @@ class MetricCollector {
   void feed(int host, const std::string& file, std::string_view bytes);
   StepProgress progress() const;
   // Reads the metric files, TensorBoard files and JUnit reports in a folder. Citations start with `cited_as`.
-  // The selection's `include` is expected to match a file of one of the folders.
-  void read_folder(const fs::path& folder, const std::string& cited_as, std::optional<int> host,
-                   const FileSelection& filter);
+  // The selection's `include` is expected to match a file of one of the folders. Returns the files that it read.
+  std::vector<FoundFile> read_folder(const fs::path& folder, const std::string& cited_as, std::optional<int> host,
+                                     const FileSelection& filter, const OwnFiles& own = {});
   // Reads logs and files of any kind, several at a time.
   void read_files(std::span<const FoundFile> files);
   // Call it once. There are `host_losses` only if the options asked for them.

@@ -166,7 +166,7 @@ Doubts read_event_files(const EventFiles& group, Input* opened, size_t order, co
   EventReader reader(group, order, catalogue, recorder);
   for (const FoundFile* file : group.files) {
     std::optional<Input> input;
-    reader.read(*file, opened != nullptr ? *opened : input.emplace(file->path), doubts);
+    reader.read(*file, opened != nullptr ? *opened : input.emplace(file->path, file->start), doubts);
   }
   return doubts;
 }

@@ -92,7 +92,7 @@ Read<std::vector<ResultLine>> read_result_file(const FoundFile& file, const Metr
       if (!row.numbers.empty()) objects.push_back(std::move(row));
     }).feed(outer);
   });
-  Input input(file.path);
+  Input input(file.path, file.start);
   for (auto bytes = input.next(); !bytes.empty(); bytes = input.next()) splitter.feed(bytes);
   Doubts doubts;
   if (const int64_t line = splitter.finish()) {

@@ -8,10 +8,13 @@
 #include <array>
 #include <cerrno>
 
+#include "protocol/file_masking.h"
 #include "protocol/marks.h"
 #include "protocol/posix.h"
 #include "protocol/processes.h"
+#include "runner/host/background.h"
 #include "runner/host/child.h"
+#include "runner/host/inventory.h"
 #include "runner/host/mpi.h"
 #include "runner/host/observe.h"
 #include "runner/host/supervisor.h"
@@ -57,16 +60,23 @@ class Host {
         place_{host, folder + "/" + output_name(host), count_gpus(variables_)},
         masker_(Masker::of_variables(spec.secrets)),
         log_(folder + "/" + log_name(host)),
-        supervisor_(log_, masker_, spec.timeout_ms, result_) {}
+        background_(spec),
+        supervisor_(log_, masker_, spec.timeout_ms, result_, background_) {}
 
   HostResult run() {
     result_.started_ms = wall_clock_ms();
     result_.machine = machine_name();
     if (enter_folders()) {
       const ObservedStack stack = observe_start();
-      if (run_setup()) run_script();
+      const bool ready = run_setup();
+      const Inventory output(place_.output);
+      const Inventory shared = has_shared_folder() ? Inventory(spec_.shared) : Inventory();
+      if (ready) run_script();
       result_.ended_ms = wall_clock_ms();
       supervisor_.end_all();
+      result_.earlier_output = output.still_there(masker_);
+      result_.earlier_shared = shared.still_there(masker_);
+      mask_files();
       observe_end(stack);
     }
     result_.ended_ms = std::max(result_.ended_ms, result_.started_ms);
@@ -104,25 +114,65 @@ class Host {
 
   bool run_setup() {
     if (spec_.setup.empty()) return true;
-    const Start setup{bash_command(spec_.setup, "setup"), process_variables(variables_, spec_, place_, 0)};
+    const Start setup{
+        bash_command(spec_.setup, "setup"),
+        witness_.with_hooks(background_.watching(process_variables(variables_, spec_, place_, 0), true), false)};
     log_.write_line(kSetupMark);
-    result_.in_setup = !supervisor_.run({setup}, [this] { look_around(); });
+    result_.in_setup = !supervisor_.run({setup}, [this] { look_around(); }) || !await_other_setups();
+    background_.note_end_of_setup();
     result_.setup_ms = wall_clock_ms() - result_.started_ms;
     supervisor_.take_peak_memory();
     return !result_.in_setup;
   }
 
+  bool has_shared_folder() const { return spec_.shared.starts_with('/'); }
+
+  // Otherwise nothing would tell what one host's `setup` writes to the shared folder from what another's `run` does.
+  // Each host but the first leaves a mark there, and the first takes them all away.
+  bool await_other_setups() {
+    constexpr int64_t kLongestWaitMs = 60'000;
+    if (spec_.hosts == 1 || !has_shared_folder()) return true;
+    const std::string prefix = ".shakedown-ready-" + variables_["SHAKEDOWN_ATTEMPT"] + "-";
+    const auto path_of = [&](int host) { return spec_.shared + "/" + prefix + std::to_string(host); };
+    const bool first = place_.host == 0;
+    if (!first) close(open(path_of(place_.host).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666));
+    const auto may_go = [&] {
+      take_requests();
+      // A listing, as NFS would remember that a file was missing.
+      const std::vector<std::string> names = list_folder(spec_.shared);
+      if (!first) return std::ranges::count(names, prefix + std::to_string(place_.host)) == 0;
+      const auto is_mark = [&](const std::string& name) { return name.starts_with(prefix); };
+      return std::ranges::count_if(names, is_mark) >= spec_.hosts - 1;
+    };
+    const bool go = access(spec_.shared.c_str(), W_OK) != 0 || supervisor_.pause_until(may_go, kLongestWaitMs);
+    for (int host = 1; host < spec_.hosts; ++host) {
+      if (first || host == place_.host) unlink(path_of(host).c_str());
+    }
+    return go;
+  }
+
+  // A folder that other hosts may still be writing to is left to the launcher.
+  void mask_files() {
+    for (const std::string& name : mask_folder(place_.output, masker_))
+      result_.unmasked.push_back(output_name(place_.host) + "/" + name);
+    if (spec_.hosts > 1 || !has_shared_folder()) return;
+    for (const std::string& name : mask_folder(spec_.shared, masker_)) result_.unmasked.push_back("../shared/" + name);
+  }
+
   void run_script() {
+    const auto variables_of = [this](int local_rank) {
+      return witness_.with_hooks(background_.watching(process_variables(variables_, spec_, place_, local_rank), false),
+                                 local_rank == 0);
+    };
     std::vector<Start> starts;
     if (spec_.mpi) {
-      Variables variables = witness_.with_hooks(process_variables(variables_, spec_, place_, 0));
+      Variables variables = variables_of(0);
       variables[kMpiFolderVariable] = folder_;
       starts.push_back({{own_path(), "mpi", "host"}, std::move(variables)});
     }
     for (int local_rank = 0; local_rank < spec_.processes && !spec_.mpi; ++local_rank) {
-      Variables variables = process_variables(variables_, spec_, place_, local_rank);
+      Variables variables = variables_of(local_rank);
       const std::string prefix = spec_.processes > 1 ? "[rank" + variables["SHAKEDOWN_RANK"] + "]: " : "";
-      if (local_rank == 0) variables = witness_.with_hooks(std::move(variables));
       starts.push_back({bash_command(spec_.run, "run"), std::move(variables), prefix});
     }
     if (!spec_.setup.empty()) log_.write_line(kRunMark);
@@ -158,7 +208,6 @@ class Host {
       const std::string named = naming_folder(masker_.mask(value), place_.output, "$SHAKEDOWN_OUTPUT");
       result_.env[name] = naming_folder(named, spec_.shared, "$SHAKEDOWN_SHARED");
     }
-    if (!masker_.empty()) mask_text_files(place_.output, masker_);
 
     result_.stack_changed = true;
     if (testimony.stack) {
@@ -179,6 +228,7 @@ class Host {
   HostPlace place_;
   Masker masker_;
   Log log_;
+  Background background_;
   Supervisor supervisor_;
   Witness witness_;
   int64_t kills_before_ = -1;

@@ -1,12 +1,10 @@
 #include "runner/host/log.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdio>
 #include <utility>
 
 #include "protocol/posix.h"
@@ -15,20 +13,8 @@ namespace shakedown::runner {
 namespace {
 
 constexpr size_t kChunk = 65536;
-
-void mask_file(const std::string& path, mode_t mode, Masker masker) {
-  const std::string draft = path + ".masked";
-  const int in = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW);
-  const int out = open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-  std::array<char, kChunk> buffer;
-  bool whole = in >= 0 && out >= 0;
-  for (ssize_t count = 0; whole && (count = read(in, buffer.data(), buffer.size())) != 0;) {
-    whole = count > 0 && write_bytes(out, masker.feed({buffer.data(), static_cast<size_t>(count)}));
-  }
-  whole = whole && write_bytes(out, masker.finish());
-  close(in);
-  if (out >= 0 && (close(out) != 0 || !whole || rename(draft.c_str(), path.c_str()) != 0)) unlink(draft.c_str());
-}
+// Beyond what the metrics reader takes, so that a line which is broken here is a doubt there.
+constexpr size_t kLongestRankLine = size_t{17} << 20;
 
 }  // namespace
 
@@ -105,23 +91,10 @@ void LogStream::pass_on(std::string_view bytes, Log& log) {
     const size_t end = std::min(bytes.find('\n'), bytes.size() - 1) + 1;
     line_ += bytes.substr(0, end);
     bytes.remove_prefix(end);
-    if (line_.size() >= kChunk && !line_.ends_with('\n')) line_ += '\n';
+    if (line_.size() >= kLongestRankLine && !line_.ends_with('\n')) line_ += '\n';
     if (line_.ends_with('\n')) lines.append(prefix_).append(std::exchange(line_, ""));
   }
   log.write(lines);
-}
-
-void mask_text_files(const std::string& folder, const Masker& masker) {
-  constexpr std::array kEndings = {".xml",   ".log", ".txt",  ".out", ".err", ".json",
-                                   ".jsonl", ".csv", ".yaml", ".yml", ".html"};
-  for (const std::string& name : list_folder(folder)) {
-    const std::string path = std::string(folder).append("/").append(name);
-    struct stat status{};
-    if (lstat(path.c_str(), &status) != 0) continue;
-    if (S_ISDIR(status.st_mode)) mask_text_files(path, masker);
-    const bool text = std::ranges::any_of(kEndings, [&](const char* ending) { return name.ends_with(ending); });
-    if (S_ISREG(status.st_mode) && text) mask_file(path, status.st_mode & 0777, masker);
-  }
 }
 
 }  // namespace shakedown::runner

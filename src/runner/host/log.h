@@ -24,6 +24,7 @@ class Log {
   // Times count from here, and earlier ones are forgotten.
   void start_clock();
   const std::vector<LineTime>& line_times() const { return times_; }
+  int64_t lines() const { return lines_ + (inside_line_ ? 1 : 0); }
   // Why some of the output is lost; empty if none is.
   const std::string& error() const { return error_; }
 
@@ -61,8 +62,5 @@ class LogStream {
   std::string prefix_;
   std::string line_;
 };
-
-// Masks the text files below a folder, such as JUnit reports, which hold captured output.
-void mask_text_files(const std::string& folder, const Masker& masker);
 
 }  // namespace shakedown::runner

@@ -30,11 +30,12 @@ constexpr int64_t kLongestSampleGapMs = 500;
 
 }  // namespace
 
-Supervisor::Supervisor(Log& log, Masker masker, int64_t timeout_ms, HostResult& result)
+Supervisor::Supervisor(Log& log, Masker masker, int64_t timeout_ms, HostResult& result, Background& background)
     : log_(log),
       masker_(std::move(masker)),
       deadline_ms_(timeout_ms > 0 ? steady_clock_ms() + timeout_ms : kNever),
-      result_(result) {
+      result_(result),
+      background_(background) {
   sigset_t handled;
   sigemptyset(&handled);
   for (const int number :
@@ -83,13 +84,43 @@ bool Supervisor::run(const std::vector<Start>& starts, const std::function<void(
   return running_.empty() && result_.status == 0 && result_.stopped_by == StoppedBy::nobody;
 }
 
+bool Supervisor::pause_until(const std::function<bool()>& condition, int64_t most_ms) {
+  wait_for([&] { return result_.stopped_by != StoppedBy::nobody || condition(); },
+           std::min(most_ms, deadline_ms_ - steady_clock_ms()));
+  return result_.stopped_by == StoppedBy::nobody;
+}
+
+// Before anything is told to stop, since what a process does then is no fault of its own.
+void Supervisor::note_background() {
+  constexpr size_t kMostNoted = 10;
+  constexpr size_t kLongestText = 500;
+  if (reap()) {
+    if (background_.stops_by_name()) wait_for([this] { return background_.unfinished().empty(); }, kTerminateMs);
+    result_.unfinished = background_.unfinished();
+    reap();
+  }
+  result_.background_errors = background_.errors();
+  result_.unfinished.resize(std::min(result_.unfinished.size(), kMostNoted));
+  result_.background_errors.resize(std::min(result_.background_errors.size(), kMostNoted));
+  const auto mask = [this](std::string& text) { text = masker_.mask(text).substr(0, kLongestText); };
+  std::ranges::for_each(result_.unfinished, mask);
+  for (BackgroundError& error : result_.background_errors) {
+    mask(error.who);
+    mask(error.exception);
+  }
+}
+
 void Supervisor::end_all() {
   const auto none_left = [this] { return !reap(); };
   if (dump_stacks_) {
     const std::vector<pid_t> asked = ask_for_python_stacks();
     wait_for([&] { return std::ranges::none_of(asked, is_alive); }, kStackDumpMs);
   }
-  if (!wait_for(none_left, running_.empty() ? kFlushMs : 0)) {
+  const bool all_ended = wait_for(none_left, running_.empty() ? kFlushMs : 0);
+  if (running_.empty() && result_.ended_well()) note_background();
+  if (!all_ended) {
+    for (LogStream& stream : streams_) stream.drain(log_);
+    result_.lines_before_stop = log_.lines();
     signal_descendants(SIGTERM);
     wait_for(none_left, result_.stopped_by == StoppedBy::signal ? kPreemptionMs : kTerminateMs);
   }
@@ -143,13 +174,19 @@ void Supervisor::request_stop(StoppedBy reason) {
 
 bool Supervisor::reap() {
   while (true) {
-    int status = 0;
+    // Left a zombie for the moment, so that /proc still says what it was.
+    siginfo_t ended{};
+    if (waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) != 0) return false;
+    const pid_t pid = ended.si_pid;
+    if (pid == 0) return true;
+    const int status = ended.si_code == CLD_EXITED ? ended.si_status : 128 + ended.si_status;
+    const bool is_script = std::erase(running_, pid) > 0;
+    if (!is_script && status != 0) background_.note_orphan(pid, status);
     rusage usage{};
-    const pid_t pid = wait4(-1, &status, WNOHANG, &usage);
-    if (pid <= 0) return pid == 0;
+    wait4(pid, nullptr, 0, &usage);
     peak_memory_ = std::max(peak_memory_, int64_t{usage.ru_maxrss} * 1024);
-    if (std::erase(running_, pid) == 0 || result_.status != 0) continue;
-    result_.status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+    if (!is_script || result_.status != 0) continue;
+    result_.status = status;
     if (result_.status > 128 && result_.status < 128 + SIGRTMIN) result_.signal = result_.status - 128;
   }
 }

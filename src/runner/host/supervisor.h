@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "runner/host/background.h"
 #include "runner/host/log.h"
 
 namespace shakedown::runner {
@@ -21,7 +22,7 @@ struct Start {
 // There is one in a process: it takes over its signals, and makes it the parent of orphaned descendants.
 class Supervisor {
  public:
-  Supervisor(Log& log, Masker masker, int64_t timeout_ms, HostResult& result);
+  Supervisor(Log& log, Masker masker, int64_t timeout_ms, HostResult& result, Background& background);
   Supervisor(const Supervisor&) = delete;
   Supervisor& operator=(const Supervisor&) = delete;
   ~Supervisor();
@@ -29,6 +30,8 @@ class Supervisor {
   // Runs the processes until all have ended, or soon after one fails, calling `sample` now and then. Returns whether
   // all ended well; the result says how they did not. What they started in the background lives on until end_all().
   bool run(const std::vector<Start>& starts, const std::function<void()>& sample);
+  // Carries on what they print until the condition holds, or the time is up. Returns false if it is asked to stop.
+  bool pause_until(const std::function<bool()>& condition, int64_t most_ms);
   void end_all();
 
   // Of the largest single process that has ended since the last call.
@@ -37,6 +40,7 @@ class Supervisor {
  private:
   void wait_until(int64_t time_ms);
   bool wait_for(const std::function<bool()>& condition, int64_t most_ms);
+  void note_background();
   void take_signals();
   // Returns whether any child is left.
   bool reap();
@@ -46,6 +50,7 @@ class Supervisor {
   Masker masker_;
   int64_t deadline_ms_;
   HostResult& result_;
+  Background& background_;
   int signals_ = -1;
   std::vector<LogStream> streams_;
   std::vector<pid_t> running_;

@@ -114,16 +114,16 @@ Witness::~Witness() {
   close(python_report_);
 }
 
-Variables Witness::with_hooks(Variables variables) const {
+Variables Witness::with_hooks(Variables variables, bool watched) const {
   if (hooks_.empty()) return variables;
   // bash would expand "$" in the path.
   if (!variables.contains("BASH_ENV") && hooks_.find_first_of("$`\\") == std::string::npos) {
     variables["BASH_ENV"] = hooks_ + "/prelude.sh";
-    variables["SHAKEDOWN_SHELL_REPORT"] = path_for_children(shell_report_);
+    if (watched) variables["SHAKEDOWN_SHELL_REPORT"] = path_for_children(shell_report_);
   }
   std::string& path = variables["PYTHONPATH"];
   path += (path.empty() ? "" : ":") + hooks_;
-  variables["SHAKEDOWN_PYTHON_REPORT"] = path_for_children(python_report_);
+  if (watched) variables["SHAKEDOWN_PYTHON_REPORT"] = path_for_children(python_report_);
   return variables;
 }
 

@@ -33,8 +33,8 @@ class Witness {
   Witness& operator=(const Witness&) = delete;
   ~Witness();
 
-  // Adds what makes the shell and Python report.
-  Variables with_hooks(Variables variables) const;
+  // Adds what makes the shell and Python load the hooks, and for the one process that is `watched`, report to this.
+  Variables with_hooks(Variables variables, bool watched) const;
   void sample();
   // `initial` is what the script was started with, before with_hooks.
   Testimony finish(const Variables& initial);

@@ -1,6 +1,8 @@
 """Loaded by every Python of a job. Tells Shakedown's host runner, as Python exits, which variables and package folders
-it really had, keeps a JAX process that has failed from waiting for its peers, and lets MaxText find its own on CPUs."""
+it really had, and which exceptions nobody caught. Keeps a JAX process that has failed from waiting for its peers, and
+lets MaxText find its own on CPUs."""
 
+import _thread
 import atexit
 import os
 import sys
@@ -10,6 +12,7 @@ HERE = os.path.dirname(os.path.abspath(__file__))
 MOST_BYTES = 4 << 20
 BARRIER_SECONDS = 3
 REPORT = os.environ.get("SHAKEDOWN_PYTHON_REPORT", "")
+NOTES = os.environ.get("SHAKEDOWN_BACKGROUND_REPORT", "")
 usual_excepthook = sys.excepthook
 
 
@@ -30,6 +33,61 @@ def report() -> None:
         pass
 
 
+def note(word: str, pid: int, text: object) -> None:
+    """For background.cpp. A test may start processes and threads that are meant to fail."""
+    if "PYTEST_CURRENT_TEST" not in os.environ:
+        with open(NOTES, "ab", buffering=0) as file:
+            if file.tell() < MOST_BYTES:
+                file.write(" ".join((word, str(pid), str(text))).encode(errors="replace") + b"\n")
+
+
+def last_line_of(error: BaseException) -> str:
+    return ": ".join(filter(None, (type(error).__name__, str(error).partition("\n")[0])))
+
+
+def note_own_end(error: BaseException) -> None:
+    try:
+        import signal
+
+        note("raised", os.getpid(), last_line_of(error))
+        # A shell makes what it starts with `&` ignore SIGQUIT. Any other parent may well look at the status.
+        with open("/proc/" + str(os.getppid()) + "/comm") as parent:
+            name = parent.read().strip()
+        if signal.getsignal(signal.SIGQUIT) == signal.SIG_IGN and name.endswith(("sh", "shakedown-host")):
+            note("detached", os.getpid(), os.getppid())
+    except Exception:
+        pass
+
+
+def note_an_unwaited_child() -> None:
+    try:
+        child = os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        if child is not None and child.si_status != 0:
+            note("status", child.si_pid, child.si_status + (0 if child.si_code == os.CLD_EXITED else 128))
+    except Exception:
+        pass
+
+
+def watch_threads() -> None:
+    """threading takes its hook from _thread when it is imported, which is left to the workload."""
+    module, name = (sys.modules["threading"], "excepthook") if "threading" in sys.modules else (_thread, "_excepthook")
+    usual = getattr(module, name, None)
+    if usual is None:
+        return
+
+    def on_exception_in_thread(failure: "_thread._ExceptHookArgs") -> None:
+        usual(failure)
+        try:
+            if isinstance(failure.exc_value, Exception):
+                note(
+                    "thread", os.getpid(), getattr(failure.thread, "name", "") + "\t" + last_line_of(failure.exc_value)
+                )
+        except Exception:
+            pass
+
+    setattr(module, name, on_exception_in_thread)
+
+
 def leave_the_shutdown_barrier(main_thread: int) -> None:
     import time
 
@@ -44,6 +102,8 @@ def leave_the_shutdown_barrier(main_thread: int) -> None:
 def on_uncaught_exception(kind: "type[BaseException]", error: BaseException, trace: "TracebackType | None") -> None:
     """JAX's exit handler waits five minutes for the peers, which are themselves waiting for this process."""
     usual_excepthook(kind, error, trace)
+    if NOTES and isinstance(error, Exception):
+        note_own_end(error)
     if "jax" in sys.modules and not hasattr(sys, "ps1"):
         import threading
 
@@ -80,6 +140,9 @@ def load_the_hidden_sitecustomize() -> None:
 
 if REPORT:
     atexit.register(report)
-    sys.excepthook = on_uncaught_exception
     address_maxtext_on_cpus()
+if NOTES:
+    atexit.register(note_an_unwaited_child)
+    sys.excepthook = on_uncaught_exception
+    watch_threads()
 load_the_hidden_sitecustomize()

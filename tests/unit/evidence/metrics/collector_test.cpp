@@ -348,27 +348,11 @@ TEST_F(OutputFolder, AnEvaluationsLossIsNotTheTrainings) {
   EXPECT_FALSE(result.non_finite_loss);
 }
 
-TEST_F(OutputFolder, HonoursTheFilterAndTheAttemptsStart) {
+TEST_F(OutputFolder, HonoursTheFilter) {
   put_events("tb/events.out.tfevents.1.a", "loss", 1, 1, NAN);
   EXPECT_EQ(with_log("", {.include = {"tb"}}).non_finite_loss->citation.file, "shared/tb/events.out.tfevents.1.a");
   EXPECT_TRUE(with_log("", {.include = {"*.xml"}}).non_finite_loss);
   EXPECT_THAT(with_log("", {.exclude = {"tb/"}}).metrics, IsEmpty());
-  EXPECT_THAT(with_log("", {}, {.written_since = current_time() + std::chrono::minutes(1)}).metrics, IsEmpty());
-}
-
-TEST_F(OutputFolder, TellsAttemptsApartByTheMillisecondWhereFilesHaveIt) {
-  using std::chrono::milliseconds;
-  put_events("events.out.tfevents.1.a", "loss", 1, 1, 2);
-  const Time second = std::chrono::floor<std::chrono::seconds>(current_time());
-  const auto is_read = [&](int written_ms, int submitted_ms) {
-    fs::last_write_time(folder_.path() / "events.out.tfevents.1.a",
-                        std::chrono::file_clock::from_sys(second + milliseconds(written_ms)));
-    return !with_log("", {}, {.written_since = second + milliseconds(submitted_ms)}).metrics.empty();
-  };
-  EXPECT_FALSE(is_read(500, 500));
-  EXPECT_TRUE(is_read(501, 500));
-  EXPECT_TRUE(is_read(0, 900));
-  EXPECT_FALSE(is_read(0, 1000));
 }
 
 }  // namespace
