@@ -1,7 +1,14 @@
 # shellcheck shell=bash
 # Read by the job's shell through BASH_ENV. Tells the host runner which variables the script ended with, and what became
 # of the processes that it started with `&`, whose statuses only the shell learns. background.cpp reads the notes.
-_shakedown_notes=${SHAKEDOWN_BACKGROUND_REPORT-/dev/null} _shakedown_exit=
+_shakedown_exit=${SHAKEDOWN_SHELL_REPORT:+"export -p >>$SHAKEDOWN_SHELL_REPORT;"}
+# shellcheck disable=SC2064
+[[ -z $_shakedown_exit ]] || trap "{ $_shakedown_exit } 2>/dev/null || :" EXIT
+unset BASH_ENV SHAKEDOWN_SHELL_REPORT
+# Spares most scripts the time that it takes to read the rest.
+[[ ${BASH_EXECUTION_STRING-} == *kill* || ${BASH_EXECUTION_STRING-} == *\&* ]] || return 0
+
+_shakedown_notes=${SHAKEDOWN_BACKGROUND_REPORT-/dev/null}
 
 _shakedown_note() { builtin printf '%s\n' "$*" >>"$_shakedown_notes"; }
 
@@ -35,7 +42,8 @@ fi
 if [[ ${BASH_EXECUTION_STRING-} == *[^\&\>\<\|]\&@(|[^\&\>]*) ]]; then
   # By process id: the jobs seen, and for those whose status is not noted yet, the status that says nothing.
   _shakedown_seen=() _shakedown_open=() _shakedown_last='' _shakedown_command=''
-  _shakedown_exit='_shakedown_look && _shakedown_collect;'
+  # shellcheck disable=SC2064
+  trap "{ _shakedown_look && _shakedown_collect; $_shakedown_exit } 2>/dev/null || :" EXIT
 
   # Under -c the shell soon forgets a job that has ended, but still gives its status to one who knows its id.
   _shakedown_look() {
@@ -99,8 +107,3 @@ if [[ ${BASH_EXECUTION_STRING-} == *[^\&\>\<\|]\&@(|[^\&\>]*) ]]; then
   [[ $BASH_EXECUTION_STRING == *@(wait -|wait %|\(jobs)* ]] ||
     trap '{ _shakedown_step "$_" || : "$_"; } 2>/dev/null' DEBUG
 fi
-
-[[ -z ${SHAKEDOWN_SHELL_REPORT-} ]] || _shakedown_exit+=" export -p >>$SHAKEDOWN_SHELL_REPORT;"
-# shellcheck disable=SC2064
-[[ -z $_shakedown_exit ]] || trap "{ $_shakedown_exit } 2>/dev/null || :" EXIT
-unset BASH_ENV SHAKEDOWN_SHELL_REPORT _shakedown_exit
