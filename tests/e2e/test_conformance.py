@@ -13,6 +13,7 @@ from pathlib import Path
 import beds
 import pytest
 import yaml
+from saboteur import FAULTS, escapes, random_cases
 from skips import does_not_apply
 from support import ROOT, Project, is_running, job_of, step_lines, wait_until
 
@@ -288,3 +289,8 @@ def test_only_the_attempts_own_files_count_and_its_background_is_watched(trial):
     assert (job["attempts"], job["metrics"]["loss"]["count"], job["metrics"]["loss"]["value"]) == (2, 3, 2.5)
     assert [doubt["kind"] for doubt in job["doubts"]] == ["background-error"]
     assert Path(job["folder"], "shared/settings0").read_text() == "***\n"
+
+
+def test_no_fault_gets_through_however_its_evidence_travels(bed, tmp_path):
+    cases = random_cases(type(bed).__module__, len(FAULTS), most_hosts=2)
+    assert escapes(Project(tmp_path, bed.prefix()), cases, bed.target()) == []

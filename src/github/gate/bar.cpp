@@ -41,9 +41,7 @@ void hold_metrics(const JobSpec& base, const JobSpec& proposed, HeldJob& held) {
     return std::tuple(metric.pattern, metric.better, metric.aggregate);
   };
   const auto is_judged = [&](const std::string& name) {
-    const auto is_for_it = [&](const auto& bound) {
-      return bound.first == name || bound.first.starts_with(name + '#');
-    };
+    const auto is_for_it = [&](const auto& bound) { return bound.first == name || metric_kind(bound.first) == name; };
     return base.checks.metrics.contains(name) || std::ranges::any_of(base.checks.expect, is_for_it) ||
            judged_metric(name) != nullptr;
   };
@@ -65,6 +63,18 @@ void hold_quarantine(const JobSpec& proposed, HeldJob& held) {
   } else {
     held.overruled.emplace_back(kept ? "extends a quarantine" : "adds a quarantine");
   }
+}
+
+void hold_doubts(const JobSpec& proposed, HeldJob& held) {
+  Checks& kept = held.spec.checks;
+  if (kept.strict && !proposed.checks.strict) held.overruled.emplace_back("turns strict off");
+  kept.strict |= proposed.checks.strict;
+  for (const std::string& kind : proposed.checks.allow) {
+    if (std::ranges::count(kept.allow, kind) == 0) held.overruled.push_back("allows the doubt " + kind);
+  }
+  std::erase_if(kept.allow,
+                [&](const std::string& kind) { return std::ranges::count(proposed.checks.allow, kind) == 0; });
+  if (kept.dimensions != proposed.checks.dimensions) held.overruled.emplace_back("changes dimensions");
 }
 
 void hold_limits(const JobSpec& base, const JobSpec& proposed, HeldJob& held) {
@@ -126,6 +136,7 @@ HeldJob hold_to_base(const JobSpec& base, const JobSpec& proposed) {
   hold_expectations(proposed, held);
   hold_metrics(base, proposed, held);
   hold_quarantine(proposed, held);
+  hold_doubts(proposed, held);
   hold_limits(base, proposed, held);
   hold_secrets(base.work.secrets, proposed, held);
   return held;

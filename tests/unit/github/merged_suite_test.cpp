@@ -73,6 +73,9 @@ TEST_F(Merging, NoWayOfLoweringTheBarHasAnEffectAndEachIsTold) {
       {"steps: 9", ""},
       {"timeout: 1m", "timeout: 2m"},
       {"stall: 1m", ""},
+      {"strict: true", ""},
+      {"allow: [stray-point]", "allow: [stray-point, unread-line]"},
+      {"", "dimensions: []"},
       {"", "warmup: 5"},
       {"", "confirm: 9"},
       {"", "retries: 9"},
@@ -94,9 +97,10 @@ TEST_F(Merging, NoWayOfLoweringTheBarHasAnEffectAndEachIsTold) {
 }
 
 TEST_F(Merging, ARaisedBarAndANewCommandHold) {
-  const MergedSuite merged = merge(
-      "tests: {t: {run: x, steps: 2, expect: {loss: {max: 3}}, quarantine: {reason: r, until: 2027-02-01}}}",
-      "tests: {t: {run: y, steps: 4, expect: {loss: {max: 2}, rate: {min: 1}}, metrics: {rate: {pattern: (.)}}}}");
+  const MergedSuite merged =
+      merge("tests: {t: {run: x, steps: 2, expect: {loss: {max: 3}}, quarantine: {reason: r, until: 2027-02-01}}}",
+            "tests: {t: {run: y, steps: 4, strict: true,"
+            " expect: {loss: {max: 2}, rate: {min: 1}}, metrics: {rate: {pattern: (.)}}}}");
   EXPECT_THAT(merged.overruled, IsEmpty());
   const JobSpec held = job(merged);
   EXPECT_EQ(std::tuple(held.work.run, held.checks.steps, held.checks.expect.at("loss").max,
@@ -104,6 +108,7 @@ TEST_F(Merging, ARaisedBarAndANewCommandHold) {
             std::tuple("y", 4, 2, 1));
   EXPECT_EQ(held.checks.metrics.at("rate").pattern, "(.)");
   EXPECT_FALSE(held.checks.quarantine);
+  EXPECT_TRUE(held.checks.strict);
 }
 
 TEST_F(Merging, AJobThatIsRemovedOrTaggedAwayStillRunsOnThePullRequestsCode) {
