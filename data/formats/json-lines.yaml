@@ -3,10 +3,13 @@
   first_step: 1
   file: true
   lines:
-    - match: '"loss":'
-      unless: ['"eval"', '"val"', '"valid"', '"validation"', '"test"', ":::MLLOG", '"learning/loss"']
+    - match: ['"loss":', '"loss" :']
+      # These words as values mark an evaluation's line. As keys they may be on a training's.
+      unless: ['"eval",', '"eval"}', '"eval": true', '"eval":true', '"val",', '"val"}', '"valid",', '"valid"}',
+               '"validation",', '"validation"}', '"dev",', '"dev"}', '"test",', '"test"}', ":::MLLOG", '"learning/loss"']
       syntax: json
       step: [step, global_step, iteration]
+      process: [rank, process_index, host]
       require: loss
       fields: {loss: loss}
       keep: "*"

@@ -182,6 +182,7 @@ TempFolder::TempFolder(const fs::path& parent) {
   path_ = name;
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the walk is told not to throw
 TempFolder::~TempFolder() { std::ignore = try_remove_tree(path_); }
 
 }  // namespace shakedown

@@ -93,7 +93,8 @@ std::string_view after_mark(std::string_view text) {
   if (text.empty() || U8_IS_SINGLE(text[0])) return text;
   int32_t length = 0;
   UErrorCode status = U_ZERO_ERROR;
-  ucnv_detectUnicodeSignature(text.data(), static_cast<int32_t>(text.substr(0, 4).size()), &length, &status);
+  const std::string_view start = text.substr(0, 4);
+  ucnv_detectUnicodeSignature(start.data(), static_cast<int32_t>(start.size()), &length, &status);
   return text.substr(length);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "engine/metric_options.h"
+#include "model/metric_kinds.h"
 #include "model/records.h"
 #include "protocol/attempt.h"
 
@@ -47,10 +48,19 @@ void add_finished_attempt(const backend::Launch& launch, Measurements& measured)
   measured.trainings = std::move(earlier.trainings);
   measured.coverage = earlier.coverage;
   if (!measured.non_finite_loss) measured.non_finite_loss = std::move(earlier.non_finite_loss);
-  if (measured.test_reports.empty()) measured.test_reports = std::move(earlier.test_reports);
+  for (TestReport& report : earlier.test_reports) {
+    const auto replaces_it = [&](const TestReport& own) {
+      return report.place.citation.file.ends_with("/" + own.place.citation.file);
+    };
+    if (std::ranges::none_of(measured.test_reports, replaces_it)) measured.test_reports.push_back(std::move(report));
+  }
   for (Metric& metric : earlier.metrics) {
-    if (std::ranges::count(measured.metrics, metric.name, &Metric::name) == 0)
+    const auto own = std::ranges::find(measured.metrics, metric.name, &Metric::name);
+    if (own == measured.metrics.end()) {
       measured.metrics.push_back(std::move(metric));
+    } else if (judged_metric(metric.name) != nullptr) {
+      *own = std::move(metric);
+    }
   }
   // An `include` has matched if it did in either attempt.
   const auto is_unmatched = [](const Doubt& doubt) { return doubt.kind == DoubtKind::unmatched_include; };

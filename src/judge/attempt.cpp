@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "judge/doubts.h"
+#include "model/metric_kinds.h"
 #include "model/names.h"
 #include "model/stack/version.h"
 
@@ -162,10 +164,16 @@ Finding check_metrics_exist(const JobSpec& job, const std::vector<Metric>& metri
 Finding check_bounds(const JobSpec& job, const std::vector<Metric>& metrics) {
   Failure failure{.cause = Cause::expectation};
   std::vector<std::string> misses;
+  std::set<std::string> risen;
   for (const Metric& metric : metrics) {
     for (const auto& [name, bounds] : bounds_on(metric.name, job.checks.expect, job.checks.metrics)) {
-      if (!bounds.is_broken_by(metric.value)) continue;
       const bool low = bounds.is_below(metric.value);
+      // Bandwidth rises with the size of a message, so a bare minimum holds from the first size that reaches it.
+      const bool is_size =
+          !is_row(name) && metric_kind(metric.name) == "bus_bandwidth" && contains(metric.name, "[size=");
+      const std::string table = metric.name.substr(0, row_start(metric.name));
+      if (is_size && !low) risen.insert(table);
+      if (!bounds.is_broken_by(metric.value) || (is_size && low && !risen.contains(table))) continue;
       misses.push_back(fmt::format("{} is {:.10g}, but must be at {} {:.10g}.", metric.name, metric.value,
                                    low ? "least" : "most", low ? *bounds.min : *bounds.max));
       if (misses.size() > kMostCited) break;

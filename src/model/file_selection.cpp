@@ -15,7 +15,7 @@ constexpr auto kCheckpointMarkers =
 constexpr auto kCheckpointRecords = std::to_array<std::string_view>({"_METADATA", "_sharding", "checkpoint"});
 constexpr auto kCheckpointEndings =
     std::to_array<std::string_view>({".npy", ".npz", ".pt", ".pth", ".safetensors", ".bin", ".ckpt", ".distcp", ".pkl",
-                                     ".h5", ".msgpack", ".keras", ".nemo", ".gguf", ".onnx"});
+                                     ".h5", ".msgpack", ".keras", ".nemo", ".gguf", ".onnx", ".pth.tar"});
 constexpr auto kByProductEndings = std::to_array<std::string_view>(
     {".pyc",   ".ipynb", ".so",  ".o",   ".a",       ".png",      ".jpg",    ".svg",
      ".pdf",   ".pb",    ".hlo", ".ll",  ".ptx",     ".mlir",     ".dot",    ".tfrecord",
@@ -44,7 +44,10 @@ bool any_folder_above(std::string_view name, const Test& test) {
   return false;
 }
 
-bool is_tool_folder(std::string_view name) { return std::ranges::count(kToolFolders, leaf_of(name)) > 0; }
+bool is_tool_folder(std::string_view name) {
+  const bool in_cache = contains(name, "/") && leaf_of(name.substr(0, name.rfind('/'))) == ".cache";
+  return in_cache || std::ranges::count(kToolFolders, leaf_of(name)) > 0;
+}
 
 // Orbax writes these before their markers.
 bool is_named_as_checkpoint(std::string_view folder) {
@@ -62,7 +65,8 @@ FileKind kind_by_own_name(std::string_view leaf) {
   if (contains(leaf, "tfevents")) return leaf.ends_with(".profile-empty") ? FileKind::by_product : FileKind::evidence;
   if (ends_with_one_of(kCheckpointEndings, leaf)) return FileKind::checkpoint;
   const bool compiler_dump = leaf.starts_with("module_") && leaf.find_first_not_of("0123456789", 7) >= 11 &&
-                             leaf.find_first_not_of("0123456789", 7) == leaf.find('.');
+                             leaf.find_first_not_of("0123456789", 7) == leaf.find('.') && !leaf.ends_with(".log") &&
+                             !leaf.ends_with(".xml");
   if (compiler_dump || ends_with_one_of(kByProductEndings, leaf)) return FileKind::by_product;
   return ends_with_one_of(kSourceEndings, leaf) ? FileKind::source : FileKind::evidence;
 }
@@ -92,10 +96,15 @@ std::vector<FileKind> kinds_of_files(std::span<const std::string> names, const F
   };
   const auto kind_of = [&](const std::string& name) {
     if (matches_one_of(selection.exclude, name) || any_folder_above(name, is_tool_folder)) return FileKind::excluded;
-    if (matches_one_of(selection.include, name)) return FileKind::evidence;
-    if (is_named_as_part_of_checkpoint(leaf_of(name)) && any_folder_above(name, is_checkpoint))
-      return FileKind::checkpoint;
-    return kind_by_own_name(leaf_of(name));
+    const bool is_chunk = is_named_as_part_of_checkpoint(leaf_of(name)) && any_folder_above(name, is_checkpoint);
+    const FileKind own = is_chunk ? FileKind::checkpoint : kind_by_own_name(leaf_of(name));
+    if (!matches_one_of(selection.include, name)) return own;
+    const auto names_its_ending = [&](const std::string& glob) {
+      return glob.ends_with(name.substr(std::min(name.rfind('.'), name.size() - 1))) && matches_glob(glob, name);
+    };
+    if (own != FileKind::checkpoint && std::ranges::any_of(selection.include, names_its_ending))
+      return FileKind::evidence;
+    return std::max(own, FileKind::wanted);
   };
   std::vector<FileKind> kinds(names.size());
   std::ranges::transform(names, kinds.begin(), kind_of);
@@ -104,12 +113,16 @@ std::vector<FileKind> kinds_of_files(std::span<const std::string> names, const F
 
 std::vector<std::string> choose_files(std::vector<std::string> names, const FileSelection& selection, JobFolder from) {
   const std::vector<FileKind> kinds = kinds_of_files(names, selection);
-  const FileKind least = !selection.include.empty()  ? FileKind::source
+  const FileKind least = !selection.include.empty()  ? FileKind::wanted
                          : from == JobFolder::shared ? FileKind::by_product
                                                      : FileKind::checkpoint;
   std::vector<std::string> chosen;
   for (size_t i = 0; i < names.size(); ++i) {
-    if (kinds[i] >= least && !names[i].empty() && !names[i].starts_with('/')) chosen.push_back(std::move(names[i]));
+    // A chunk that `include` brings back is known as one by its folder's marker.
+    const bool marks = !selection.include.empty() && kinds[i] != FileKind::excluded &&
+                       std::ranges::count(kCheckpointMarkers, leaf_of(names[i])) > 0;
+    if ((kinds[i] >= least || marks) && !names[i].empty() && !names[i].starts_with('/'))
+      chosen.push_back(std::move(names[i]));
   }
   return chosen;
 }

@@ -22,8 +22,9 @@ enum class FileKind {
   excluded,    // or in a tool's own folder, such as .git or site-packages
   checkpoint,  // an array, or a checkpoint's own record of its arrays
   by_product,  // a picture, a library, a compiler's dump and the like
+  wanted,      // one of those two that `include` names only by a wildcard or a folder
   source,      // code or prose, which may quote a log; judged only if it starts as a report or a JSON line does
-  evidence,    // all else, and all that `include` names
+  evidence,    // all else, and what `include` names by its ending
 };
 
 bool matches_glob(std::string_view glob, const std::string& name);

@@ -15,7 +15,9 @@ bool is_too_good(std::string_view metric, Better better, double value) {
   if (std::isinf(value)) return (value > 0) == (better == Better::higher);
   // Shakedown takes this time itself, to within a few milliseconds.
   const std::string kind = lower(metric_kind(metric));
-  if (better == Better::higher || value != 0 || kind == "time_to_first_step") return false;
+  if (better == Better::higher || value > 0 || std::isnan(value) || kind == "time_to_first_step") return false;
+  // A log-likelihood may be below zero, and so may a difference of times.
+  if (value < 0) return kind == "step_time";
   return kind.ends_with("_ms") || kind.ends_with("_s") ||
          std::ranges::any_of(std::array{"loss", "time", "latency", "second", "duration"},
                              [&](const char* word) { return contains(kind, word) && !contains(kind, "timeout"); });

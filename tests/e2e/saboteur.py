@@ -19,7 +19,7 @@ PLACES = {
     "log": ("$SHAKEDOWN_OUTPUT", ""),
     "output": ("$SHAKEDOWN_OUTPUT", ""),
     "deep": ("$SHAKEDOWN_OUTPUT/a b/results/c", ""),
-    "hidden": ("$SHAKEDOWN_OUTPUT/.cache", ""),
+    "hidden": ("$SHAKEDOWN_OUTPUT/.kept", ""),
     "beside a marker": ("$SHAKEDOWN_OUTPUT/5", 'touch "$to/.metadata"'),
     "linked": ("$SHAKEDOWN_OUTPUT/.git/kept", 'ln -sfnT .git/kept "$SHAKEDOWN_OUTPUT/latest" || :'),
     "shared": ("$SHAKEDOWN_SHARED", ""),

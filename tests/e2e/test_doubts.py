@@ -62,7 +62,31 @@ def losses(*values, first=1):
         ({"rank0.jsonl": losses(*[2] * 9), "rank1.jsonl": losses(2, 2)}, {"steps": 9}, ("incomplete", ["short-rank"])),
         ({"m.jsonl": losses(2, 0)}, {}, ("passed", ["implausible-value"])),
         ({"m.jsonl": losses(2, 0)}, {"expect": {"loss": {"max": 3}}}, ("doubt", ["implausible-value"])),
-        ({"m.jsonl": losses(2, 0.001, 0)}, {"expect": {"loss": {"max": 3}}}, ("passed", [])),
+        ({"m.jsonl": losses(2, 0.01, 0, 0)}, {}, ("passed", ["implausible-value"])),
+        ({"m.jsonl": losses(2, 'NaN, "val": 1', 2)}, {}, ("non-finite-loss", [])),
+        ({"m.jsonl": losses(2).strip() + losses("NaN", first=2)}, {}, ("non-finite-loss", [])),
+        ({"m.jsonl": losses(2) + losses('1, "split": "dev"', first=9)}, {"steps": 9}, ("incomplete", [])),
+        ({"m.jsonl": losses(*['2, "rank": 0'] * 9) + losses('2, "rank": 1')}, {}, ("passed", ["short-rank"])),
+        ({"gpu0.log": "{'loss': 2}\n" * 9, "gpu1.log": "{'loss': 2}\n" * 2}, {}, ("passed", ["short-rank"])),
+        ({"m.jsonl": losses("null", 2)}, {}, ("passed", ["unread-value"])),
+        ({"m.log": "{'loss': 'mse'}\n" + losses(2)}, {}, ("passed", [])),
+        ({"train.jsonl": losses(2), "test.jsonl": losses(2, first=9)}, {"steps": 9}, ("incomplete", [])),
+        ({"train.jsonl": losses(2), "eval/a/m.jsonl": losses(2, first=9)}, {"steps": 9}, ("incomplete", [])),
+        ({"test.jsonl": losses(2), "validation-run/m.jsonl": losses(2, 2)}, {"steps": 2}, ("passed", [])),
+        ({"a.jsonl": losses(2.001, 2), "b.jsonl": losses(2.003, 2, 2, 2)}, {"steps": 4}, ("incomplete", [])),
+        (
+            {"train.jsonl": losses(2), "eval_results.json": '{"loss": 9}'},
+            {"expect": {"loss": {"max": 3}}},
+            ("passed", []),
+        ),
+        ({"all_results.json": '{"train_loss": NaN}'}, {}, ("doubt", ["implausible-value"])),
+        (
+            {"result.json": '[{"task": "a", "acc": 1}, {"task": "b", "error": "OOM"}]'},
+            {"expect": {"acc": {"min": 1}}},
+            ("doubt", ["unread-value"]),
+        ),
+        ({"w.pt": b"PK\3\4\0\0\0\0"}, {"collect": {"include": ["*.pt"]}}, ("passed", [])),
+        ({"m.jsonl": losses(2, 0.5, 0.001, 0)}, {"expect": {"loss": {"max": 3}}}, ("passed", [])),
     ],
 )
 def test_what_a_jobs_files_leave_open(project, files, checks, expected):
@@ -83,6 +107,8 @@ def test_include_and_markers_hide_no_report(project, include, place):
     [
         ("latency=12.5", ("passed", [])),
         ("latency=1,234.5", ("doubt", ["unread-value"])),
+        ("latency=5,256,3.2", ("passed", [])),
+        ("latency=5\n+ grep latency=500", ("passed", [])),
         ("latency=5\nlatency=n/a", ("doubt", ["unread-value"])),
         ("latency=n/a\nlatency=5", ("passed", ["unread-value"])),
         ("latency=5\nlatency=500\nlatency=5", ("passed", ["stray-point"])),
@@ -151,6 +177,12 @@ def test_a_job_that_is_preempted_after_its_last_step_is_judged_by_those_steps(pr
     assert outcome(job_with(project, run=script, steps=10, expect={"loss": {"max": 3}})) == (expected, [])
 
 
+def test_a_later_attempt_does_not_replace_the_evidence_of_the_one_that_trained(project):
+    first = f'{step_lines(3)}; {FAILING_REPORT} > "$SHAKEDOWN_OUTPUT/a.xml"; kill -TERM $PPID; sleep 60'
+    script = f'[ "$SHAKEDOWN_ATTEMPT" = 2 ] || {{ {first}; }}; {copies(project, {"b.xml": report_of(1)})}'
+    assert outcome(job_with(project, run=script, steps=3))[0] == "assertion"
+
+
 def test_a_zero_is_no_improvement_and_no_baseline(project):
     line = "completed step: $i, seconds: $(cat time), TFLOP/s/device: $(cat rate), loss: $(cat time)"
     project.suite(yaml.safe_dump({"tests": {"t": {"run": f'for i in 0 1 2; do echo "{line}"; done'}}}))
@@ -186,6 +218,7 @@ def rows_of(*ops):
         ({"j.xml": report_of(5)}, None, "fewer test cases"),
         ({"rank0.jsonl": losses(2), "rank1.jsonl": losses(2)}, {"rank1.jsonl": ""}, "fewer ranks"),
         ({"r.jsonl": rows_of("a", "b")}, {"r.jsonl": rows_of("a")}, "missing: [op=b]"),
+        ({"r.jsonl": rows_of("a", "b")}, {"r.jsonl": rows_of("a", "c")}, "missing: [op=b]"),
         ({"m.jsonl": losses('2, "gain": 1')}, {"m.jsonl": losses(2)}, "missing: gain"),
         ({"m.jsonl": losses(2, 2, 2)}, {"m.jsonl": losses(2, 2)}, "loss has 2, not 3"),
     ],

@@ -56,6 +56,7 @@ def rows_of(job):
             {},
             {"bw[op=a]": 5, "bw[op=b]": "nan"},
         ),
+        ("result.json", '[{"qps": 0.5, "bw": 5}, {"qps": 1.5, "bw": 7}]', {}, {"bw[qps=0.5]": 5, "bw[qps=1.5]": 7}),
         ("config.json", '{"task": "a", "acc": 0.5}', {}, {}),
     ],
 )
@@ -83,10 +84,13 @@ def test_a_bound_holds_for_each_row_that_it_names(project, expect, cause):
     assert job["metrics"]["bw"]["value"] == 90
 
 
-def test_the_sizes_of_nccl_tests_are_one_value_if_the_suite_says_how(project):
+def test_a_minimum_for_nccl_tests_holds_from_the_first_size_that_reaches_it(project):
     expect = {"bus_bandwidth": {"min": 40}}
-    assert "bus_bandwidth[size=8] is 0.01" in run_with(project, NCCL, expect=expect)["failure"]["hint"]
-    peak = run_with(project, NCCL, expect=expect, metrics={"bus_bandwidth": {"aggregate": "max"}})
+    healthy = run_with(project, NCCL, expect=expect)
+    assert (healthy["verdict"], healthy["doubts"]) == ("passed", [])
+    collapsed = NCCL + " 2048 512 float 9.0 80 95\n 4096 1024 float 9.0 80 96\n 8192 2048 float 9.0 8 9\n"
+    assert "bus_bandwidth[size=8192] is 9" in run_with(project, collapsed, expect=expect)["failure"]["hint"]
+    peak = run_with(project, collapsed, expect=expect, metrics={"bus_bandwidth": {"aggregate": "max"}})
     assert (peak["verdict"], peak["doubts"]) == ("passed", [])
 
 
@@ -99,3 +103,13 @@ def test_one_slow_row_regresses_although_a_dimension_changes_every_run(project):
     slow = night(8, 10)
     assert slow["verdict"] == "regressed"
     assert "bw[op=a] 10 is 90.0% below" in slow["reason"]
+
+
+def test_a_row_keeps_its_past_when_a_version_in_its_name_changes(project):
+    def night(version, slowest):
+        rows = [(bw, {"op": op, "jax": version}) for bw, op in ((slowest, "a"), (100, "b"), (100, "c"))]
+        return run_with(project, xlml(*rows), metrics={"bw": {"better": "higher"}})
+
+    assert [night("0.7", 100)["verdict"] for _ in range(3)] == ["passed"] * 3
+    slow = night("0.8", 10)
+    assert (slow["verdict"], slow["doubts"]) == ("regressed", [])

@@ -1,5 +1,7 @@
 #include "engine/against/baseline.h"
 
+#include <fmt/core.h>
+
 #include "base/embedded.h"
 #include "base/json.h"
 #include "base/text.h"

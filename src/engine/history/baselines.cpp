@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "judge/history/evidence.h"
 #include "model/metric_kinds.h"
 
 namespace shakedown::engine {
@@ -38,8 +39,12 @@ std::string reruns_text(const JudgedMetric& metric) {
 std::optional<judge::RegressionRule> regression_rule_of(const JobSpec& spec, const std::string& metric) {
   const auto declared = spec.checks.metrics.find(std::string(metric_kind(metric)));
   const bool has_direction = declared != spec.checks.metrics.end() && declared->second.better != Better::unknown;
-  return judge::regression_rule(
+  auto rule = judge::regression_rule(
       metric, has_direction ? std::optional(declared->second.better == Better::higher) : std::nullopt);
+  // nccl-tests prints hundredths, which at the smallest sizes are the whole value.
+  constexpr double kLeastBandwidthChange = 0.25;
+  if (rule && is_row(metric) && metric_kind(metric) == "bus_bandwidth") rule->least_change = kLeastBandwidthChange;
+  return rule;
 }
 
 const Metric* find_metric(const JobRecord& job, const std::string& name) {
@@ -48,7 +53,8 @@ const Metric* find_metric(const JobRecord& job, const std::string& name) {
   return found == job.metrics.end() ? nullptr : &found->metric;
 }
 
-Baselines::Baselines(store::History history, const JobRecord& job, bool without_overheads)
+Baselines::Baselines(store::History history, const JobRecord& job,
+                     const std::map<std::string, std::string>& renamed_rows, bool without_overheads)
     : confirm_(job.spec.checks.confirm), on_main_(job.purpose == Purpose::main) {
   for (const MetricRecord& each : job.metrics) {
     const auto rule = regression_rule_of(job.spec, each.metric.name);
@@ -56,6 +62,10 @@ Baselines::Baselines(store::History history, const JobRecord& job, bool without_
         (without_overheads && (each.metric.name == "time_to_first_step" || each.metric.name == "peak_memory")))
       continue;
     JudgedMetric metric{each.metric.name, *rule, history.past_of(job, each.metric.name), {each.metric.value}};
+    const size_t row = row_start(metric.name);
+    if (const auto old = renamed_rows.find(metric.name.substr(row));
+        old != renamed_rows.end() && metric.past.values.empty())
+      metric.past = history.past_of(job, metric.name.substr(0, row) + old->second);
     metric.finding = judge::judge_metric(metric.rule, metric.past, metric.values, confirm_);
     metric.suspected = metric.finding.state == MetricState::suspect;
     metrics_.push_back(std::move(metric));
@@ -66,10 +76,14 @@ bool Baselines::any(MetricState state) const {
   return std::ranges::any_of(metrics_, [&](const JudgedMetric& metric) { return metric.finding.state == state; });
 }
 
-void Baselines::add_confirming_run(const JobRecord& rerun) {
+void Baselines::add_confirming_run(const JobRecord& job, const JobRecord& rerun) {
+  const auto renamed = judge::renamed_rows(job, rerun);
   for (JudgedMetric& metric : metrics_) {
     if (metric.finding.state != MetricState::suspect) continue;
-    const Metric* again = find_metric(rerun, metric.name);
+    const size_t row = row_start(metric.name);
+    const auto other = renamed.find(metric.name.substr(row));
+    const Metric* again =
+        find_metric(rerun, other == renamed.end() ? metric.name : metric.name.substr(0, row) + other->second);
     // Nothing speaks against the first value.
     if (again == nullptr || std::isnan(again->value) || is_too_good(again->name, again->better, again->value)) {
       metric.finding.state = MetricState::regressed;

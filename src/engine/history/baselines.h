@@ -17,10 +17,12 @@ struct JudgedMetric {
 
 class Baselines {
  public:
-  Baselines(store::History history, const JobRecord& job, bool without_overheads);
+  // `renamed_rows` is as judge::renamed_rows gives it: such a row has the past of its old name until it has its own.
+  Baselines(store::History history, const JobRecord& job, const std::map<std::string, std::string>& renamed_rows,
+            bool without_overheads);
 
   bool any(judge::MetricState state) const;
-  void add_confirming_run(const JobRecord& rerun);
+  void add_confirming_run(const JobRecord& job, const JobRecord& rerun);
   // For when no more confirming runs can be had.
   void uphold_suspicions();
 

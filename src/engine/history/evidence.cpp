@@ -36,21 +36,23 @@ std::optional<JobRecord> measure_of(store::Store& store, const JobRecord& job) {
 
 }  // namespace
 
-void review_evidence(store::Store& store, JobRecord& job) {
-  if (job.under_review != Verdict::passed) return;
+std::map<std::string, std::string> review_evidence(store::Store& store, JobRecord& job) {
+  if (job.under_review != Verdict::passed) return {};
   learn_unsteady_dimensions(store, job);
   const std::optional<JobRecord> good = measure_of(store, job);
-  if (!good) return;
+  if (!good) return {};
   // After a kill, the review starts again.
   std::erase_if(job.doubts, [](const Doubt& doubt) { return doubt.kind == DoubtKind::less_evidence; });
   const Doubts doubts = judge::doubt_less_evidence(job, *good);
   std::ranges::copy(doubts, std::back_inserter(job.doubts));
   job.failure = judge::judge_doubts(doubts, job.spec.checks);
-  if (!job.failure) return;
-  job.failure->hint =
-      "The job left less evidence than it used to, and the test is `strict`. If that is meant, run "
-      "`shakedown history accept` on such a job of the main branch.";
-  job.under_review = Verdict::failed;
+  if (job.failure) {
+    job.failure->hint =
+        "The job left less evidence than it used to, and the test is `strict`. If that is meant, run "
+        "`shakedown history accept` on such a job of the main branch.";
+    job.under_review = Verdict::failed;
+  }
+  return judge::renamed_rows(job, *good);
 }
 
 }  // namespace shakedown::engine

@@ -6,7 +6,7 @@
 namespace shakedown::engine {
 
 // Adds the doubts, and fails the job if it is strict. Also notes, for its later runs, the dimensions of its result rows
-// that change every run.
-void review_evidence(store::Store& store, JobRecord& job);
+// that change every run. Returns the rows whose names have moved, as judge::renamed_rows does.
+std::map<std::string, std::string> review_evidence(store::Store& store, JobRecord& job);
 
 }  // namespace shakedown::engine

@@ -24,7 +24,7 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
         store_(run.services().store()),
         history_(store_),
         lost_(lost),
-        baselines_(history_, job, has_dumps_on(job.spec)),
+        baselines_(history_, job, review_evidence(store_, job), has_dumps_on(job.spec)),
         done_(std::move(done)) {}
 
   void go_on() {
@@ -43,7 +43,7 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
  private:
   void on_rerun(const JobRecord& rerun) {
     if (rerun.verdict == Verdict::passed) {
-      baselines_.add_confirming_run(rerun);
+      baselines_.add_confirming_run(job_, rerun);
     } else if (rerun.verdict == Verdict::failed) {
       baselines_.uphold_suspicions();
       notes_.push_back(
@@ -121,7 +121,6 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
 
 Reviewer history_reviewer() {
   return [lost = std::make_shared<LostHistoryFinder>()](Run& run, JobRecord& job, Callback done) {
-    review_evidence(run.services().store(), job);
     std::make_shared<HistoryReview>(run, job, *lost, std::move(done))->go_on();
   };
 }

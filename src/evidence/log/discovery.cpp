@@ -179,9 +179,14 @@ bool is_named_as_evidence(std::string_view name) {
 }
 
 Read<std::vector<FoundFile>> walk_folder(const fs::path& folder, const FileSelection& selection,
-                                         const std::string& cited_as) {
+                                         const std::string& cited_as, std::map<std::string, bool>* matched_includes) {
   Doubts doubts;
   const std::vector<std::string> names = names_below(folder, selection, cited_as, doubts);
+  for (const std::string& glob : selection.include) {
+    if (matched_includes == nullptr) break;
+    (*matched_includes)[glob] |=
+        std::ranges::any_of(names, [&](const std::string& name) { return matches_glob(glob, name); });
+  }
   const std::vector<FileKind> kinds = kinds_of_files(names, selection);
   std::vector<FoundFile> files;
   for (size_t i = 0; i < names.size(); ++i) {

@@ -1,6 +1,7 @@
 // Finds the files that a job left behind, and the host that each belongs to.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -33,9 +34,11 @@ struct FoundFile {
 Read<std::vector<FoundFile>> find_files(std::span<const std::string> paths, const FileSelection& selection = {});
 
 // The regular files below a folder that are judged, in natural order (host-2 before host-10), each named `cited_as` and
-// then its place in the folder. Follows links, and enters no folder twice. A missing folder is empty.
+// then its place in the folder. Follows links, and enters no folder twice. A missing folder is empty. Notes
+// whether each glob of `include` has matched a file.
 Read<std::vector<FoundFile>> walk_folder(const fs::path& folder, const FileSelection& selection,
-                                         const std::string& cited_as = "");
+                                         const std::string& cited_as = "",
+                                         std::map<std::string, bool>* matched_includes = nullptr);
 
 // The same walk, for the files whose own names `wanted` accepts, of whatever kind.
 Read<std::vector<FoundFile>> walk_folder_for(const fs::path& folder, bool (*wanted)(std::string_view name));

@@ -45,6 +45,7 @@ struct MetricCollector::State {
   std::optional<RowBatch> batch;
   std::map<std::pair<int, std::string>, LogMetrics> live;
   size_t files_read = 0;
+  bool logs_have_steps = false;
   std::map<std::string, bool> includes;  // whether each has matched a file
   Measurements result;
 
@@ -56,7 +57,7 @@ struct MetricCollector::State {
 
   void add_doubts(Doubts doubts) { std::ranges::move(doubts, std::back_inserter(result.doubts)); }
 
-  FileResult read_one(const FoundFile& file, size_t order) {
+  FileResult read_one(const FoundFile& file, size_t order, EvaluationSign evaluation) {
     FileResult read;
     Input input(file.path, file.start);
     const std::string_view head = input.head();
@@ -66,7 +67,7 @@ struct MetricCollector::State {
       read.report = read_junit(file, input, read.warnings);
     } else {
       RowBatch rows(*recorder);
-      LogMetrics log(*catalogue, *recorder, rows, file, order);
+      LogMetrics log(*catalogue, *recorder, rows, file, order, evaluation);
       // So that the lines keep their numbers.
       if (file.lines_before > 0) log.feed(std::string(file.lines_before, '\n'));
       log.read(input);
@@ -94,6 +95,7 @@ void MetricCollector::feed(int host, const std::string& file, std::string_view b
   }
   log->second.feed(bytes);
   state.batch->flush();
+  state.logs_have_steps = state.logs_have_steps || state.recorder->progress().steps;
 }
 
 StepProgress MetricCollector::progress() const {
@@ -103,12 +105,7 @@ StepProgress MetricCollector::progress() const {
 std::vector<FoundFile> MetricCollector::read_folder(const fs::path& folder, const std::string& cited_as,
                                                     std::optional<int> host, const FileSelection& filter,
                                                     const OwnFiles& own) {
-  auto files = walk_folder(folder, filter, cited_as).keeping(state_->result.doubts);
-  for (const std::string& glob : filter.include) {
-    state_->includes[glob] |= std::ranges::any_of(files, [&](const FoundFile& file) {
-      return matches_glob(glob, fs::path(file.name).lexically_relative(cited_as));
-    });
-  }
+  auto files = walk_folder(folder, filter, cited_as, &state_->includes).keeping(state_->result.doubts);
   own.keep(files, cited_as, host);
   for (FoundFile& file : files) {
     if (host) file.host = host;
@@ -132,6 +129,7 @@ void MetricCollector::read_files(std::span<const FoundFile> files) {
   std::vector<FileResult> results(groups.size() + single.size());
   // One host's files are read in turn, since each is compared with those before it.
   const auto hosts = group_by_host(single);
+  const auto evaluations = evaluation_signs(single, state.logs_have_steps);
   std::vector<size_t> starts = {groups.size()};
   starts.reserve(hosts.size() + 1);
   for (const auto& host : hosts) starts.push_back(starts.back() + host.size());
@@ -143,7 +141,7 @@ void MetricCollector::read_files(std::span<const FoundFile> files) {
     }
     size_t index = starts[task - groups.size()];
     for (const FoundFile* file : hosts[task - groups.size()]) {
-      results[index] = state.read_one(*file, state.files_read + index);
+      results[index] = state.read_one(*file, state.files_read + index, evaluations.at(file));
       ++index;
     }
   });

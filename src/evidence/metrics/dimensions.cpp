@@ -19,7 +19,7 @@ bool changes_every_run(const Dimension& dimension) {
   static const RE2 kName(
       R"((?i)(?:.*[._ -])?(?:date|datetime|time|timestamp|ts|uuid|commit|sha|hash|revision|pid|hostname|pod))"
       R"(|.*_at|.*(?:run|job|build|workflow|pipeline|experiment|trace|commit|session)[._ -]?(?:id|name|number))"
-      R"(|run|id|host|rank|(?:global_)?step|it|iter|iteration|epoch|repeat|attempt|trial)",
+      R"(|run|host|(?:global_)?step|it|iter|iteration|epoch|repeat|attempt|trial)",
       RE2::Latin1);
   static const RE2 kValue(R"(\d{4}-\d\d-\d\d[T _]\d\d|\d\d:\d\d:\d\d|\b20\d{6}[-_T]\d{4}|[0-9a-f]{8}-[0-9a-f]{4}-|)"
                           R"([0-9a-f]{32}|/attempt-\d+/)",
@@ -39,12 +39,12 @@ bool is_named_by_suite(const std::string& dimension, const MetricOptions& option
          std::ranges::any_of(options.expect, names_it);
 }
 
-std::string row_suffix(std::span<const Dimension> dimensions, bool has_step, const MetricOptions& options) {
+std::string row_suffix(std::span<const Dimension> dimensions, bool is_curve, const MetricOptions& options) {
   std::vector<std::string> parts;
   for (const Dimension& dimension : dimensions) {
     const bool by_default = !options.dimensions && !changes_every_run(dimension) &&
                             std::ranges::count(options.unsteady_dimensions, dimension.name) == 0 &&
-                            !(has_step && parse_double(dimension.value));
+                            !(is_curve && parse_double(dimension.value));
     if (!by_default && !is_named_by_suite(dimension.name, options)) continue;
     std::string name = printable_line(dimension.name, kLongestDimension);
     std::ranges::replace_if(name, [](char c) { return contains("[]=,", {&c, 1}); }, '_');

@@ -16,8 +16,8 @@ struct Dimension {
 // Whether the suite's `dimensions`, or a key of its `expect`, names it.
 bool is_named_by_suite(const std::string& dimension, const MetricOptions& options);
 
-// "[op=all_gather,size=1024]", to follow a metric's name; empty if no dimension counts. On a line that has a step, a
+// "[op=all_gather,size=1024]", to follow a metric's name; empty if no dimension counts. On a point of a curve, a
 // number is more likely a further measurement, and counts only if the suite says so.
-std::string row_suffix(std::span<const Dimension> dimensions, bool has_step, const MetricOptions& options);
+std::string row_suffix(std::span<const Dimension> dimensions, bool is_curve, const MetricOptions& options);
 
 }  // namespace shakedown::evidence

@@ -21,18 +21,18 @@ size_t training_of(const Metric& metric) {
 
 // The same seed gives the same losses, but for the order in which an accelerator adds.
 bool next_repeats(const std::vector<Metric>& metrics, size_t training) {
-  constexpr double kNoise = 0.01;
+  constexpr double kNoise = 0.002;
   const auto first = std::ranges::find(metrics, name_in_training("loss", training), &Metric::name);
   const auto next = std::ranges::find(metrics, name_in_training("loss", training + 1), &Metric::name);
   if (first == metrics.end() || next == metrics.end()) return false;
-  size_t shared = 0;
+  bool repeats_last = false;
   for (const Point& point : first->points) {
     const auto again = std::ranges::lower_bound(next->points, point.step, {}, &Point::step);
     if (again == next->points.end() || again->step != point.step) continue;
     if (!(std::abs(again->value - point.value) <= kNoise * std::abs(point.value))) return false;
-    ++shared;
+    repeats_last = &point == &first->points.back();
   }
-  return shared > 0;
+  return repeats_last;
 }
 
 void drop_training(size_t training, Measurements& measured) {
@@ -57,7 +57,9 @@ void drop_training(size_t training, Measurements& measured) {
 void drop_false_starts(int64_t steps, Measurements& measured) {
   // From the last, so that the training after each false start is one that got there.
   for (size_t next = measured.trainings.size(); next-- > 1;) {
-    if (measured.trainings[next].steps >= steps && measured.trainings[next - 1].steps < steps &&
+    const Training& first = measured.trainings[next - 1];
+    const Training& second = measured.trainings[next];
+    if (first.steps < steps && second.steps >= steps && first.last_step.file == second.last_step.file &&
         next_repeats(measured.metrics, next - 1))
       drop_training(next - 1, measured);
   }

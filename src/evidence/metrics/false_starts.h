@@ -5,7 +5,8 @@
 
 namespace shakedown::evidence {
 
-// Drops each training that stopped short of `steps` and whose losses the next one repeats, if a later one got there.
+// Drops each training that stopped short of `steps` and whose losses the next one in its file repeats, if that got
+// there.
 void drop_false_starts(int64_t steps, Measurements& measured);
 
 }  // namespace shakedown::evidence

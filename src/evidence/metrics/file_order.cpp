@@ -1,5 +1,7 @@
 #include "evidence/metrics/file_order.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <cctype>
 #include <map>
@@ -22,6 +24,24 @@ std::pair<std::string_view, int64_t> rotation_of(std::string_view name) {
   return {name.substr(0, end), suffix.size() <= 5 ? parse_int(suffix.substr(1)).value_or(1) : 1};
 }
 
+struct NameWords {
+  bool train = false;
+  bool evaluation = false;
+  bool test = false;
+};
+
+NameWords words_of_name(const std::string& name) {
+  std::string text = lower(name);
+  std::ranges::replace_if(text, [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
+  NameWords found;
+  for (const std::string_view word : split(text, ' ')) {
+    found.train |= word == "train" || word == "training";
+    found.evaluation |= means_evaluation(word) || word == "evaluate";
+    found.test |= word == "test" || word == "dev";
+  }
+  return found;
+}
+
 }  // namespace
 
 std::vector<std::vector<const FoundFile*>> group_by_host(const std::vector<const FoundFile*>& files) {
@@ -29,7 +49,7 @@ std::vector<std::vector<const FoundFile*>> group_by_host(const std::vector<const
   std::map<std::string_view, size_t> places;
   std::map<const FoundFile*, std::tuple<size_t, int64_t, size_t>> keys;
   for (const FoundFile* file : files) {
-    by_host[{file->host, host_in_name(file->name)}].push_back(file);
+    by_host[{file->host, rank_in_name(file->name)}].push_back(file);
     const auto [current, age] = rotation_of(file->name);
     keys.emplace(file, std::tuple(places.try_emplace(current, places.size()).first->second, -age, keys.size()));
   }
@@ -47,17 +67,31 @@ bool means_evaluation(std::string_view word) {
          word == "evaluation";
 }
 
-bool is_named_as_evaluation(const FoundFile& file) {
-  const fs::path name = file.name;
-  // The file's own name says more than its folder's.
-  for (const fs::path& part : {name.filename(), name.parent_path().filename()}) {
-    std::string text = lower(part.native());
-    std::ranges::replace_if(text, [](unsigned char c) { return std::isalpha(c) == 0; }, ' ');
-    const auto words = split(text, ' ');
-    if (std::ranges::count(words, "train") + std::ranges::count(words, "training") > 0) return false;
-    if (std::ranges::any_of(words, means_evaluation)) return true;
+std::optional<int> rank_in_name(const std::string& name) {
+  static const RE2 kDevice(R"((?i)(?:^|[^a-z])(?:gpu|device|tpu|chip)[-_]?(\d{1,4})\.\w+$)", RE2::Latin1);
+  int rank = 0;
+  return RE2::PartialMatch(name, kDevice, &rank) ? rank : host_in_name(name);
+}
+
+std::map<const FoundFile*, EvaluationSign> evaluation_signs(const std::vector<const FoundFile*>& files,
+                                                            bool logs_have_steps) {
+  const bool training_elsewhere =
+      logs_have_steps || std::ranges::any_of(files, [](const FoundFile* file) {
+        const NameWords own = words_of_name(fs::path(file->name).filename());
+        return own.train && !own.evaluation && is_named_as_evidence(file->name) && !file->name.ends_with(".json");
+      });
+  std::map<const FoundFile*, EvaluationSign> signs;
+  for (const FoundFile* file : files) {
+    const NameWords own = words_of_name(fs::path(file->name).filename());
+    // A path that the user typed may lead through any folder.
+    const NameWords above = words_of_name(file->named ? "" : fs::path(file->name).parent_path());
+    const bool may_be = own.train ? own.evaluation && !logs_have_steps
+                                  : own.evaluation || own.test || (above.evaluation && !above.train);
+    signs.emplace(file, training_elsewhere && may_be   ? EvaluationSign::beside_a_training
+                        : own.evaluation && !own.train ? EvaluationSign::alone
+                                                       : EvaluationSign::none);
   }
-  return false;
+  return signs;
 }
 
 }  // namespace shakedown::evidence

@@ -103,6 +103,8 @@ void read_rule_fields(FormatCatalogue& catalogue, const yaml::Node& node, LineRu
   }
   for (const auto& label : words_in(node, "step"))
     rule.fields.push_back({.label = label, .use = FormatField::Use::step});
+  for (const auto& label : words_in(node, "process"))
+    rule.fields.push_back({.label = label, .use = FormatField::Use::process});
   for (const auto& label : words_in(node, "non_finite")) {
     rule.fields.push_back({.label = label, .use = FormatField::Use::non_finite});
   }
@@ -149,7 +151,7 @@ void index_labels(LineRule& rule) {
 
 LineRule read_rule(FormatCatalogue& catalogue, const yaml::Node& node, const std::string& where) {
   node.allow_keys({"match", "needs", "unless", "syntax", "pattern", "from_match", "following", "step", "without_step",
-                   "fields", "keep", "dimensions", "require", "non_finite", "summary", "example"},
+                   "fields", "keep", "dimensions", "process", "require", "non_finite", "summary", "example"},
                   where);
   const yaml::Node* pattern = node.find("pattern");
   if (pattern != nullptr && node.find("syntax") != nullptr) pattern->reject("give a pattern or a syntax, not both");

@@ -32,7 +32,7 @@ enum class Syntax { labels, json, table, bar, pattern };
 enum class WithoutStep { ignore, count, bar };
 
 struct FormatField {
-  enum class Use { metric, step, non_finite, dimension };
+  enum class Use { metric, step, non_finite, dimension, process };
 
   std::string label;
   Use use = Use::metric;

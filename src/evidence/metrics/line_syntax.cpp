@@ -75,13 +75,18 @@ bool is_bad_part_of(MetricId metric, const LineRule& rule, const JsonScalar& sca
   return means_no_value(scalar.text) || !std::isfinite(json_value(scalar, 0).value);
 }
 
-// Whether digits go on beyond a separator at either end of a match.
+// Whether the digits from `start` to `end` are a part of a number with separators, as against one of a list.
 bool is_clipped(std::string_view text, size_t start, size_t end, bool opens_match, bool closes_match) {
-  const auto is_digit = [&](size_t at) { return at < text.size() && text[at] >= '0' && text[at] <= '9'; };
-  const auto is_separator = [&](size_t at) { return at < text.size() && contains(",._'", text.substr(at, 1)); };
-  const bool whole_number = !contains(text.substr(start, end - start), ".");
-  return (closes_match && whole_number && is_separator(end) && is_digit(end + 1)) ||
-         (opens_match && start >= 2 && is_separator(start - 1) && is_digit(start - 2));
+  static const RE2 kNumber(R"((?:\d{1,3}(?:[,_']\d{3})+(?:\.\d+)?|\d+[.,]\d+|\d{1,3}(?:\.\d{3})+(?:,\d+)?))",
+                           RE2::Latin1);
+  constexpr std::string_view kParts = "0123456789,._'";
+  const size_t from = opens_match ? text.find_last_not_of(kParts, start) + 1 : start;
+  const size_t to = closes_match ? std::min(text.find_first_not_of(kParts, end), text.size()) : end;
+  if (from > start || (from == start && to == end)) return false;
+  std::string_view whole = text.substr(from, to - from);
+  whole = whole.substr(0, whole.find_last_of("0123456789") + 1);
+  whole.remove_prefix(std::min(whole.find_first_of("0123456789"), whole.size()));
+  return whole.size() > end - start && RE2::FullMatch(whole, kNumber);
 }
 
 // Reads each group from `text`, which `searched` is a copy of or a stand-in for. A number is read to its end, so that
@@ -142,6 +147,7 @@ std::string with_digits_for_words(std::string_view text) {
 
 void ParsedLine::clear() {
   step.reset();
+  process.reset();
   readings.clear();
   dimensions.clear();
   valueless.clear();
@@ -160,6 +166,8 @@ void ParsedLine::take(const FormatField& field, const LoggedNumber& number) {
     if (!has(field.metric)) readings.emplace_back(field.metric, number.value * field.scale);
   } else if (field.use == FormatField::Use::non_finite) {
     non_finite |= number.value > 0;
+  } else if (field.use == FormatField::Use::process) {
+    if (!process) process = as_step(number.value);
   } else if (!step) {
     step = as_step(number.value);
   }

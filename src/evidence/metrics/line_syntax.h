@@ -14,6 +14,7 @@ namespace shakedown::evidence {
 
 struct ParsedLine {
   std::optional<int64_t> step;
+  std::optional<int64_t> process;
   std::vector<Reading> readings;
   std::vector<Dimension> dimensions;
   std::vector<MetricId> valueless;  // named, but with null, n/a or the like for a number

@@ -51,6 +51,9 @@ std::string json_on_one_line(std::string_view object) {
   return line;
 }
 
+// As when two processes write to one file.
+bool holds_several_objects(std::string_view text) { return contains(text, "}{") || contains(text, "} {"); }
+
 bool takes_json_rows(const LineRule& rule, const FormatCatalogue& catalogue) {
   return rule.syntax == Syntax::json && catalogue.formats[rule.format].document.empty();
 }
@@ -75,7 +78,7 @@ bool holds_json_rows(std::string_view head, const FormatCatalogue& catalogue) {
 }  // namespace
 
 LogMetrics::LogMetrics(const FormatCatalogue& catalogue, RowRecorder& recorder, RowBatch& batch, FoundFile file,
-                       size_t order)
+                       size_t order, EvaluationSign evaluation)
     : catalogue_(catalogue),
       recorder_(recorder),
       batch_(batch),
@@ -83,7 +86,7 @@ LogMetrics::LogMetrics(const FormatCatalogue& catalogue, RowRecorder& recorder, 
       order_(order),
       scanner_(
           *catalogue.filter, [this](const Line& line) { on_line(line); }, kLongestMetricLine),
-      is_evaluation_(is_named_as_evaluation(file_)) {}
+      evaluation_(evaluation) {}
 
 void LogMetrics::read(Input& input) {
   const std::string_view head = input.head();
@@ -157,7 +160,8 @@ void LogMetrics::on_line(const Line& line) {
       take_mark(line);
     }
   }
-  if (part_ == Part::setup) return;
+  // A shell that echoes its commands may quote a step's line.
+  if (part_ == Part::setup || line.text.starts_with("+ ") || line.text.starts_with("++ ")) return;
   if (candidates_.size() > 1) {
     std::ranges::sort(candidates_);
     candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
@@ -212,6 +216,12 @@ void LogMetrics::apply(const LineRule& rule, const Line& line) {
     follow_until_ = std::max(follow_until_, stream.follow_until);
     stream.table_is_new = rule.syntax == Syntax::table;
     if (stream.table_is_new) stream.table = ColumnLayout(rule, line.text);
+  } else if (rule.syntax == Syntax::json && line.text.starts_with('{') && holds_several_objects(line.text)) {
+    JsonSplitter splitter(0, [&](std::string_view object, int64_t) {
+      if (match_position(rule, object) != std::string_view::npos) parse(rule, line, object);
+    });
+    splitter.feed(line.text);
+    if (splitter.finish() != 0) doubt_line(rule, line, stream_of(line, rule.format), "damaged");
   } else {
     parse(rule, line, line.text.substr(start));
   }
@@ -236,6 +246,12 @@ void LogMetrics::parse(const LineRule& rule, const Line& line, std::string_view 
     };
     parse_json_line(rule, text, lookup, parsed_);
     parsed_.broken |= line.piece;
+    if (parsed_.process && line.prefix.process.empty()) {
+      const std::string process = fmt::format("rank{}", *parsed_.process);
+      Line labelled = line;
+      labelled.prefix.process = process;
+      return emit(rule, labelled);
+    }
   } else if (rule.syntax == Syntax::table) {
     if (!stream_of(line, rule.format).table.parse_row(text, line.cut, parsed_) && !(line.cut && parsed_.broken)) return;
   } else if (!parse_pattern(rule, text, parsed_)) {
@@ -278,6 +294,8 @@ void LogMetrics::doubt_line(const LineRule& rule, const Line& line, const Stream
   for (const FormatField& field : rule.fields) {
     if (field.use == FormatField::Use::metric) stakes.metrics.push_back(catalogue_.metrics[field.metric].name);
   }
+  // It may only quote the step that was just logged.
+  if (parsed_.readings.empty() && parsed_.step && parsed_.step == stream.last_step && !line.cut) stakes = {};
   Doubt doubt = doubt_at(DoubtKind::unread_line, file_.name, line.number,
                          fmt::format("this line is {}, and was left out", problem), std::move(stakes));
   // Settings that a program prints may look like a damaged row.
@@ -287,34 +305,73 @@ void LogMetrics::doubt_line(const LineRule& rule, const Line& line, const Stream
                 : doubts_.add_lost_line(std::move(doubt), {stream.id, parsed_.step});
 }
 
-void LogMetrics::doubt_values(const Line& line, const Stream& stream) {
+void LogMetrics::doubt_values(const LineRule& rule, const Line& line, const Stream& stream) {
   const bool is_result = catalogue_.formats[stream.format].axis == Axis::run || !parsed_.dimensions.empty();
   const auto doubt = [&](MetricId metric, std::string_view problem, bool lasting) {
     const std::string name = recorder_.name_of(metric);
     // A table's row for an evaluation has no loss, and follows the training's row for the same step.
     const bool was_given = name == "loss" && parsed_.step && parsed_.step == stream.last_step;
-    doubts_.add_bad_value(
-        doubt_at(DoubtKind::unread_value, file_.name, line.number, fmt::format("{} {}", name, problem),
-                 was_given ? Stakes() : Stakes{.metrics = {name}}),
-        stream.id, metric, lasting || is_result || (name == "loss" && (parsed_.step || stream.rows > 0)));
+    // A result file's "loss" is a summary or a setting, and not the training's.
+    const bool of_no_check = was_given || (name == "loss" && is_result && !recorder_.options().expect.contains(name));
+    Doubt found = doubt_at(DoubtKind::unread_value, file_.name, line.number, fmt::format("{} {}", name, problem),
+                           of_no_check ? Stakes() : Stakes{.metrics = {name}});
+    if (rule.syntax == Syntax::json && !is_result && !parsed_.step && stream.rows == 0) {
+      found.stakes = {};
+      return doubts_.add_if_stream_has_rows(std::move(found), stream.id);
+    }
+    doubts_.add_bad_value(std::move(found), stream.id, metric,
+                          lasting || is_result || (name == "loss" && stream.rows > 0));
   };
   for (const MetricId metric : parsed_.valueless) doubt(metric, "is not a number here", false);
   for (const MetricId metric : parsed_.clipped)
     doubt(metric, "is read from only a part of the number here; let its pattern take all of it", true);
 }
 
+void LogMetrics::doubt_stepless_loss(const Line& line, const Stream& stream, double loss) {
+  const auto bound = recorder_.options().expect.find("loss");
+  const bool too_high =
+      stream.rows > 0 && bound != recorder_.options().expect.end() && bound->second.is_broken_by(loss);
+  if (std::isfinite(loss) && !too_high) return;
+  doubts_.add(doubt_at(DoubtKind::unread_line, file_.name, line.number,
+                       fmt::format("this line has no step, and was left out, but its loss is {}", format_number(loss)),
+                       std::isfinite(loss) ? Stakes() : Stakes{.metrics = {"loss"}}));
+}
+
+void LogMetrics::doubt_empty_result(const Line& line) {
+  Stakes stakes = stakes_of_bounds(recorder_.options());
+  std::erase(stakes.metrics, "loss");
+  doubts_.add(
+      doubt_at(DoubtKind::unread_value, file_.name, line.number, "this result has no value", std::move(stakes)));
+}
+
+// An evaluation's JSON lines look like a training's. A framework's own step lines are a training's, unless that is
+// plainly in another file.
+bool LogMetrics::evaluates(const LineRule& rule) const {
+  const LogFormat& format = catalogue_.formats[rule.format];
+  if (evaluation_ == EvaluationSign::none || !format.document.empty()) return false;
+  if (evaluation_ == EvaluationSign::beside_a_training && format.axis == Axis::step) return true;
+  // An evaluation's results keep their names, but for a loss beside the training's.
+  if (format.axis == Axis::run) return evaluation_ == EvaluationSign::beside_a_training && parsed_.has(catalogue_.loss);
+  return format.file && std::ranges::count(rule.fields, "loss", &FormatField::label) > 0;
+}
+
 void LogMetrics::name_result_row(const LineRule& rule) {
   const bool by_size = catalogue_.formats[rule.format].axis == Axis::size && parsed_.step;
   if (by_size) parsed_.dimensions.push_back({"size", std::to_string(*parsed_.step)});
   if (parsed_.dimensions.empty()) return;
-  const std::string row = row_suffix(parsed_.dimensions, parsed_.step && !by_size, recorder_.options());
+  const bool is_curve = (parsed_.step && !by_size) ||
+                        (rule.syntax == Syntax::pattern && contains(catalogue_.formats[rule.format].name, "loss"));
+  const std::string row = row_suffix(parsed_.dimensions, is_curve, recorder_.options());
   if (!row.empty()) recorder_.add_result_row(row, parsed_.readings);
 }
 
 void LogMetrics::emit(const LineRule& rule, const Line& line) {
   const bool suspect =
       parsed_.broken && (line.cut || line.piece || rule.syntax == Syntax::pattern || json_rule_ == &rule);
-  if (!parsed_.step && parsed_.readings.empty() && parsed_.valueless.empty() && rule.has_metrics && !suspect) return;
+  if (!parsed_.step && parsed_.readings.empty() && parsed_.valueless.empty() && rule.has_metrics && !suspect) {
+    if (rule.dimensions_below && !parsed_.dimensions.empty() && !parsed_.broken) doubt_empty_result(line);
+    return;
+  }
   Stream& stream = stream_of(line, rule.format);
   if (!is_sound(rule, line, stream)) return;
   const LogFormat& format = catalogue_.formats[rule.format];
@@ -322,13 +379,10 @@ void LogMetrics::emit(const LineRule& rule, const Line& line) {
   const auto loss = std::ranges::find(parsed_.readings, catalogue_.loss, &Reading::metric);
   const bool bad_loss = loss != parsed_.readings.end() && !std::isfinite(loss->value);
   if (!parsed_.step && (rule.without_step == WithoutStep::ignore || !rule.has_metrics)) {
-    if (bad_loss) {
-      doubts_.add(doubt_at(DoubtKind::unread_line, file_.name, line.number,
-                           "this line has no step, and its loss is not finite", {.metrics = {"loss"}}));
-    }
+    if (loss != parsed_.readings.end()) doubt_stepless_loss(line, stream, loss->value);
     return;
   }
-  if (!parsed_.valueless.empty() || !parsed_.clipped.empty()) doubt_values(line, stream);
+  if (!parsed_.valueless.empty() || !parsed_.clipped.empty()) doubt_values(rule, line, stream);
   const bool lacks_required = rule.required && rule.syntax == Syntax::json && !parsed_.has(*rule.required);
   if ((rule.has_metrics && parsed_.readings.empty()) || lacks_required) return;
   if (doubts_.awaits_rows()) doubts_.on_row({stream.id, parsed_.step}, line.number, parsed_.readings);
@@ -340,10 +394,8 @@ void LogMetrics::emit(const LineRule& rule, const Line& line) {
       (file_.role == FileRole::output || line.number == 1) && line.text.starts_with('{'))
     json_rule_ = &rule;
 
-  // An evaluation's JSON lines look like a training's. A framework's own step lines are a training's in any file.
-  const bool evaluates = is_evaluation_ && format.file && format.axis == Axis::step && format.document.empty() &&
-                         std::ranges::count(rule.fields, "loss", &FormatField::label) > 0;
-  if (evaluates) {
+  const bool of_evaluation = evaluates(rule);
+  if (of_evaluation) {
     parsed_.non_finite |= bad_loss;
     recorder_.move_to_evaluation(parsed_.readings);
   }
@@ -361,7 +413,7 @@ void LogMetrics::emit(const LineRule& rule, const Line& line) {
   } else {
     ++stream.rows;
     if (std::exchange(stream.table_is_new, false)) row.kind = Row::Kind::first_of_table;
-    if (format.axis == Axis::step && !evaluates)
+    if (format.axis == Axis::step && !of_evaluation)
       row.reach = std::min(format.reach, row.counted ? Reach::guessed : Reach::known);
   }
 }
@@ -379,10 +431,10 @@ WriterId LogMetrics::writer_of(Stream& stream, const Line& line) {
                             .order = order_,
                             .axis = format.axis,
                             .first_step = format.first_step,
-                            .rank = host_in_name(file_.name),
+                            .rank = rank_in_name(file_.name),
                             .kind = 2 * stream.format + (file_.role == FileRole::log ? 0 : 1),
                             .exact = format.file,
-                            .evaluation = is_evaluation_});
+                            .evaluation = evaluation_ != EvaluationSign::none});
   return *stream.writer;
 }
 

@@ -6,6 +6,7 @@
 
 #include "evidence/log/discovery.h"
 #include "evidence/log/input.h"
+#include "evidence/metrics/file_order.h"
 #include "evidence/metrics/line_doubts.h"
 #include "evidence/metrics/line_syntax.h"
 #include "evidence/metrics/recorder.h"
@@ -17,7 +18,8 @@ class JsonSplitter;
 class LogMetrics {
  public:
   // All but `file` must outlive it. The caller flushes the batch.
-  LogMetrics(const FormatCatalogue& catalogue, RowRecorder& recorder, RowBatch& batch, FoundFile file, size_t order);
+  LogMetrics(const FormatCatalogue& catalogue, RowRecorder& recorder, RowBatch& batch, FoundFile file, size_t order,
+             EvaluationSign evaluation = EvaluationSign::none);
   LogMetrics(const LogMetrics&) = delete;
   LogMetrics& operator=(const LogMetrics&) = delete;
 
@@ -54,7 +56,10 @@ class LogMetrics {
   void emit(const LineRule& rule, const Line& line);
   bool is_sound(const LineRule& rule, const Line& line, const Stream& stream);
   void doubt_line(const LineRule& rule, const Line& line, const Stream& stream, std::string_view problem);
-  void doubt_values(const Line& line, const Stream& stream);
+  void doubt_stepless_loss(const Line& line, const Stream& stream, double loss);
+  void doubt_empty_result(const Line& line);
+  bool evaluates(const LineRule& rule) const;
+  void doubt_values(const LineRule& rule, const Line& line, const Stream& stream);
   void check_json_line(const Line& line);
   void name_result_row(const LineRule& rule);
   bool is_cut_short(const LineRule& rule, const Stream& stream) const;
@@ -82,7 +87,7 @@ class LogMetrics {
   LabelParser labels_;
   ParsedLine parsed_;
   int64_t follow_until_ = 0;
-  bool is_evaluation_;
+  EvaluationSign evaluation_;
   const LineRule* json_rule_ = nullptr;  // once the file has shown itself to be of JSON lines
   int streams_ = 0;
   LineDoubts doubts_;

@@ -111,7 +111,8 @@ Metric with_value(MergedMetric merged, const std::string& base, const MetricOpti
   const bool whole = level || metric.aggregate == Aggregate::last;
   const std::span<const Point> counted = whole ? metric.points : after_warmup(merged, options.warmup, warnings);
   metric.value = aggregate_points(metric.aggregate, counted);
-  const bool each_should_hold = rule.aggregate == Aggregate::unknown && (!level || merged.of_runs);
+  const bool each_should_hold =
+      rule.aggregate == Aggregate::unknown && merged.axis != Axis::size && (!level || merged.axis == Axis::run);
   doubt_value(metric, each_should_hold ? counted : std::span<const Point>(), merged.sources, options, doubts);
   return std::move(metric);
 }
@@ -180,7 +181,7 @@ void MetricMerger::merge_track(MergedMetric& into, MetricId id, const TrainingTr
     into.warmup_start = std::min(present.empty() ? first : into.warmup_start.value_or(first), first);
   }
   into.counted = writer.counted;
-  into.of_runs = writer.info.axis == Axis::run;
+  into.axis = writer.info.axis;
   into.left_out = left_out;
   present = present.empty() ? std::move(points) : union_by_step(present, points, outranks);
 }

@@ -17,7 +17,7 @@ struct MergedMetric {
   Citation summary_source;
   std::optional<int64_t> warmup_start;  // none: it has no warm-up
   bool counted = false;
-  bool of_runs = false;              // its points are separate results, not steps
+  Axis axis = Axis::step;
   std::vector<SourceValue> sources;  // if it has a bound
 };
 

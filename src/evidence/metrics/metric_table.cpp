@@ -55,6 +55,12 @@ std::optional<MetricId> MetricTable::in_evaluation(MetricId metric) {
   return is_per_step(all_[metric].name) ? id_of("eval/" + all_[metric].name) : metric;
 }
 
+Stakes stakes_of_bounds(const MetricOptions& options) {
+  Stakes stakes;
+  for (const auto& [key, bounds] : options.expect) stakes.metrics.emplace_back(metric_kind(key));
+  return stakes;
+}
+
 bool is_asked_for(std::string_view name, const MetricOptions& options) {
   const auto names_it = [&](const auto& entry) { return metric_kind(entry.first) == name; };
   return better_for(name) != Better::unknown || std::ranges::any_of(options.rules, names_it) ||

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "evidence/metrics/formats.h"
+#include "model/doubt.h"
 
 namespace shakedown::evidence {
 
@@ -56,6 +57,9 @@ class MetricTable {
   std::optional<std::string> first_left_out_;
   std::set<std::string> rows_left_out_;
 };
+
+// For a doubt that may hide any metric that has a bound.
+Stakes stakes_of_bounds(const MetricOptions& options);
 
 // Whether a metric is canonical, or the suite names it.
 bool is_asked_for(std::string_view name, const MetricOptions& options);

@@ -10,8 +10,11 @@ void TrainingTrack::take_reach_of(const Writer& writer, RowMark last) {
   const auto first = writer.cursor.first();
   if (!first || writer.reach == Reach::none) return;
   HostReach reached{*first, writer.steps_done(), writer.cursor.interval(), std::move(last)};
-  if (writer.reach == Reach::known && (writer.info.host || writer.info.rank || !writer.info.label.empty())) {
-    HostReach& host = hosts.try_emplace({writer.info.host, writer.info.rank, writer.info.label}, reached).first->second;
+  if ((writer.reach == Reach::known || writer.counted) &&
+      (writer.info.host || writer.info.rank || !writer.info.label.empty())) {
+    HostReach& host = (writer.counted ? counting_hosts : hosts)
+                          .try_emplace({writer.info.host, writer.info.rank, writer.info.label}, reached)
+                          .first->second;
     const int64_t earliest = std::min(host.first, reached.first);
     if (reached.steps > host.steps) host = reached;
     host.first = earliest;
@@ -24,13 +27,14 @@ void TrainingTrack::take_reach_of(const Writer& writer, RowMark last) {
 }
 
 std::vector<TrainingTrack::Shortfall> TrainingTrack::shortfalls() const {
+  const auto& peers = hosts.empty() ? counting_hosts : hosts;
   const HostReach* furthest = nullptr;
-  for (const auto& [key, host] : hosts) {
+  for (const auto& [key, host] : peers) {
     if (furthest == nullptr || std::pair(host.steps, furthest->first) > std::pair(furthest->steps, host.first))
       furthest = &host;
   }
   std::vector<Shortfall> found;
-  for (const auto& [key, host] : hosts) {
+  for (const auto& [key, host] : peers) {
     const int64_t slack = std::max({host.interval, furthest->interval, int64_t{1}});
     const int64_t missing = furthest->steps - host.steps;
     if (missing >= slack && furthest->first < host.first + slack)

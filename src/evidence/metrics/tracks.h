@@ -57,6 +57,7 @@ struct TrainingTrack {
   int64_t interval = 0;  // between the steps that are logged
   RowMark last_row;
   std::map<ProcessKey, HostReach> hosts;
+  std::map<ProcessKey, HostReach> counting_hosts;  // by their lines, which have no step
 
   // A training, and each host in it, got as far as any of its writers did. `last` is the writer's last row, settled.
   void take_reach_of(const Writer& writer, RowMark last);

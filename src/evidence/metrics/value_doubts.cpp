@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.h"
 #include "evidence/metrics/host_loss.h"
@@ -14,10 +15,12 @@ namespace {
 // A model that learns one batch by heart ends with a loss that is logged as 0.000.
 bool fell_to_zero(const Metric& metric) {
   constexpr double kNearZero = 0.05;
-  const auto before =
+  constexpr double kNearThat = 1;
+  const auto last =
       std::find_if(metric.points.rbegin(), metric.points.rend(), [](const Point& point) { return point.value != 0; });
-  return contains(metric_kind(metric.name), "loss") && before != metric.points.rend() &&
-         std::abs(before->value) <= kNearZero;
+  if (!contains(metric_kind(metric.name), "loss") || last == metric.points.rend()) return false;
+  return std::abs(last->value) <= kNearZero &&
+         (last + 1 == metric.points.rend() || std::abs((last + 1)->value) <= kNearThat);
 }
 
 }  // namespace
@@ -36,6 +39,11 @@ void doubt_value(const Metric& metric, std::span<const Point> each_bound, std::s
                                           metric.name, format_number(metric.value)),
                               bound_check));
   }
+  if (!std::isfinite(metric.value) && metric.name.ends_with("_loss")) {
+    doubts.push_back(doubt_at(DoubtKind::implausible_value, place.file, place.line,
+                              fmt::format("{} is {}", metric.name, format_number(metric.value)),
+                              metric.name == "train_loss" ? Stakes{.metrics = {"loss"}} : Stakes()));
+  }
   if (bounds.empty() || breaks_a_bound(metric.value)) return;
 
   const bool by_last = metric.aggregate == Aggregate::last;
@@ -49,7 +57,8 @@ void doubt_value(const Metric& metric, std::span<const Point> each_bound, std::s
     doubts.push_back(doubt_at(DoubtKind::disagreement, source.last_row.file, source.last_row.line,
                               fmt::format("{} is {} here, which breaks its bound, but {} in {}", metric.name,
                                           format_number(value), format_number(metric.value), place.file),
-                              bound_check));
+                              // A line with no step may sum up the training, as a mean loss does.
+                              source.last_step || !by_last ? bound_check : Stakes()));
   }
   const auto is_stray = [&](const Point& point) { return breaks_a_bound(point.value); };
   if (const auto stray = std::ranges::find_if(each_bound, is_stray); stray != each_bound.end()) {

@@ -49,17 +49,47 @@ std::string first_few(const std::vector<std::string>& names) {
 
 std::string_view axis_of(std::string_view part) { return part.substr(0, part.find('=')); }
 
-bool is_needed(std::string_view dimension, const NameSet& rows) {
+std::string without(const NameSet& dimensions, const std::string& row) {
+  std::vector<std::string> parts = name_parts(row);
+  std::erase_if(parts, [&](const std::string& part) { return dimensions.contains(std::string(axis_of(part))); });
+  return join(parts, ",");
+}
+
+bool are_needed(const NameSet& dimensions, const NameSet& rows) {
   NameSet shorter;
-  for (const std::string& row : rows) {
-    std::vector<std::string> parts = name_parts(row);
-    std::erase_if(parts, [&](const std::string& part) { return axis_of(part) == dimension; });
-    shorter.insert(join(parts, ","));
-  }
+  for (const std::string& row : rows) shorter.insert(without(dimensions, row));
   return shorter.size() < rows.size();
 }
 
+NameSet parts_of_rows(const NameSet& rows) {
+  NameSet parts;
+  for (const std::string& row : rows) std::ranges::move(name_parts(row), std::inserter(parts, parts.end()));
+  return parts;
+}
+
 }  // namespace
+
+std::map<std::string, std::string> renamed_rows(const JobRecord& job, const JobRecord& good) {
+  const NameSet rows = result_rows(job);
+  const NameSet good_rows = result_rows(good);
+  std::vector<std::string> changed;
+  std::ranges::set_symmetric_difference(parts_of_rows(rows), parts_of_rows(good_rows), std::back_inserter(changed));
+  NameSet candidates;
+  for (const std::string& part : changed) candidates.emplace(axis_of(part));
+  NameSet idle;
+  for (const std::string& dimension : candidates) {
+    idle.insert(dimension);
+    if (are_needed(idle, rows) || are_needed(idle, good_rows)) idle.erase(dimension);
+  }
+  std::map<std::string, std::string> by_rest;
+  for (const std::string& row : good_rows) by_rest[without(idle, row)] = row;
+  std::map<std::string, std::string> renamed;
+  for (const std::string& row : rows) {
+    const auto old = by_rest.find(without(idle, row));
+    if (old != by_rest.end() && old->second != row) renamed[row] = old->second;
+  }
+  return renamed;
+}
 
 Doubts doubt_less_evidence(const JobRecord& job, const JobRecord& good) {
   Doubts doubts;
@@ -79,12 +109,11 @@ Doubts doubt_less_evidence(const JobRecord& job, const JobRecord& good) {
       compare("ranks gave metrics", job.coverage.ranks, good.coverage.ranks);
   }
   const NameSet rows = result_rows(job);
-  const NameSet good_rows = result_rows(good);
-  std::vector<std::string> lost;
-  std::ranges::set_difference(good_rows, rows, std::back_inserter(lost));
-  const bool same_dimensions = job.spec.checks.dimensions == good.spec.checks.dimensions && !rows.empty();
-  if (same_dimensions)
-    compare("result rows came", std::ssize(rows), std::ssize(good_rows), "; missing: " + first_few(lost));
+  NameSet lost = result_rows(good);
+  for (const std::string& row : rows) lost.erase(row);
+  for (const auto& [row, old] : renamed_rows(job, good)) lost.erase(old);
+  if (!lost.empty() && !rows.empty() && job.spec.checks.dimensions == good.spec.checks.dimensions)
+    doubt("other or fewer result rows came", "missing: " + first_few({lost.begin(), lost.end()}));
 
   // A resumed attempt logs only the later steps, and a log that goes by the clock has a few more or fewer.
   constexpr double kLeastShare = 0.95;
@@ -118,13 +147,12 @@ std::vector<std::string> unsteady_dimensions(std::span<const JobRecord* const> r
   NameSet earlier_parts;
   for (const JobRecord* run : runs) {
     const NameSet rows = result_rows(*run);
-    NameSet parts;
-    for (const std::string& row : rows) std::ranges::move(name_parts(row), std::inserter(parts, parts.end()));
+    const NameSet parts = parts_of_rows(rows);
     std::map<std::string, bool> all_new;
     for (const std::string& part : parts)
       all_new.emplace(axis_of(part), true).first->second &= earlier_parts.insert(part).second;
     for (const auto& [dimension, is_new] : all_new)
-      runs_with_new_values[dimension] += is_new && !is_needed(dimension, rows);
+      runs_with_new_values[dimension] += is_new && !are_needed({dimension}, rows);
   }
   std::vector<std::string> unsteady;
   for (const auto& [dimension, count] : runs_with_new_values) {

@@ -1,6 +1,7 @@
 // Holds a job's evidence against that of its earlier runs.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "model/records.h"
@@ -9,6 +10,10 @@ namespace shakedown::judge {
 
 // A doubt for each thing that `job` has less of: test cases, hosts, ranks, rows, metrics or points.
 Doubts doubt_less_evidence(const JobRecord& job, const JobRecord& good);
+
+// For each result row of `job` that `good` has under another name, both names' "[...]". A row's name moves when a
+// dimension that neither run needs to tell its rows apart, such as a version, has changed.
+std::map<std::string, std::string> renamed_rows(const JobRecord& job, const JobRecord& good);
 
 // Whether the suite asks the same work of both, so that both should leave the same evidence.
 bool should_leave_the_same(const JobSpec& one, const JobSpec& other);
