@@ -33,7 +33,8 @@ COLLECTS = (
     {"include": ["./plots"], "exclude": ["*.bak"]},
     {"exclude": ["plots"]},
 )
-CRASHES = ("raise OSError('cannot save')", "import os; os.abort()", "import a_module_that_is_missing")
+# Started by a script that `run` calls, or, without Python, by `run` itself.
+CRASHES = ("raise OSError('cannot save')", "import os; os.abort()", "import a_module_that_is_missing", None)
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Case:
     victim: int  # a rank
     attempt: int
     collect: int
-    crash: str
+    crash: str | None
 
     def test(self, folder):
         metrics = {}
@@ -58,8 +59,9 @@ class Case:
             metrics["loss"] = {"pattern": evidence.LOSS_PATTERN}
         if self.rows == "pattern":
             metrics["bus_bandwidth"] = {"pattern": evidence.ROW_PATTERN}
+        start = 'bash "$from/helper"' if self.crash else 'bash "$from/helper" & wait'
         return {
-            "run": f'from="$PWD/{folder}/$STATE/$SHAKEDOWN_ATTEMPT/$SHAKEDOWN_RANK"; . "$from/script"',
+            "run": f'from="$PWD/{folder}/$STATE/$SHAKEDOWN_ATTEMPT/$SHAKEDOWN_RANK"\n{start}; . "$from/script"',
             "env": {"STATE": "${{ vars.state }}"},
             "hosts": self.hosts,
             "processes": self.processes,
@@ -113,10 +115,11 @@ class Case:
         for index, (name, content) in enumerate(self.files(fault, rank).items()):
             (folder / str(index)).write_bytes(content)
             script.append(f'cat "$from/{index}"' + ("" if name == "-" else f' > "$to{own}"/{shlex.quote(name)}'))
-        if fault == "dead background process" and rank == self.victim:
-            script.insert(0, f"python3 -S -c {shlex.quote(self.crash)} & wait")
+        dies = fault == "dead background process" and rank == self.victim
+        if self.crash:
+            (folder / "helper").write_text(f"python3 -c {shlex.quote(self.crash)} & wait" if dies else ": & wait")
         else:
-            script.insert(0, ": & wait")
+            (folder / "helper").write_text(f"exit {3 if dies else 0}")
         if is_lost and rank == 0:
             script.append("kill -TERM $PPID; sleep 60")
         (folder / "script").write_text("\n".join(script) + "\n")

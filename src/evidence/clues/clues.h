@@ -35,6 +35,7 @@ struct Clue {
 struct SeenException {
   Citation where;
   bool in_background = false;  // it ended a thread, a task or a worker process
+  bool is_crash = false;       // no exception, but a shell's report that a process died by a signal
 };
 
 struct LogClues {

@@ -1,5 +1,7 @@
 #include "evidence/clues/traceback_scan.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -17,6 +19,9 @@ constexpr auto kTaskEndings =
                                      "exception calling callback for"});
 constexpr auto kRequestEndings =
     std::to_array<std::string_view>({"during processing of request from", "Exception in ASGI application"});
+// As a shell reports the end of a process that it started. "Killed" may be the script's own doing.
+constexpr auto kCrashes = std::to_array<std::string_view>(
+    {" Segmentation fault", " Aborted", " Bus error", " Illegal instruction", " Floating point exception"});
 constexpr int64_t kMostLinesToTheTraceback = 10;
 constexpr size_t kMostTracedProcesses = 256;
 constexpr ptrdiff_t kMostSeenOfASort = 50;
@@ -27,6 +32,7 @@ const LiteralFilter& traceback_filter() {
     std::vector<std::string> literals = {std::string(kTracebackHeader)};
     literals.insert(literals.end(), kTaskEndings.begin(), kTaskEndings.end());
     literals.insert(literals.end(), kRequestEndings.begin(), kRequestEndings.end());
+    literals.insert(literals.end(), kCrashes.begin(), kCrashes.end());
     return LiteralFilter(std::move(literals), {});
   }();
   return filter;
@@ -34,6 +40,11 @@ const LiteralFilter& traceback_filter() {
 
 bool holds_one_of(std::string_view text, std::span<const std::string_view> words) {
   return std::ranges::any_of(words, [&](std::string_view word) { return contains(text, word); });
+}
+
+bool reports_a_crash(std::string_view line) {
+  static const RE2 kStart(R"(^[^+].*: line \d+: +\d+ [A-Z])", RE2::Latin1);
+  return holds_one_of(line, kCrashes) && RE2::PartialMatch(line, kStart);
 }
 
 // Only the traceback of an exception that nothing caught reaches up to these.
@@ -53,6 +64,9 @@ std::vector<SeenException> TracebackScan::finish() {
 }
 
 void TracebackScan::read(const Line& line) {
+  if (reports_a_crash(line.text) && std::ranges::count(seen_, true, &SeenException::is_crash) < kMostSeenOfASort)
+    seen_.push_back(
+        {.where = {file_, line.number, std::string(line.text.substr(0, kMostSeenBytes))}, .is_crash = true});
   const std::string label = std::string(line.prefix.machine).append(line.prefix.process);
   Process& process = processes_[processes_.size() < kMostTracedProcesses || processes_.contains(label) ? label : ""];
   const bool for_a_request = holds_one_of(line.text, kRequestEndings);

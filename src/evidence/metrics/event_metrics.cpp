@@ -29,6 +29,11 @@ std::string evaluation_prefix(const FoundFile& file) {
   return words == "test" || means_evaluation(parts.front()) || means_evaluation(parts.back()) ? folder + "/" : "";
 }
 
+// Not by the file's own name, which is its machine's: a restart may land on another.
+std::optional<int> rank_of_folder(const FoundFile& file) {
+  return host_in_name(fs::path(file.name).parent_path().string() + "/");
+}
+
 // The name holds the time at which the file was made.
 std::string age_of(const FoundFile* file) {
   const std::string leaf = file->path.filename();
@@ -93,7 +98,8 @@ class EventReader {
   Tag resolve(std::string_view tag) {
     const std::string name = group_.tag_prefix + std::string(tag);
     Tag resolved{.resolved = true};
-    WriterInfo info{.source = RowSource::tensorboard, .host = file_->host, .order = order_};
+    WriterInfo info{
+        .source = RowSource::tensorboard, .host = file_->host, .order = order_, .rank = rank_of_folder(*file_)};
     for (const LogFormat& format : catalogue_.formats) {
       const auto field = std::ranges::find(format.tags, name, &FormatField::label);
       if (field == format.tags.end()) continue;
@@ -148,9 +154,7 @@ class EventReader {
 std::vector<EventFiles> group_event_files(const std::vector<const FoundFile*>& files) {
   std::map<std::pair<std::optional<int>, std::string>, std::vector<const FoundFile*>> by_writer;
   for (const FoundFile* file : files) {
-    // By the folder's host: a file is named after its machine, and a restart may land on another.
-    by_writer[{host_in_name(fs::path(file->name).parent_path().string() + "/"), evaluation_prefix(*file)}].push_back(
-        file);
+    by_writer[{rank_of_folder(*file), evaluation_prefix(*file)}].push_back(file);
   }
   std::vector<EventFiles> groups;
   for (auto& [key, members] : by_writer) {

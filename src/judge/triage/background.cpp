@@ -76,7 +76,12 @@ Doubts background_doubts(const evidence::Clues& logs, const evidence::Clues& fil
           doubts, doubt_at(DoubtKind::unfinished_work, protocol::result_name(host), 0, printable_line(problem)));
     }
   }
+  const bool runner_saw_nothing = doubts.empty();
   for (const LoggedException& exception : logged) {
+    if (const Citation& crash = exception.seen->where; exception.seen->is_crash && runner_saw_nothing) {
+      add_doubt_unless_many(doubts, doubt_at(DoubtKind::background_error, crash.file, crash.line,
+                                             "a process crashed, and the script still exited 0: " + crash.text));
+    }
     if (!exception.seen->in_background || exception.reported) continue;
     const Citation& where = exception.seen->where;
     const std::string problem =
