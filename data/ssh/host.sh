@@ -3,8 +3,8 @@
 # standard input. Any step may be cut off and repeated. $0 names the host's folder: RESOURCE-HOST.
 set +eu -o pipefail
 readonly no_room=10 setup_failed=11 stack_failed=12 no_image=13 gone=14
-root="" runtime="" image="" shared="" shared_root="" host_setup="" stack_script="" fetch_uv="" runner="" spec=""
-container_options=() secret_names=()
+root="" runtime="" image="" shared="" shared_root="" host_setup="" stack_script="" own_machine="" runner="" spec=""
+container_options=() secret_names=() dev=/dev
 
 have() { command -v "$1" >/dev/null; }
 is_held() { [[ -e $1 ]] && ! flock -ns "$1" true; }
@@ -47,9 +47,37 @@ put_runner() {
 
 delete() { rm -rf -- "$@" 2>/dev/null || { chmod -R u+rwX -- "$@" 2>/dev/null; rm -rf -- "$@"; }; }
 
+# A new machine may still be installing its own updates.
+apt_install() {
+  local apt=(sudo -n DEBIAN_FRONTEND=noninteractive apt-get -qy -o DPkg::Lock::Timeout=300)
+  "${apt[@]}" update
+  "${apt[@]}" install "$@"
+}
+
+add_nvidias_repository() {
+  local url=https://nvidia.github.io/libnvidia-container key=/usr/share/keyrings/shakedown-nvidia.asc
+  sudo -n curl -fsSLo $key $url/gpgkey &&
+    sudo -n tee /etc/apt/sources.list.d/shakedown-nvidia.list <<<"deb [signed-by=$key] $url/stable/deb/\$(ARCH) /"
+}
+
+# For a machine that was made for the job: Google's GPU image has a driver and little else.
+equip() {
+  if [[ -n $stack_script ]] && ! have uv && ! have micromamba && ! python3 -m pip --version &>/dev/null; then
+    apt_install python3-pip || return
+  fi
+  [[ -n $image && $runtime == docker ]] || return 0
+  have docker || apt_install docker.io || return
+  if [[ -e $dev/nvidiactl ]] && ! have nvidia-ctk; then
+    { apt_install nvidia-container-toolkit || { add_nvidias_repository && apt_install nvidia-container-toolkit; }; } &&
+      sudo -n systemctl restart docker || return
+  fi
+  # A group would count only from the next login.
+  docker info &>/dev/null || sudo -n chown "$EUID" /var/run/docker.sock
+}
+
 install_stack() (
   PATH=$PATH:$HOME/.local/bin:$root/tools/bin
-  if [[ -n $fetch_uv ]] && ! have uv && ! have micromamba; then python3 -m pip install --quiet --target "$root/tools" uv; fi
+  if [[ -n $own_machine ]] && ! have uv && ! have micromamba; then python3 -m pip install --quiet --target "$root/tools" uv; fi
   printf %s "$stack_script" >stack.sh && bash stack.sh "$root/stacks" source "$dir/stack"
 )
 
@@ -61,7 +89,11 @@ stage() {
   { echo $$ >staging.pid && echo "$HOSTNAME" >machine && echo "$1" >label && delete source && mkdir source &&
     tar -xzf - -C source --no-same-owner --warning=no-timestamp; } || exit $no_room
   exec </dev/null 2>&1
+  # host_setup may need docker, or may be what makes installing it possible. What is still missing shows further on.
+  local equipped=yes
+  [[ -z $own_machine ]] || equip 8>&- || equipped=""
   [[ -z $host_setup ]] || (cd source && bash -eo pipefail -c "$host_setup") 8>&- || exit $setup_failed
+  [[ -n $equipped || -z $host_setup ]] || equip 8>&-
   [[ -z $shared ]] || mkdir -p "$shared" || exit $no_room
   [[ -z $stack_script ]] || install_stack || exit $stack_failed
   [[ -z $image ]] || "$runtime" image inspect "$image" &>/dev/null || "$runtime" pull -q "$image" 8>&- || exit $no_image
@@ -75,16 +107,21 @@ add_mount() {
 
 container_command() {
   command=("$runtime" run --rm --network=host --pid=host --ipc=host --uts=host --security-opt=label=disable "--name=$0")
-  if ((EUID == 0)) || [[ $runtime == podman || $(docker info --format '{{.SecurityOptions}}') == *rootless* ]]; then
-    command+=(--user=0:0)
-  else
-    command+=("--user=$EUID:$(id -g)" --env=HOME=/tmp)
+  local rootless="" devices=()
+  if ((EUID != 0)) && [[ $runtime == podman || $(docker info --format '{{.SecurityOptions}}') == *rootless* ]]; then rootless=yes; fi
+  if ((EUID == 0)) || [[ -n $rootless ]]; then command+=(--user=0:0); else command+=("--user=$EUID:$(id -g)" --env=HOME=/tmp); fi
+  if [[ -e $dev/nvidiactl ]]; then
+    if [[ $runtime == docker ]]; then devices=(--gpus=all); fi
+    if [[ $runtime == podman && (-e /etc/cdi || -e /var/run/cdi) ]]; then devices=(--device=nvidia.com/gpu=all); fi
+  elif [[ -e $dev/kfd ]]; then
+    devices=(--device=/dev/kfd --device=/dev/dri "--group-add=$(stat -c %g "$dev/kfd")")
+    if [[ -n $rootless && $runtime == podman ]]; then devices[2]=--group-add=keep-groups; fi
+  elif [[ -e $dev/accel0 || -e $dev/vfio/0 ]]; then
+    devices=(--privileged) # a TPU
   fi
-  if [[ -e /dev/nvidiactl && $runtime == docker ]]; then command+=(--gpus=all); fi
-  if [[ -e /dev/nvidiactl && $runtime == podman && (-e /etc/cdi || -e /var/run/cdi) ]]; then
-    command+=(--device=nvidia.com/gpu=all)
-  fi
-  if [[ -e /dev/accel0 || (-e /dev/vfio/0 && ! -e /dev/nvidiactl) ]]; then command+=(--privileged); fi # a TPU
+  # libtpu and RDMA lock much memory, which --privileged lets only root do. A rootless runtime cannot raise the limit.
+  [[ -z ${devices[*]} || -n $rootless ]] || devices+=(--ulimit=memlock=-1:-1)
+  command+=("${devices[@]}")
   add_mount "$dir"
   add_mount "$root/runner"
   [[ -z $shared ]] || add_mount "$shared_root"

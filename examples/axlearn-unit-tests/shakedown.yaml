@@ -6,7 +6,7 @@ strict: true
 stacks:
   pinned:
     python: "3.12"
-    pip: [pytest]
+    pip: [pytest, "--find-links https://storage.googleapis.com/axlearn-wheels/wheels.html"]    # its own TensorFlow
     git: [{url: "https://github.com/apple/axlearn", branch: main, extras: [core]}]
     refresh: 24h
   nightly: {extends: pinned, pre: true, indexes: [https://example.org/jax-nightly/simple], overrides: [jax, jaxlib]}

@@ -27,12 +27,18 @@ jobs:
           persist-credentials: false
 
       # The home is outside the checkout, so that pull requests are judged against the history of main.
+      # A cancelled workflow signals only the step's own process, so `exec` makes that Shakedown.
       - name: Record the main branch
         if: github.event_name == 'push'
-        run: shakedown run --home "$HOME/shakedown/$GITHUB_REPOSITORY"
+        run: exec shakedown run --home "$HOME/shakedown/$GITHUB_REPOSITORY"
 
       - name: Test the pull request
         if: github.event_name == 'pull_request'
         env:
           SHAKEDOWN_GITHUB_TOKEN: ${{ github.token }}
-        run: shakedown run --home "$HOME/shakedown/$GITHUB_REPOSITORY" --against HEAD^1 --comment
+        run: exec shakedown run --home "$HOME/shakedown/$GITHUB_REPOSITORY" --against HEAD^1 --comment
+
+      # A cancelled step has ten seconds, which may be too few to delete its machines. Other workflows' runs go on.
+      - name: Leave nothing running
+        if: always()
+        run: exec shakedown cancel --home "$HOME/shakedown/$GITHUB_REPOSITORY" --cut-off

@@ -42,7 +42,7 @@ tests:
     stack: axlearn
     needs: [nccl]
     steps: 200
-    run: python3 fuji.py fuji-7B-single
+    run: python3 fuji.py fuji-7B-v2-flash-single-host
 
   maxtext:
     <<: *cluster

@@ -59,4 +59,18 @@ Cancelled cancel(Session& session, const CancelRequest& request, const std::func
   return {run, std::move(open)};
 }
 
+std::vector<RunId> cancel_cut_off_runs(Session& session, const std::function<void(OpenRun&)>& drive) {
+  if (!store::Store::exists(session.home())) return {};
+  std::vector<RunId> cancelled;
+  for (const RunRecord& listed : session.store().list_runs()) {
+    Fd lock = listed.ended ? Fd() : session.store().take_over(listed.id);
+    if (!lock || session.store().load_run(listed.id, false).ended) continue;
+    session.store().request_cancel(listed.id, 0);
+    OpenRun run = resume_run(session, listed.id, std::move(lock));
+    drive(run);
+    cancelled.push_back(listed.id);
+  }
+  return cancelled;
+}
+
 }  // namespace shakedown::app

@@ -21,5 +21,7 @@ struct Cancelled {
 
 // Where the run has no owner, this process becomes it, and `drive` must take it to its end.
 Cancelled cancel(Session& session, const CancelRequest& request, const std::function<void(OpenRun&)>& drive);
+// The same for every unfinished run that has no owner. Returns those.
+std::vector<RunId> cancel_cut_off_runs(Session& session, const std::function<void(OpenRun&)>& drive);
 
 }  // namespace shakedown::app

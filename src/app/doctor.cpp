@@ -1,9 +1,11 @@
 #include "app/doctor.h"
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "app/plans.h"
+#include "app/probe.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/services.h"
@@ -47,10 +49,21 @@ void examine_target(backend::Backend& backend, const TargetSpec& target, const s
 }  // namespace
 
 std::vector<report::Examined> examine_targets(Session& session, const suite::Plan& plan,
-                                              const std::vector<std::string>& wanted) {
+                                              const std::vector<std::string>& wanted,
+                                              const std::function<void(OpenRun&)>& drive) {
   std::vector<report::Examined> found;
-  for (const TargetSpec& target : targets_to_examine(plan, wanted))
+  std::vector<TargetSpec> sound;
+  for (const TargetSpec& target : targets_to_examine(plan, wanted)) {
+    const auto first = std::ssize(found);
     examine_target(session.services().backend_for(target), target, plan, found);
+    if (std::all_of(found.begin() + first, found.end(), [](const auto& one) { return one.ok; }))
+      sound.push_back(target);
+  }
+  if (!drive || sound.empty()) return found;
+  OpenRun probes = start_probes(session, plan, sound);
+  drive(probes);
+  for (const JobRecord& job : probes.record.jobs)
+    std::ranges::move(read_probe(session, job), std::back_inserter(found));
   return found;
 }
 

@@ -1,5 +1,7 @@
-// Checks that a suite's targets can take its jobs, without running any.
+// Checks that a suite's targets can take its jobs, without running any of them.
 #pragma once
+
+#include <functional>
 
 #include "app/session.h"
 #include "report/upkeep.h"
@@ -7,8 +9,10 @@
 
 namespace shakedown::app {
 
-// No names means all that the jobs run on.
+// No names means all that the jobs run on. With `drive`, which takes a run to its end, each target that has no problem
+// also runs a probe.
 std::vector<report::Examined> examine_targets(Session& session, const suite::Plan& plan,
-                                              const std::vector<std::string>& wanted);
+                                              const std::vector<std::string>& wanted,
+                                              const std::function<void(OpenRun&)>& drive);
 
 }  // namespace shakedown::app

@@ -68,8 +68,9 @@ std::optional<OpenRun> resume_suite(Session& session, const fs::path& suite) {
   if (!store::Store::exists(session.home())) return std::nullopt;
   claim_runs_left_behind(session.store(), suite);
   std::vector<RunRecord> runs = session.store().list_runs();
-  std::erase_if(runs,
-                [&](const RunRecord& run) { return fs::weakly_canonical(run.suite) != fs::weakly_canonical(suite); });
+  std::erase_if(runs, [&](const RunRecord& run) {
+    return run.options.as<ProbeRun>() || fs::weakly_canonical(run.suite) != fs::weakly_canonical(suite);
+  });
   if (runs.empty() || (fs::exists(session.home() / kStartMarkerName) && runs.back().ended)) return std::nullopt;
   std::vector<RunId> candidates;
   for (const RunRecord& run : runs | std::views::reverse) {

@@ -37,6 +37,7 @@ struct Ending {
   std::vector<Failure> reported;
   // Where the back end observed the stack and the hardware for the hosts (AttemptSpec::known_stack): what it saw.
   std::shared_ptr<const protocol::HostResult> known;
+  std::vector<std::string> warnings;  // about the target
 };
 
 // Told of one attempt, on the loop's thread, and never from within a call to the back end.

@@ -1,4 +1,4 @@
-// The two labels on everything that a back end creates, by which `gc` knows what it may remove.
+// Whose everything that a back end creates is, and when it ends. By these two labels `gc` knows what it may remove.
 #pragma once
 
 #include <string>
@@ -8,6 +8,11 @@
 #include "model/job_spec.h"
 
 namespace shakedown::backend {
+
+// How long machines are kept for an attempt that no process looks after.
+inline constexpr Duration kUsualOwnerTimeout = std::chrono::minutes(30);
+// An owner gives this many signs of life in that time, and as often they are looked for.
+inline constexpr int kSignsOfLife = 6;
 
 // Stands for this home; 16 hexadecimal digits, all zero while there is no home. Blocks briefly.
 std::string owner_id(const fs::path& home);

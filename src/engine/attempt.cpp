@@ -105,7 +105,7 @@ void Attempt::limit_queueing() {
   const Duration left = std::max(record_.submitted + *limit - loop_.now(), std::min<Duration>(*limit, 30s));
   limit_ = loop_.after(left, [this, limit] {
     stop_for(Cause::capacity, "The target had no room for the job within its `queue_timeout`.",
-             "still queued after " + format_duration(*limit));
+             "still queued after " + format_duration(*limit) + (waits_for_.empty() ? "" : ": " + waits_for_));
   });
 }
 
@@ -114,7 +114,23 @@ void Attempt::on_handle(const std::string& handle) {
   events_.changed();
 }
 
+// Most waits are over before they are worth a word.
+void Attempt::on_waiting(const std::string& why) {
+  waits_for_ = why;
+  if (next_word_on_waiting_ || record_.started || ending_) return;
+  next_word_on_waiting_ = loop_.after(1s, [this] {
+    events_.waits(waits_for_);
+    next_word_on_waiting_.reset();
+  });
+}
+
+void Attempt::stop_waiting() {
+  next_word_on_waiting_.reset();
+  events_.waits("");
+}
+
 void Attempt::on_started(const std::vector<std::string>& machines) {
+  stop_waiting();
   last_progress_ = loop_.now();
   record_.started = record_.started.value_or(last_progress_);
   record_.machines = machines;
@@ -143,6 +159,7 @@ void Attempt::on_contact(bool in_contact) {
 
 void Attempt::on_ended(const backend::Ending& ending) {
   ending_ = ending;
+  stop_waiting();
   // A back end that knows why an attempt never left the queue, or why it fell silent, says more than the engine can.
   if (record_.failure) ending_->reported.push_back(*record_.failure);
   limit_.reset();

@@ -15,6 +15,7 @@ class Attempt final : private backend::Observer {
   struct Events {
     Callback changed;  // the record has changed, and must be stored before this returns
     std::function<void(const JobProgress&)> progressed;
+    std::function<void(const std::string& why)> waits;  // empty once it no longer does
     std::function<void(JudgedAttempt)> judged;
   };
 
@@ -31,6 +32,7 @@ class Attempt final : private backend::Observer {
 
  private:
   void on_handle(const std::string& handle) override;
+  void on_waiting(const std::string& why) override;
   void on_started(const std::vector<std::string>& machines) override;
   void on_host_failed() override;
   void on_contact(bool in_contact) override;
@@ -38,6 +40,7 @@ class Attempt final : private backend::Observer {
 
   bool open_files();
   void give_up(Failure trouble);
+  void stop_waiting();
   void limit_queueing();
   void schedule_look();
   void after_look(const Activity& activity);
@@ -65,6 +68,8 @@ class Attempt final : private backend::Observer {
   bool cancelled_ = false;
   std::optional<Failure> trouble_;  // with its files, which stands whatever they show
   std::optional<backend::Ending> ending_;
+  std::string waits_for_;
+  Pending next_word_on_waiting_;
   Pending next_look_;
   Pending limit_;  // of the queueing, of the running, or of the last words
 };

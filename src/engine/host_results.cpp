@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "judge/changed/changed.h"
+#include "judge/devices.h"
 
 namespace shakedown::engine {
 namespace {
@@ -117,6 +118,7 @@ Provenance HostResults::provenance() const {
   const protocol::HostResult* result = first_result();
   if (result == nullptr) return provenance;
   provenance.env = result->env;
+  provenance.devices = judge::describe_devices(result->devices);
   provenance.hardware = result->hardware.empty() && ending_.known ? ending_.known->hardware : result->hardware;
   const protocol::ObservedStack* stack = final_stack(*result);
   if (stack == nullptr) return provenance;

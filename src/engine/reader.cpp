@@ -15,6 +15,7 @@
 #include "engine/secrets.h"
 #include "evidence/clues/clues.h"
 #include "judge/attempt.h"
+#include "judge/devices.h"
 #include "judge/triage/background.h"
 #include "store/encoding.h"
 
@@ -92,6 +93,8 @@ JudgedAttempt AttemptReader::finish(const backend::Ending& ending, const GitStat
   if (!measured.non_finite_loss) measured.non_finite_loss = judge::non_finite_loss_in(in_files);
   std::ranges::move(judge::background_doubts(*in_logs, in_files, facts.circumstances),
                     std::back_inserter(measured.doubts));
+  std::ranges::move(judge::doubt_devices(launch_.job.where, facts.circumstances.hosts, !measured.trainings.empty()),
+                    std::back_inserter(measured.doubts));
 
   JudgedAttempt judged{.failure = judge::judge_attempt(launch_.job, facts),
                        .provenance = hosts.provenance(),
@@ -101,6 +104,7 @@ JudgedAttempt AttemptReader::finish(const backend::Ending& ending, const GitStat
                        .doubts = std::move(facts.measurements.doubts),
                        .warnings = std::move(facts.measurements.warnings)};
   if (launch_.job.work.interrupt) judged.failure = judge_interruption(launch_, std::move(judged.failure));
+  std::ranges::copy(ending.warnings, std::back_inserter(judged.warnings));
   std::ranges::move(hosts.warnings(), std::back_inserter(judged.warnings));
   for (Metric& metric : facts.measurements.metrics) {
     thin(metric.points);

@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "backend/transfer/shared.h"
+#include "base/escape.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "engine/test_history.h"
 #include "stack/build/sweep.h"
 
@@ -64,6 +66,7 @@ void Run::admit(size_t index) {
   Task& task = tasks_[index];
   if (task.stage == Stage::finished || task.stage == Stage::reviewing) return;
   if (task.job->under_review) return review(index, 0);
+  note_wait(task, "");  // an earlier owner's
   if (task.cancel_reason.empty()) task.stack = &stacks_.request(task.job->spec, index);
   if (task.stack != nullptr && task.stack->result) pin_stack(task, *task.stack->result);
   to_advance_.push_back(index);
@@ -135,9 +138,50 @@ void Run::dispatch() {
     if (!has_slot(tasks_[index].job->spec) || !claim_attempt(tasks_[index])) continue;
     queue->erase(index);
     if (!queue->empty()) heads.emplace(*queue->begin(), queue);
+    note_wait(tasks_[index], "");
     open_attempt(index);
     tasks_[index].attempt->submit();
   }
+}
+
+// Stored, for `status` and the dashboard.
+void Run::note_wait(Task& task, const std::string& why) {
+  JobRecord& job = *task.job;
+  if (job.reason == why) return;
+  const bool is_news = without_particulars(std::exchange(job.reason, why)) != without_particulars(why);
+  store_.save_reason(job);
+  if (why.empty()) return;
+  if (job.label.empty()) {
+    const int attempts = static_cast<int>(job.attempts.size());
+    const Time since = task.attempt ? job.attempts.back().submitted : task.ready_since;
+    listener_.on_progress(job, {JobProgress::Phase::queued, task.attempt ? attempts : attempts + 1, since});
+  } else if (is_news) {
+    listener_.on_note(fmt::format("waiting {} ({}): {}", job.spec.name, job.label, printable_line(why)));
+  }
+}
+
+void Run::note_waits_for_capacity(const std::set<size_t>& queue) {
+  // Otherwise each job that starts would change the rows of all the others.
+  constexpr size_t kMostPlaces = 20;
+  if (queue.empty()) return;
+  const Placement& first = tasks_[*queue.begin()].job->spec.where;
+  const std::optional<int>& capacity = first.target.capacity;
+  const int in_use = capacity ? store_.hosts_in_use(first.target.name) : 0;
+  if (in_use == 0 || in_use + first.total_hosts() <= *capacity) return;
+  const std::string full =
+      fmt::format("target \"{}\" has {} of its {} in use", first.target.name, in_use, count_of(*capacity, "host"));
+  const std::string far_back =
+      fmt::format("over {} jobs are ahead in line for target \"{}\"", kMostPlaces - 1, first.target.name);
+  store_.transaction([&] {
+    size_t place = 0;
+    for (const size_t index : queue) {
+      ++place;
+      if (services_.loop.now() - tasks_[index].ready_since < std::chrono::seconds(1)) continue;
+      note_wait(tasks_[index], place > kMostPlaces ? far_back
+                               : place == 1        ? full + "; next in line"
+                                                   : fmt::format("{}; number {} in line", full, place));
+    }
+  });
 }
 
 // Everything that changes a task ends here. It works from the loop, so that no callback finds the run half changed.
@@ -160,6 +204,7 @@ void Run::look_at_store() {
     if (const auto found = task_of_job_.find(id); found != task_of_job_.end()) cancel_task(found->second, reason);
   }
   if (std::ranges::any_of(ready_, [](const auto& target) { return !target.second.empty(); })) settle();
+  for (const auto& [target, queue] : ready_) note_waits_for_capacity(queue);
   next_look_ = services_.loop.after(kGap, [this] { look_at_store(); });
 }
 

@@ -92,6 +92,8 @@ class Run {
   void advance(size_t index);
   void dispatch();
   bool has_slot(const JobSpec& job) const;
+  void note_wait(Task& task, const std::string& why);
+  void note_waits_for_capacity(const std::set<size_t>& queue);
   void cancel_task(size_t index, const std::string& reason);
   void look_at_store();
   void review(size_t index, size_t reviewer);

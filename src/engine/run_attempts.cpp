@@ -87,6 +87,7 @@ void Run::open_attempt(size_t index) {
                              [this, &job](const JobProgress& progress) {
                                if (job.label.empty()) listener_.on_progress(job, progress);
                              },
+                         .waits = [this, &task](const std::string& why) { note_wait(task, why); },
                          .judged = [this, index](JudgedAttempt judged) { on_judged(index, std::move(judged)); }};
   task.attempt = std::make_unique<Attempt>(services_.loop, services_.backend_for(job.spec.where.target),
                                            launch_of(task), record, job.provenance.git, std::move(events));

@@ -27,11 +27,12 @@ enum class DoubtKind {
   disagreement,
   less_evidence,
   over_limit,
+  idle_devices,
 };
 constexpr auto words_of(DoubtKind) {
   return enum_words("unread-file", "unread-line", "unread-value", "unmatched-include", "short-rank", "background-error",
                     "unfinished-work", "stray-point", "implausible-value", "disagreement", "less-evidence",
-                    "over-limit");
+                    "over-limit", "idle-devices");
 }
 
 // What may be wrong or missing because of a doubt, which decides the checks that it bears on.

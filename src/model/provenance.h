@@ -31,6 +31,7 @@ struct Provenance {
   GitState git;
   std::vector<std::string> machines;  // one a host
   std::string hardware;
+  std::string devices;  // that the workload saw on a host: "8 x NVIDIA H100", or "cpu"; empty if that is not known
 };
 
 void to_json(Json&, const GitState&);

@@ -76,7 +76,7 @@ struct JobRecord {
   std::optional<Verdict> verdict;       // none until the job has finished
   std::optional<Verdict> under_review;  // the verdict by its own evidence, while reviewers may still change it
   std::optional<Failure> failure;       // its evidence's files are relative to the last attempt's folder
-  std::string reason;                   // why it was skipped or cancelled
+  std::string reason;                   // why it was skipped or cancelled; before it has started, why it waits
   bool quarantined = false;
   std::vector<AttemptRecord> attempts;
   Duration queued{};  // from being ready to starting, over all attempts

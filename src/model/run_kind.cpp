@@ -27,7 +27,7 @@ std::string RunOptions::schedule() const {
 }
 
 std::string_view RunOptions::origin() const {
-  constexpr std::array kOrigins = {"", "schedule", "rerun", "pull_request", "bisect"};
+  constexpr std::array kOrigins = {"", "schedule", "rerun", "pull_request", "bisect", "probe"};
   static_assert(kOrigins.size() == std::variant_size_v<decltype(kind)>);
   return kOrigins[kind.index()];
 }
@@ -61,6 +61,8 @@ void from_json(const Json& json, RunOptions& options) {
     options.kind = stored_bisection(text("bisection"));
   } else if (text("origin") == "pull_request" || json.contains("pull_request")) {
     options.kind = PullRequestRun{std::stoll(json.value("pull_request", "0")), text("head"), text("base")};
+  } else if (text("origin") == "probe") {
+    options.kind = ProbeRun{};
   } else if (json.contains("rerun_of")) {
     options.kind = Rerun{std::stoll(text("rerun_of")), text("schedule")};
   } else if (json.contains("schedule")) {

@@ -41,8 +41,11 @@ struct BisectionRun {
   bool operator==(const BisectionRun&) const = default;
 };
 
+// Of `doctor --probe`. It says nothing about the suite's tests.
+struct ProbeRun {};
+
 struct RunOptions {
-  std::variant<CommandRun, ScheduledRun, Rerun, PullRequestRun, BisectionRun> kind;
+  std::variant<CommandRun, ScheduledRun, Rerun, PullRequestRun, BisectionRun, ProbeRun> kind;
   std::optional<int> most_jobs;  // at once
   bool promote = false;
   std::string against;  // if it compares: the folder of the home in which its old side was made ready

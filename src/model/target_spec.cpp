@@ -30,11 +30,11 @@ Capabilities TargetSpec::can() const {
 SHAKEDOWN_STORED(SshSettings, machines, addresses, config, options, folder, host_init, host_setup, container_runtime,
                  container_options, link_timeout)
 SHAKEDOWN_STORED(SlurmSettings, partition, account, qos, reservation, constraint, gpus, exclusive, options,
-                 srun_options, mounts)
+                 srun_options, mounts, owner_timeout)
 SHAKEDOWN_STORED_BY(KubernetesSettings, kubernetes_fields)
 SHAKEDOWN_STORED(GcpSettings, project, zone, fallback_zones, zone_timeout, provisioning, reservation, network,
                  subnetwork, network_tags, internal_ips, service_account, labels, runtime_version, machine_type,
-                 boot_image, disk_size, user, ssh_key)
+                 boot_image, disk_size, user, ssh_key, owner_timeout)
 SHAKEDOWN_STORED(Accelerator, name, tpu, chips, hosts, topology, machine_type, runtime_version, resource, gke_label,
                  placement_policy, networks, efa, pod)
 SHAKEDOWN_STORED(TargetSpec, name, backend, capacity, platform, extras, shared, kubernetes, slurm, ssh, gcp)

@@ -16,11 +16,13 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ObservedStack, python, folders, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AttemptSpec, run, setup, env, unset, secrets, source, workdir, shared,
                                                 stack_folder, coordinator, one_machine, hosts, slices, processes, mpi,
                                                 token, timeout_ms, known_stack)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ObservedDevices, present, chips, kind, jax_on_cpu, torch_on_cpu,
+                                                held_by_others)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineTime, lines, ms)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BackgroundError, who, exception, status)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HostResult, status, signal, in_setup, stopped_by, error, out_of_memory,
-                                                started_ms, ended_ms, setup_ms, peak_memory, machine, hardware, env,
-                                                stack_observed, stack, stack_changed, stack_after, line_times,
+                                                started_ms, ended_ms, setup_ms, peak_memory, machine, hardware, devices,
+                                                env, stack_observed, stack, stack_changed, stack_after, line_times,
                                                 background_errors, unfinished, lines_before_stop, earlier_output,
                                                 earlier_shared, unmasked)
 // NOLINTEND(performance-unnecessary-value-param)

@@ -69,6 +69,16 @@ struct BackgroundError {
 using EarlierFiles = std::map<std::string, int64_t>;
 inline constexpr int64_t kWholeFile = std::numeric_limits<int64_t>::max();
 
+// What JAX and PyTorch gave a host's processes, all together.
+struct ObservedDevices {
+  int present = 0;  // GPUs and TPU devices that the runner found
+  int chips = 0;
+  std::string kind;
+  bool jax_on_cpu = false;      // in some process
+  bool torch_on_cpu = false;    // some process imported it, and started no GPU
+  bool held_by_others = false;  // a program that cannot be asked had an accelerator open
+};
+
 // Written last, atomically. Without it a host has not passed.
 struct HostResult {
   int status = 0;  // as a shell gives it: 128 + N after signal N
@@ -83,6 +93,7 @@ struct HostResult {
   int64_t peak_memory = 0;  // bytes
   std::string machine;      // host name
   std::string hardware;
+  ObservedDevices devices;
   Variables env;                // as the workload saw them, secrets masked
   bool stack_observed = false;  // then `stack` is what the host started with; otherwise that was the known one
   ObservedStack stack;

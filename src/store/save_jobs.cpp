@@ -49,6 +49,10 @@ void Store::save_spec(const JobRecord& job) {
   database_->execute("UPDATE jobs SET spec = ?, provenance = ? WHERE id = ?", job.spec, job.provenance, job.id);
 }
 
+void Store::save_reason(const JobRecord& job) {
+  database_->execute("UPDATE jobs SET reason = ? WHERE id = ?", job.reason, job.id);
+}
+
 void Store::save_result(JobRecord& job) {
   auto& packages = job.provenance.packages;
   const auto package_set = packages ? std::optional(save_packages(packages)) : std::nullopt;

@@ -68,6 +68,7 @@ class Store {
   // Sets the job's id and folder.
   void add_job(JobRecord& job);
   void save_spec(const JobRecord& job);
+  void save_reason(const JobRecord& job);
   // All from the verdict down, but for the attempts. Makes the job share its packages with others that have the same.
   void save_result(JobRecord& job);
   void save_attempt(const JobRecord& job, const AttemptRecord& attempt);

@@ -6,10 +6,16 @@ import subprocess
 import sys
 from pathlib import Path
 
-from support import ROOT, wait_until
+from support import ROOT, require_micromamba, wait_until
 
 PROGRAMS = ROOT / "build/tools/kubernetes/conda/bin"
 ADDRESS = "10.77.0.1"
+
+
+def install():
+    require_micromamba()
+    command = [ROOT / "tests/testbeds/kubernetes-install.sh", PROGRAMS.parents[1]]
+    subprocess.run(command, env=os.environ | {"CONTROLLERS": "0"}, check=True)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """The methods of Cloud TPU and Compute Engine that the stand-in in google_cloud.py has, named as Google names them."""
 
 import re
+import time
 import uuid
 from dataclasses import dataclass, field
 
@@ -32,6 +33,9 @@ class Resource:
     node_state: str = "READY"
     keys: str = ""
     external: bool = True
+    startup_script: str = ""
+    valid_until: str = "9999"
+    error: dict | None = None
 
     @property
     def machines(self):
@@ -79,6 +83,8 @@ class TpuApi(Api):
         keys, external = node["metadata"].get("ssh-keys", ""), node["networkConfig"]["enableExternalIps"]
         self.resources.append(Resource(True, project, zone, name, "ACCEPTED", node["labels"], spec))
         self.resources[-1].keys, self.resources[-1].external = keys, external
+        self.resources[-1].startup_script = node["metadata"]["startup-script"]
+        self.resources[-1].valid_until = body["queueingPolicy"]["validUntilTime"]
         return self.tpu_operation(parameters["parent"])
 
     def tpu_operation(self, parent):
@@ -91,6 +97,10 @@ class TpuApi(Api):
         spec, trouble = resource.request, self.zones.get(resource.zone)
         if resource.state == "DELETING":
             self.remove(resource)
+        elif resource.state == "WAITING_FOR_RESOURCES" and resource.valid_until < time.strftime(
+            "%FT%TZ", time.gmtime()
+        ):
+            resource.state, resource.error = "FAILED", {"code": 4, "message": "The request has expired."}
         elif resource.state in ("ACCEPTED", "WAITING_FOR_RESOURCES"):
             slices = spec.get("multisliceParams")
             names = (
@@ -106,11 +116,12 @@ class TpuApi(Api):
     def queuedResources_list(self, project, zone, parameters, body):
         for resource in self.within(True, project, zone) if "pageToken" not in parameters else ():
             self.advance_tpu(resource)
-        failed = {"failedData": {"error": {"code": 8, "message": f'There is no more capacity in the zone "{zone}"'}}}
+        full = {"code": 8, "message": f'There is no more capacity in the zone "{zone}"'}
         items = [
             {
                 "name": f"{it.parent}/queuedResources/{it.name}",
-                "state": {"state": it.state} | (failed if it.state == "FAILED" else {}),
+                "state": {"state": it.state}
+                | ({"failedData": {"error": it.error or full}} if it.state == "FAILED" else {}),
                 "tpu": {"nodeSpec": [it.request or {"node": {"labels": it.labels}}]},
             }
             for it in self.within(True, project, zone)
@@ -165,6 +176,7 @@ class ComputeApi(Api):
                 metadata.get("ssh-keys", ""),
                 "accessConfigs" in vm["networkInterfaces"][0],
             )
+            resource.startup_script = metadata.get("startup-script", "")
             self.resources.append(resource)
             self.hand_out(resource, [name], 1)
         return self.vm_operation({})

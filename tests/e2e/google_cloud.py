@@ -1,7 +1,7 @@
 """A stand-in for Cloud TPU, Compute Engine and Resource Manager that hands out the machines that it is given.
 
-Resources move on by one state with each list, so nothing depends on time. Whatever breaks a discovery document, in a
-request or in a reply, is refused and kept in `violations`.
+Resources move on by one state with each list, so only the lapse of a request depends on time. Whatever breaks a
+discovery document, in a request or in a reply, is refused and kept in `violations`.
 """
 
 import json
@@ -13,6 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from discovery import Violation, document, require
 from google_apis import ComputeApi, Refusal, TpuApi
 
+MACHINES_TOKEN = "the-machines-token"
 FAULTS = {
     "429": Refusal(429, "Quota exceeded for quota metric 'Requests' and limit 'Requests per minute'"),
     "403": Refusal(403, "Rate Limit Exceeded", "rateLimitExceeded"),
@@ -48,6 +49,7 @@ class GoogleCloud(TpuApi, ComputeApi):
         self.down = False
         self.faults = {}  # for a method, what its next calls get: a key of FAULTS, "no reply" or "lost reply"
         self.denied = set()  # methods and permissions
+        self.denied_to_machines = set()
         self.turned_off = set()  # APIs
         self.zones = {}  # "quota", "stock-out", "queue", "slow", "invalid" or "unoffered"
 
@@ -71,6 +73,8 @@ class GoogleCloud(TpuApi, ComputeApi):
     def answer(self, verb, url, authorization, body):
         """The reply, or None for a connection that is dropped."""
         _, api, url = url.split("/", 2)
+        if api == "metadata":  # as /metadata/NAME/computeMetadata/...
+            return url.partition("/")[0] if url.endswith("/instance/name") else {"access_token": MACHINES_TOKEN}
         method, parameters = document(api).check_request(verb, "/" + url, body)
         name = ".".join(method["id"].split(".")[-2:])
         project, zone = re.search(r"projects/([^/]+?)(?::test|/\w+/([^/]+))", url).groups()
@@ -78,11 +82,12 @@ class GoogleCloud(TpuApi, ComputeApi):
         fault = "503" if self.down else self.faults[name].pop(0) if self.faults.get(name) else None
         if fault in FAULTS:
             raise FAULTS[fault]
-        if authorization != f"Bearer {self.token}":
+        self.lacking = self.denied_to_machines if authorization == f"Bearer {MACHINES_TOKEN}" else self.denied
+        if authorization not in (f"Bearer {self.token}", f"Bearer {MACHINES_TOKEN}"):
             raise Refusal(401, "Request had invalid authentication credentials.")
         if api in self.turned_off:
             raise Refusal(403, f"The {api} API has not been used in project {project} before or it is disabled.")
-        if name in self.denied:
+        if name in self.lacking:
             raise Refusal(403, f"Permission for '{name}' denied", "forbidden")
         if fault == "no reply":
             return None
@@ -136,7 +141,7 @@ class GoogleCloud(TpuApi, ComputeApi):
                 self.take_back(resource)
 
     def projects_testIamPermissions(self, project, zone, parameters, body):
-        return {"permissions": [name for name in body["permissions"] if name not in self.denied]}
+        return {"permissions": [name for name in body["permissions"] if name not in self.lacking]}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -154,7 +159,7 @@ class Handler(BaseHTTPRequestHandler):
         if reply is not None:
             self.send_response(code)
             self.end_headers()
-            self.wfile.write(json.dumps(reply).encode())
+            self.wfile.write((reply if isinstance(reply, str) else json.dumps(reply)).encode())
 
     do_GET = do_POST = do_DELETE = respond
 

@@ -1,11 +1,8 @@
 """A project whose test `t` runs on a bed's ssh hosts."""
 
-import os
-import subprocess
-
 import buckets
 import yaml
-from support import ROOT, Project, require_micromamba, step_lines
+from support import Project, step_lines
 
 
 class Lab(Project):
@@ -32,9 +29,7 @@ class Lab(Project):
 
     def check_bucket(self, scheme):
         """A job's steps are read from its shared folder in a bucket, and `gc` removes that folder."""
-        require_micromamba()
-        install = [ROOT / "tests/testbeds/kubernetes-install.sh", buckets.PROGRAMS.parents[1]]
-        subprocess.run(install, env=os.environ | {"CONTROLLERS": "0"}, check=True)
+        buckets.install()
         remote = {"s3": ":s3,env_auth", "gs": ":gcs,bucket_policy_only,no_check_bucket"}[scheme]
         script = f"""
             {step_lines(3)} > train.log

@@ -294,3 +294,11 @@ def test_only_the_attempts_own_files_count_and_its_background_is_watched(trial):
 def test_no_fault_gets_through_however_its_evidence_travels(bed, tmp_path):
     cases = random_cases(type(bed).__module__, len(FAULTS), most_hosts=2)
     assert escapes(Project(tmp_path, bed.prefix()), cases, bed.target()) == []
+
+
+def test_the_probe_tries_devices_network_and_files(trial):
+    trial.test(run="exit 1")
+    has_made_up_gpus = "gpus" in trial.bed.target()
+    found = {it["subject"]: it["ok"] for it in trial.json("doctor", "--probe", status=int(has_made_up_gpus))["checks"]}
+    assert found["probe: network"] and found["probe: output"] and found["probe: shared"]
+    assert found["probe: devices"] != has_made_up_gpus

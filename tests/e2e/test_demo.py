@@ -29,6 +29,7 @@ def test_the_demo_passes_on_two_versions_and_two_shapes(demo):
         assert f"JAX {version}, process 1 of 2" in log.read_text()
         assert jobs[f"unit-tests[stack={stack}]"]["metrics"]["tests_passed"]["value"] == 6
 
+    assert {job["ran_on"]["devices"] for job in jobs.values()} == {"cpu"}
     losses = [job["metrics"]["loss"] for job in jobs.values() if job["test"] == "train"]
     assert [(loss["count"], loss["value"]) for loss in losses] == [(30, pytest.approx(1.4558, abs=1e-3))] * 4
 
@@ -48,3 +49,8 @@ def test_training_resumes_on_two_hosts_from_a_checkpoint_of_one(demo):
     demo.write("shakedown.yaml", yaml.safe_dump(suite))
     loss = demo.run()["finish"]["metrics"]["loss"]
     assert (loss["count"], loss["value"]) == (10, pytest.approx(1.4558, abs=1e-3))
+
+
+def test_the_probe_uses_the_stacks_jax(demo):
+    details = {check["subject"]: check["detail"] for check in demo.json("doctor", "--probe")["checks"]}
+    assert details["probe: devices"] == "cpu; JAX 0.7.2 joined 2 processes on the CPU"

@@ -1,14 +1,18 @@
 """What only the Google Cloud back end does, against the stand-in and real ssh hosts."""
 
+import os
 import shutil
+import signal
+import subprocess
 import time
 import zipfile
 
 import pytest
+import yaml
 from beds.gcp import PROJECT, ZONE, Bed
 from google_apis import Resource
 from lab import Lab, machines_of
-from support import ROOT, job_of, wait_until
+from support import BINARY, ROOT, job_of, wait_until
 from wheels import make_wheel
 
 pytestmark = pytest.mark.xdist_group("gcp")
@@ -66,7 +70,8 @@ def test_a_key_of_ones_own_and_internal_addresses(lab, bed, cloud):
         {"ssh_key": str(bed.folder / "own"), "internal_ips": True}, run='[[ $SSH_CONNECTION == *" 10.77.0.2 22" ]]'
     )
     lab.run()
-    assert "metadata" not in creations(cloud)[0][1]["instanceProperties"]
+    metadata = creations(cloud)[0][1]["instanceProperties"]["metadata"]["items"]
+    assert [item["key"] for item in metadata] == ["startup-script"]
 
 
 def test_a_machine_that_never_lets_us_in_is_lost(lab):
@@ -169,6 +174,82 @@ def test_a_kill_while_queued_creates_nothing_twice(lab, cloud):
         cloud.zones, cloud.faults, cloud.by_request_id, cloud.calls = {}, {}, {}, []
     assert lab.run("--resume")["t"]["attempts"] == 1
     assert {zone for zone, _ in creations(cloud)} == {"second-b"}
+
+
+@KINDS
+def test_machines_delete_themselves_once_their_owner_is_gone(lab, bed, cloud, kind):
+    lab.test(kind | {"owner_timeout": "6s"}, run="echo up; sleep 600")
+    run = lab.start_until_up()
+    (resource,) = cloud.resources
+    folder = bed.run_startup_script(resource, lab.path / "tools")
+    time.sleep(8)
+    assert resource.state in ("ACTIVE", "RUNNING")
+    run.kill()
+    run.communicate()
+    wait_until(lambda: resource.state in ("DELETING", "DEPROVISIONING"))
+    assert not (lab.path / "tools/off").exists()
+    shutil.rmtree(folder)
+    cloud.reset()
+
+
+def test_a_vm_that_may_not_delete_itself_says_so_and_turns_itself_off(lab, bed, cloud):
+    cloud.denied_to_machines = {"compute.instances.delete", "instances.delete"}
+    lab.test({"owner_timeout": "2s"}, run=f"echo up; {lab.gate}")
+    run = lab.start_until_up()
+    folder = bed.run_startup_script(cloud.resources[0], lab.path / "tools")
+    wait_until((folder / "lacks").exists)
+    for _ in range(3):
+        (folder / "heard").unlink(missing_ok=True)
+        wait_until((folder / "heard").exists)
+    lab.open_gate()
+    assert "lacks compute.instances.delete" in job_of(run)["warnings"][0]
+    wait_until((lab.path / "tools/off").exists)
+    shutil.rmtree(folder)
+
+
+def test_a_queued_resource_lapses_unless_its_owner_asks_again(lab, cloud):
+    cloud.zones = {ZONE: "quota", "second-b": "queue"}
+    lab.test(TPU | {"owner_timeout": "3s", "fallback_zones": ["second-b"]})
+    run = lab.start("run", "--json")
+    wait_until(lambda: len(creations(cloud)) > 2)
+    wanted = "second-b: the queued resource is WAITING_FOR_RESOURCES; asked for again"
+    wait_until(lambda: wanted in lab.call("status").stdout)
+    assert f"before, {ZONE}: Quota" in lab.json("status")["jobs"][0]["reason"]
+    cloud.zones = {}
+    job = job_of(run)
+    assert (job["attempts"], job["reason"]) == (1, None)
+
+
+def test_a_cancelled_workflow_leaves_nothing(lab, cloud):
+    """As GitHub's runner does it: SIGINT and SIGTERM to the step's bash alone, then the steps that always run."""
+    steps = yaml.safe_load((ROOT / "examples/github-actions/shakedown.yml").read_text())["jobs"]["suite"]["steps"]
+    env = os.environ | {
+        "HOME": str(lab.path),
+        "GITHUB_REPOSITORY": "r",
+        "PATH": f"{BINARY.parent}:{os.environ['PATH']}",
+    }
+
+    def start(condition):
+        (step,) = (step for step in steps if step.get("if") == condition)
+        return subprocess.Popen(
+            [*lab.prefix, "bash", "-e", lab.write("step.sh", step["run"] + "\n")], cwd=lab.path, env=env
+        )
+
+    def deletions():
+        return sum(name == "queuedResources.delete" for name, _, _ in cloud.calls)
+
+    assert start("always()").wait() == 0
+    cloud.zones = {ZONE: "slow"}
+    lab.test(TPU)
+    step = start("github.event_name == 'push'")
+    wait_until(lambda: [resource.state for resource in cloud.resources] == ["PROVISIONING"])
+    assert start("always()").wait() == 0 and deletions() == 0, "it cancelled another workflow's run"
+    step.send_signal(signal.SIGINT)
+    wait_until(deletions)
+    wait_until(lambda: step.terminate() or step.poll() is not None)
+    assert len(cloud.resources) == 1
+    cloud.zones = {}
+    assert start("always()").wait() == 0
 
 
 def test_cancelling_waits_until_a_tpu_can_be_deleted(lab, cloud):

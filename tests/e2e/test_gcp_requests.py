@@ -1,6 +1,7 @@
 """What `plan --manifest` would ask of Google Cloud, against its discovery documents."""
 
 import time
+from datetime import datetime
 
 import pytest
 import yaml
@@ -70,6 +71,32 @@ def test_gpu_vms_are_one_request_that_expires_by_itself(manifests):
     assert expiry == pytest.approx(time.time() + 3 * 3600, abs=600)
     assert vm["scheduling"]["terminationTime"] == time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(expiry))
     assert vm["scheduling"]["instanceTerminationAction"] == "DELETE"
+
+
+def test_a_request_is_valid_for_its_queue_timeout_or_else_only_briefly(manifests):
+    found = manifests("""
+        targets: {c: {backend: gcp, accelerator: v5p-8, project: p, zone: z}}
+        tests: {brief: {target: c, run: x}, patient: {target: c, run: x, queue_timeout: 10h}}
+    """)
+    ends = [datetime.fromisoformat(manifest["body"]["queueingPolicy"]["validUntilTime"]) for manifest in found]
+    assert [end.timestamp() - time.time() for end in ends] == pytest.approx([1800, 36000], abs=600)
+
+
+@pytest.mark.parametrize(
+    ("keys", "model"),
+    [
+        ("accelerator: h200-141gb-8, reservation: r", "RESERVATION_BOUND"),
+        ("accelerator: b200-8, reservation: r", "RESERVATION_BOUND"),
+        ("accelerator: b200-8, provisioning: spot", "SPOT"),
+        ("accelerator: h100-mega-80gb-8, reservation: r", "STANDARD"),
+        ("accelerator: h100-mega-80gb-8, reservation: r, provisioning: reservation-bound", "RESERVATION_BOUND"),
+    ],
+)
+def test_vms_in_a_dense_reservation_are_bound_to_it(manifests, keys, model):
+    (found,) = manifests(
+        f"targets: {{c: {{backend: gcp, project: p, zone: z, {keys}}}}}\ntests: {{t: {{target: c, run: x}}}}"
+    )
+    assert found["body"]["instanceProperties"]["scheduling"]["provisioningModel"] == model
 
 
 @pytest.mark.parametrize(

@@ -198,7 +198,7 @@ def test_the_workflows_command_keeps_one_comment(site, tmp_path):
     script = 'env >>"$HOME/variables"; echo "completed step: 0, seconds: 0.5, TFLOP/s/device: 200.0, loss: %s"'
     site.land({"shakedown.yaml": "tests: {train: {run: bash train.sh}}", "train.sh": script % "2.5"})
     number, clone, first = site.propose("writer", {"train.sh": script % "2.6"}, fork=False)
-    command = yaml.safe_load(WORKFLOW.read_text())["jobs"]["suite"]["steps"][-1]["run"]
+    command = yaml.safe_load(WORKFLOW.read_text())["jobs"]["suite"]["steps"][-2]["run"].removeprefix("exec ")
     arguments = [
         word.replace('"$HOME/shakedown/$GITHUB_REPOSITORY"', str(tmp_path / "home")) for word in command.split()
     ]

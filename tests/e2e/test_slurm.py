@@ -6,7 +6,7 @@ import time
 import pytest
 import yaml
 from beds.slurm import Bed
-from support import Project, wait_until
+from support import Project, job_of, wait_until
 
 pytestmark = pytest.mark.xdist_group("slurm")
 
@@ -55,6 +55,64 @@ def test_a_job_that_waits_too_long_leaves_the_queue(cluster, slurm):
     write_suite(cluster, {"options": ["--begin=now+1hour"]}, queue_timeout="1s", timeout="500ms", retries=0)
     assert cluster.run(status=3)["t"]["failure"]["cause"] == "capacity"
     assert slurm.leftovers() == []
+
+
+def test_a_job_that_waits_says_why_and_where_it_stands(cluster, slurm):
+    earlier = slurm.on("ctl", "sbatch", "--parsable", "--begin=now+1hour", "--wrap=true").strip()
+    write_suite(cluster, {"options": ["--begin=now+1hour"]})
+    run = cluster.start("run")
+    wanted = "is PENDING (BeginTime), 2 of 2 in main, expected to start at 2"
+    wait_until(lambda: wanted in cluster.call("status", status=None).stdout)
+    cluster.call("cancel")
+    slurm.on("ctl", "scancel", earlier)
+    assert wanted in run.communicate()[1]
+
+
+def test_the_coordinator_and_the_machines_are_where_the_tasks_are(cluster):
+    """Newer releases order tasks by the topology, which this one does only when it is told to."""
+    layout = {"options": ["--nodelist=n1,n2"], "srun_options": ["--distribution=arbitrary", "--nodelist=n2,n1"]}
+    write_suite(cluster, layout, hosts=2, run="echo $(uname -n) ${SHAKEDOWN_COORDINATOR%:*}")
+    assert cluster.run()["t"]["attempt_log"][0]["machines"] == ["n2", "n1"]
+    assert [cluster.call("logs", 1, "--host", host).stdout for host in (0, 1)] == ["n2 n2\n", "n1 n2\n"]
+
+
+def test_no_host_and_no_clock_starts_until_every_task_has_begun(cluster):
+    """The prolog holds up one task, as Pyxis does while it imports an image."""
+    prolog = cluster.write(
+        "prolog", f"#!/bin/sh\nuntil [ $SLURM_PROCID = 0 -o -e {cluster.path}/open ]; do sleep 0.1; done"
+    )
+    prolog.chmod(0o755)
+    write_suite(cluster, {"srun_options": [f"--task-prolog={prolog}"]}, hosts=2, run=f"test -e {cluster.path}/open")
+    run = cluster.start("run", "--json")
+    wait_until(lambda: "has its nodes" in cluster.call("status", status=None).stdout)
+    assert cluster.json("status")["jobs"][0]["state"] == "queued"
+    cluster.write("open", "")
+    assert job_of(run)["attempts"] == 1
+
+
+def test_a_job_ends_itself_once_its_owner_is_gone(cluster, slurm):
+    write_suite(cluster, {"owner_timeout": "6s"}, run="echo up; sleep 600", retries=0)
+    run = cluster.start_until_up()
+    time.sleep(9)
+    assert len(slurm.leftovers()) == 1
+    run.kill()
+    run.communicate()
+    wait_until(lambda: slurm.leftovers() == [])
+    failure = cluster.run("--resume", status=3)["t"]["failure"]
+    assert failure["cause"] == "preempted" and "owner_timeout" in failure["hint"]
+
+
+def test_a_job_whose_owner_went_while_it_was_queued_runs_nothing(cluster, slurm):
+    write_suite(cluster, {"owner_timeout": "1s", "options": ["--hold"]}, run="touch ran")
+    run = cluster.start("run")
+    held = wait_until(lambda: slurm.on("ctl", "squeue", "-h", "-o", "%i").strip())
+    run.kill()
+    run.communicate()
+    time.sleep(2)
+    slurm.on("ctl", "scontrol", "release", held)
+    wait_until(lambda: slurm.leftovers() == [])
+    (log,) = cluster.path.glob(".shakedown/runs/*/*/attempt-1/slurm.log")
+    assert "owner_timeout" in log.read_text() and not (cluster.path / "ran").exists()
 
 
 def test_gc_cancels_only_its_own_expired_jobs(cluster, slurm):

@@ -72,6 +72,7 @@ function jobTable(jobs) {
         stateBadge(stateOfJob(job)),
         " ",
         job.failure ? causeText(job.failure) : doubtsText(job.doubt_count),
+        job.state === "unfinished" && job.reason && muted(job.reason),
       ],
     },
     { head: "Target", cell: (job) => targetLink(job.target) },

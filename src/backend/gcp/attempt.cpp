@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "backend/failures.h"
 #include "backend/gcp/keys.h"
 #include "backend/ownership.h"
@@ -11,7 +13,7 @@
 namespace shakedown::backend::gcp {
 
 SHAKEDOWN_JSON(Vm, name, internal, external)
-SHAKEDOWN_JSON(Progress, zone, expiry_ms, answers, operation, vms)
+SHAKEDOWN_JSON(Progress, zone, asked_ms, answers, operation, vms)
 
 namespace {
 
@@ -42,28 +44,54 @@ Attempt::Attempt(const Cloud& cloud, const Launch& launch) : cloud_(cloud), laun
 void Attempt::begin(Observer& observer) {
   observer_ = &observer;
   if (!progress_.vms.empty()) return run_job();
-  const Time expiry =
-      progress_.zone.empty() ? expiry_of(launch_.job, loop().now()) : Time(Duration(progress_.expiry_ms));
-  progress_.expiry_ms = expiry.time_since_epoch().count();
+  const Time expiry = expiry_of(launch_.job, loop().now());
   busy_ = true;
   const auto prepare = [this, expiry] {
     const fs::path& home = cloud_.context.home;
     const std::string key = make_keys(keys_folder(home, launch_.resource), *launch_.job.where.target.gcp, expiry);
-    order_ = {launch_.resource, "", owner_id(home), expiry, key};
+    order_ = {launch_.resource, "", owner_id(home), {}, key};
   };
   offload_guarded(loop(), prepare, [this](const std::string& error) {
     busy_ = false;
     if (ended_) return release_when_idle();
     if (!error.empty()) return end(failure_here(Cause::storage, "No ssh key could be made.", error));
-    if (progress_.zone.empty()) progress_.zone = launch_.job.where.target.gcp->zone;
     in_zone_since_ = loop().now();
-    if (progress_.operation.empty()) return create();
+    if (progress_.zone.empty()) {
+      progress_.zone = launch_.job.where.target.gcp->zone;
+      return ask();
+    }
+    if (progress_.operation.empty()) return has_lapsed() ? ask_again() : create();
     watch_ = cloud_.lookout.watch(watch_for(&Attempt::while_waiting));
+  });
+}
+
+void Attempt::ask() {
+  progress_.asked_ms = loop().now().time_since_epoch().count();
+  progress_.operation.clear();
+  failures_ = absences_ = 0;
+  create();
+}
+
+// Google's clock is not this machine's.
+bool Attempt::has_lapsed() const {
+  const Duration validity = validity_of(launch_.job);
+  const auto leeway = std::clamp<Duration>(validity / 10, std::chrono::seconds(1), std::chrono::minutes(1));
+  return loop().now() + leeway >= Time(Duration(progress_.asked_ms)) + validity;
+}
+
+void Attempt::ask_again() {
+  watch_.reset();
+  ++lapses_;
+  busy_ = true;
+  dispose({}, [this] {
+    busy_ = false;
+    ended_ ? release_when_idle() : ask();
   });
 }
 
 void Attempt::create() {
   store_progress();
+  order_.asked = Time(Duration(progress_.asked_ms));
   order_.zone = progress_.zone;
   busy_ = true;
   offload_result(
@@ -80,8 +108,8 @@ void Attempt::on_created(const Answer& answer) {
   unsure_until_ = answer.outcome == CallResult::passing ? loop().now() + kLateCreation : Time();
   if (ended_) return release_when_idle();
   if (answer.outcome == CallResult::passing) {
-    waiting_for_ = answer.message;
-    timer_ = loop().after(growing_pause(++failures_), [this] { create(); });
+    wait_for(answer.message);
+    timer_ = loop().after(growing_pause(++failures_), [this] { has_lapsed() ? ask_again() : create(); });
   } else if (answer.outcome == CallResult::no_room) {
     leave_zone(answer.message);
   } else if (answer.ok() || answer.outcome == CallResult::exists) {
@@ -94,7 +122,7 @@ void Attempt::on_created(const Answer& answer) {
 
 void Attempt::while_waiting(const Sight& sight) {
   if (!sight.listed.ok()) {
-    waiting_for_ = sight.listed.message;
+    wait_for(sight.listed.message);
     if (sight.listed.outcome != CallResult::passing) end(refusal(progress_.zone, sight.listed.message));
     return;
   }
@@ -102,6 +130,7 @@ void Attempt::while_waiting(const Sight& sight) {
   const bool was_creating = !progress_.operation.empty();
   if (sight.operation) progress_.operation = watch_->operation = "";
   const std::string state = sight.holding != nullptr ? sight.holding->state : "";
+  if (state == "FAILED" && has_lapsed()) return ask_again();
   const Answer& ending = state == "FAILED" ? sight.holding->error : sight.operation.value_or(Answer());
   if (another_zone_may_do(ending)) return leave_zone(ending.message.empty() ? "it failed" : ending.message);
   if (!ending.ok() && ending.outcome != CallResult::exists) return end(refusal(progress_.zone, ending.message));
@@ -117,7 +146,7 @@ void Attempt::while_waiting(const Sight& sight) {
     return end(
         refusal(progress_.zone, fmt::format("it made {} VMs for {} hosts", vms.size(), job.where.total_hosts())));
 
-  waiting_for_ = state.empty() ? "the machines are being created" : "the queued resource is " + state;
+  wait_for(state.empty() ? "the machines are being created" : "the queued resource is " + state);
   const bool queued = state == "CREATING" || state == "ACCEPTED" || state == "WAITING_FOR_RESOURCES";
   const Duration limit = job.where.target.gcp->zone_timeout.value_or(kUsualZoneTimeout);
   if (queued && !next_zone().empty() && loop().now() - in_zone_since_ >= limit)
@@ -137,17 +166,24 @@ void Attempt::leave_zone(const std::string& answer) {
     if (ended_) return release_when_idle();
     const std::string left = std::exchange(progress_.zone, next_zone());
     progress_.answers.push_back(fmt::format("{}: {}", left, std::exchange(waiting_for_, {})));
-    progress_.operation.clear();
     in_zone_since_ = loop().now();
-    failures_ = absences_ = 0;
-    create();
+    ask();
   });
+}
+
+void Attempt::wait_for(std::string what) {
+  waiting_for_ = std::move(what);
+  std::string why = fmt::format("{}: {}", progress_.zone, waiting_for_);
+  if (lapses_ > 0) why += "; asked for again, since only a `queue_timeout` keeps its place for longer";
+  for (const std::string& answer : progress_.answers) why += "; before, " + answer;
+  observer_->on_waiting(why);
 }
 
 void Attempt::run_job() {
   absences_ = 0;
   links_ = links_to(progress_.vms, launch_.job.where.target, keys_folder(cloud_.context.home, launch_.resource));
   job_ = std::make_unique<ssh::Attempt>(cloud_.context, launch_, static_cast<Observer&>(*this), links_);
+  lease_ = std::make_unique<Lease>(loop(), launch_.job, links_);
   job_->begin();
   watch_ = cloud_.lookout.watch(watch_for(&Attempt::while_running));
 }
@@ -167,6 +203,11 @@ std::map<int, Failure> Attempt::lost_hosts(const Sight& sight) {
   return std::move(loss.hosts);
 }
 
+void Attempt::on_started(const std::vector<std::string>& machines) {
+  lease_->renew();
+  observer_->on_started(machines);
+}
+
 void Attempt::on_host_failed() {
   cloud_.lookout.hurry();
   observer_->on_host_failed();
@@ -181,6 +222,7 @@ void Attempt::on_ended(const Ending& ending) {
   ended_ = true;
   watch_.reset();
   Ending explained = ending;
+  explained.warnings = std::exchange(lease_, nullptr)->warnings();
   for (Failure& failure : explained.reported) {
     if (failure.cause != Cause::node_lost) continue;
     if (loss_) {

@@ -7,14 +7,15 @@
 #include <vector>
 
 #include "backend/gcp/disposal.h"
+#include "backend/gcp/lease.h"
 #include "backend/ssh/attempt.h"
 
 namespace shakedown::backend::gcp {
 
 // The attempt's handle. Each change is stored before it is acted on.
 struct Progress {
-  std::string zone;  // empty: nothing has been asked for
-  int64_t expiry_ms = 0;
+  std::string zone;                  // empty: nothing has been asked for
+  int64_t asked_ms = 0;              // when the present request was first made
   std::vector<std::string> answers;  // of the zones that were left
   std::string operation;             // a creation that may still run
   std::vector<Vm> vms;               // one for each host, once all are up
@@ -31,10 +32,15 @@ class Attempt final : private Observer {
   void release(Released done);
 
  private:
+  void ask();
+  // The request has lapsed, or may be about to: deletes what it made, and makes a new one.
+  void ask_again();
+  bool has_lapsed() const;
   void create();
   void on_created(const Answer& answer);
   void while_waiting(const Sight& sight);
   void leave_zone(const std::string& answer);
+  void wait_for(std::string what);
   void run_job();
   void while_running(const Sight& sight);
   // The hosts that are gone, once that is certain.
@@ -47,7 +53,8 @@ class Attempt final : private Observer {
 
   // Of the job on the machines.
   void on_handle(const std::string&) override {}
-  void on_started(const std::vector<std::string>& machines) override { observer_->on_started(machines); }
+  void on_waiting(const std::string& why) override { observer_->on_waiting(why); }
+  void on_started(const std::vector<std::string>& machines) override;
   void on_host_failed() override;
   void on_contact(bool in_contact) override;
   void on_ended(const Ending& ending) override;
@@ -66,6 +73,7 @@ class Attempt final : private Observer {
   std::string waiting_for_;  // the latest that is known in this zone
   Time in_zone_since_;
   Time unsure_until_;  // whether anything was created
+  int lapses_ = 0;
   int failures_ = 0;
   int absences_ = 0;
   bool busy_ = false;  // with a call or a disposal, which release() must wait for
@@ -75,6 +83,7 @@ class Attempt final : private Observer {
   std::shared_ptr<Watch> watch_;
   std::unique_ptr<Disposal> disposal_;
   ssh::Links links_;
+  std::unique_ptr<Lease> lease_;
   std::unique_ptr<ssh::Attempt> job_;
   std::vector<std::string> left_behind_;  // a sentence for each zone
   Released released_;

@@ -51,9 +51,9 @@ class Gcp final : public Backend {
   std::string manifest(const Launch& launch) const override {
     gcp::require_machines(launch.job);
     const GcpSettings& settings = *target_.gcp;
-    const gcp::Request request = gcp::create_request(
-        launch.job, {launch.resource, settings.zone, owner_id(context_.home), expiry_of(launch.job, current_time()),
-                     settings.ssh_key.empty() ? "THE-ATTEMPTS-PUBLIC-KEY" : ""});
+    const gcp::Request request =
+        gcp::create_request(launch.job, {launch.resource, settings.zone, owner_id(context_.home), current_time(),
+                                         settings.ssh_key.empty() ? "THE-ATTEMPTS-PUBLIC-KEY" : ""});
     return fmt::format("method: {}\nurl: {}\nbody: {}\nfallback_zones: {}\nshared: {}\n{}", request.method,
                        dump_json(gcp::url_of(request)), replace_all(dump_json(request.body, 2), "\n", "\n  "),
                        dump_json(settings.fallback_zones), dump_json(shared_place(launch.job, launch.shared)),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "backend/gcp/lease.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
@@ -13,22 +14,43 @@ namespace {
 constexpr int64_t kGibibyte = int64_t{1} << 30;
 
 std::string request_id(const Order& order) {
-  const std::string hex = sha256_hex(order.owner + order.resource + order.zone);
+  const std::string hex = sha256_hex(order.owner + order.resource + order.zone + format_time(order.asked));
   return fmt::format("{}-{}-4{}-8{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(12, 3), hex.substr(15, 3),
                      hex.substr(18, 12));
 }
 
-Json labels_for(const GcpSettings& gcp, const Order& order) {
-  Json labels = gcp.labels;
+// By when the attempt is surely over. A `queue_timeout` also limits the staging.
+Time end_of(const JobSpec& job, const Order& order) {
+  const Duration until_start = job.where.queue_timeout.value_or(validity_of(job) + std::chrono::hours(2));
+  return order.asked + until_start + job.checks.timeout.value_or(std::chrono::weeks(1)) + std::chrono::hours(1);
+}
+
+Json labels_for(const JobSpec& job, const Order& order) {
+  Json labels = job.where.target.gcp->labels;
   labels[kOwnerLabel] = order.owner;
-  labels[kExpiryLabel] = std::to_string(order.expiry.time_since_epoch() / std::chrono::seconds(1));
+  labels[kExpiryLabel] = std::to_string(end_of(job, order).time_since_epoch() / std::chrono::seconds(1));
   return labels;
 }
 
-// With OS Login, which a project may turn on for all its machines, keys in metadata are ignored.
-Json metadata_for(const GcpSettings& gcp, const Order& order) {
-  if (order.public_key.empty()) return Json::object();
-  return {{"ssh-keys", login_name(gcp) + ":" + order.public_key}, {"enable-oslogin", "FALSE"}};
+Json metadata_for(const JobSpec& job, const Order& order) {
+  Json metadata = {{"startup-script", startup_script(job, order)}};
+  if (order.public_key.empty()) return metadata;
+  metadata["ssh-keys"] = login_name(*job.where.target.gcp) + ":" + order.public_key;
+  // With OS Login, which a project may turn on for all its machines, keys in metadata are ignored.
+  metadata["enable-oslogin"] = "FALSE";
+  return metadata;
+}
+
+bool is_reserved(const GcpSettings& gcp) {
+  return gcp.provisioning == "reserved" || gcp.provisioning == "reservation-bound";
+}
+
+// A3 Ultra and A4 machines are reserved only in dense blocks, which take no VM of the standard model.
+const char* provisioning_model(const JobSpec& job) {
+  const GcpSettings& gcp = *job.where.target.gcp;
+  const bool always_dense = type_of(job).starts_with("a3-ultragpu-") || type_of(job).starts_with("a4");
+  if (gcp.provisioning == "reservation-bound" || (is_reserved(gcp) && always_dense)) return "RESERVATION_BOUND";
+  return gcp.provisioning == "spot" ? "SPOT" : "STANDARD";
 }
 
 std::string in_full(const std::string& name, const std::string& collection) {
@@ -41,8 +63,8 @@ Json queued_resource(const JobSpec& job, const Order& order) {
       {"acceleratorType", type_of(job)},
       {"runtimeVersion", gcp.runtime_version.empty() ? job.where.hardware->runtime_version : gcp.runtime_version},
       {"networkConfig", {{"enableExternalIps", !gcp.internal_ips}}},
-      {"labels", labels_for(gcp, order)},
-      {"metadata", metadata_for(gcp, order)}};
+      {"labels", labels_for(job, order)},
+      {"metadata", metadata_for(job, order)}};
   if (!gcp.network.empty()) node["networkConfig"]["network"] = gcp.network;
   if (!gcp.subnetwork.empty()) node["networkConfig"]["subnetwork"] = gcp.subnetwork;
   if (!gcp.network_tags.empty()) node["tags"] = gcp.network_tags;
@@ -57,10 +79,10 @@ Json queued_resource(const JobSpec& job, const Order& order) {
   }
   spec["node"] = std::move(node);
   Json body = {{"tpu", {{"nodeSpec", Json::array({std::move(spec)})}}},
-               {"queueingPolicy", {{"validUntilTime", format_time(order.expiry)}}}};
+               {"queueingPolicy", {{"validUntilTime", format_time(order.asked + validity_of(job))}}}};
   if (gcp.provisioning == "spot") body["spot"] = Json::object();
   // "-" is any of the project's reservations.
-  if (gcp.provisioning == "reserved")
+  if (is_reserved(gcp))
     body["reservationName"] = in_full(gcp.reservation.empty() ? "-" : gcp.reservation, parent + "/reservations");
   return body;
 }
@@ -101,15 +123,15 @@ Json bulk_insert(const JobSpec& job, const Order& order) {
              {"disks", Json::array({boot_disk(job.where.target)})},
              {"networkInterfaces", Json::array({network_interface(gcp, order.zone)})},
              {"scheduling",
-              {{"provisioningModel", spot ? "SPOT" : "STANDARD"},
+              {{"provisioningModel", provisioning_model(job)},
                {"onHostMaintenance", migrates ? "MIGRATE" : "TERMINATE"},
                {"automaticRestart", false},
                {"instanceTerminationAction", "DELETE"},
-               {"terminationTime", format_time(order.expiry)}}},
-             {"labels", labels_for(gcp, order)}};
+               {"terminationTime", format_time(end_of(job, order))}}},
+             {"labels", labels_for(job, order)}};
   vm["serviceAccounts"].push_back({{"email", gcp.service_account.empty() ? "default" : gcp.service_account},
                                    {"scopes", Json::array({"https://www.googleapis.com/auth/cloud-platform"})}});
-  const Json metadata = metadata_for(gcp, order);
+  const Json metadata = metadata_for(job, order);
   for (const auto& [key, value] : metadata.items()) vm["metadata"]["items"].push_back({{"key", key}, {"value", value}});
   if (!gcp.network_tags.empty()) vm["tags"]["items"] = gcp.network_tags;
   if (!gcp.reservation.empty()) {
@@ -164,8 +186,12 @@ void require_machines(const JobSpec& job) {
   if (type_of(job).empty())
     reject(R"(job {} has no "accelerator"; give it one, or give target "{}" a "machine_type")", job.name,
            job.where.target.name);
-  if (gcp.provisioning == "reserved" && gcp.reservation.empty())
+  if (is_reserved(gcp) && gcp.reservation.empty())
     reject(R"(reserved VMs need the reservation's name; give target "{}" a "reservation")", job.where.target.name);
+}
+
+Duration validity_of(const JobSpec& job) {
+  return job.where.queue_timeout ? *job.where.queue_timeout + std::chrono::minutes(2) : owner_timeout_of(job);
 }
 
 std::vector<std::string> node_names(const JobSpec& job, const std::string& resource) {
@@ -181,6 +207,11 @@ Request create_request(const JobSpec& job, const Order& order) {
       place.tpu ? fmt::format("queuedResources?queuedResourceId={}&", order.resource) : "instances/bulkInsert?";
   return {"POST", place.service(), place.path(below + "requestId=" + request_id(order)),
           place.tpu ? queued_resource(job, order) : bulk_insert(job, order)};
+}
+
+Request permissions_request(const std::string& project, const std::vector<std::string>& permissions) {
+  return {"POST", Service::resource_manager, fmt::format("projects/{}:testIamPermissions", project),
+          Json{{"permissions", permissions}}};
 }
 
 Request delete_request(const Place& place, const std::string& name) {

@@ -29,7 +29,7 @@ struct Order {
   std::string resource;
   std::string zone;
   std::string owner;
-  Time expiry;
+  Time asked;
   std::string public_key;  // empty: the machines accept the user's own
 };
 
@@ -43,10 +43,14 @@ std::string type_of(const JobSpec& job);
 // Rejects a job for which no request can be made.
 void require_machines(const JobSpec& job);
 
+// From when it is made, how long a request may wait to be carried out.
+Duration validity_of(const JobSpec& job);
+
 // A node is a TPU slice or a VM. In the order of the hosts.
 std::vector<std::string> node_names(const JobSpec& job, const std::string& resource);
 // Making it twice creates the machines once.
 Request create_request(const JobSpec& job, const Order& order);
+Request permissions_request(const std::string& project, const std::vector<std::string>& permissions);
 // Of a queued resource with its nodes, or of a VM.
 Request delete_request(const Place& place, const std::string& name);
 

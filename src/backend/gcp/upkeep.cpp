@@ -19,8 +19,7 @@ std::vector<std::string> permissions_for(bool tpu) {
 }
 
 Answer test_permissions(Api& api, const std::string& project, const std::vector<std::string>& permissions) {
-  return api.call_patiently({"POST", Service::resource_manager, fmt::format("projects/{}:testIamPermissions", project),
-                             Json{{"permissions", permissions}}});
+  return api.call_patiently(permissions_request(project, permissions));
 }
 
 // Jobs need no Resource Manager, so a project may well have it turned off.

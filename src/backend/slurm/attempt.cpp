@@ -1,8 +1,11 @@
 #include "backend/slurm/attempt.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "backend/failures.h"
+#include "backend/ownership.h"
 #include "backend/slurm/submission.h"
 #include "base/text.h"
 #include "stack/build/remote.h"
@@ -21,6 +24,20 @@ std::optional<Failure> stack_failure(const Launch& launch) {
   const auto output = read_file_if_exists(launch.folder / kStackLogName);
   if (!output) return std::nullopt;
   return stack::remote_build_failure(launch.job, *output, kStackLogName).as_failure();
+}
+
+std::string why_it_waits(const Job& job, const Places& places, const JobSpec& spec) {
+  if (job.state == "RUNNING") {
+    return fmt::format("Slurm job {} has its nodes, and {}", job.id,
+                       spec.work.stack.has_image() ? "they import the image"
+                       : builds_on_node(spec)      ? "builds the stack"
+                                                   : "starts its tasks");
+  }
+  std::string text = fmt::format("Slurm job {} is {}", job.id, job.state);
+  if (job.reason != "None") text += fmt::format(" ({})", job.reason);
+  if (job.state != "PENDING") return text;
+  if (places.contains(job.id)) text += fmt::format(", {} in {}", places.at(job.id), job.partition);
+  return job.start == "N/A" ? text : text + ", expected to start at " + job.start;
 }
 
 }  // namespace
@@ -42,6 +59,7 @@ void Attempt::submit() {
         stage_ = submission.id.empty() ? Stage::unsure : Stage::submitted;
         aftermath_.id = submission.id;
         if (!submission.id.empty()) observer_.on_handle(submission.id);
+        if (!submission.trouble.empty()) tell_of_wait("Slurm has not taken the job yet: " + submission.trouble);
         if (stop_asked_) hurry_();
         schedule_look();
       });
@@ -73,6 +91,11 @@ void Attempt::schedule_look() {
   if (looking_) return;
   next_look_ = context_.loop.after(std::clamp<Duration>((context_.loop.now() - since_) / 20, 50ms, 1s), [this] {
     looking_ = true;
+    if (context_.loop.now() - last_sign_of_life_ >= owner_timeout_of(launch_.job) / kSignsOfLife) {
+      last_sign_of_life_ = context_.loop.now();
+      offload_guarded(
+          context_.loop, [file = launch_.folder / kOwnerName] { append_file(file, "."); }, [](const std::string&) {});
+    }
     // Listing the folder, unlike asking for one name, makes NFS look again.
     const auto look = [folder = launch_.folder, started = !aftermath_.nodes.empty(), seen = finished_] {
       Sight sight;
@@ -119,7 +142,15 @@ void Attempt::on_sight(const Sight& sight) {
   schedule_look();
 }
 
-std::vector<std::string> Attempt::on_list(const JobsByName& jobs) {
+void Attempt::tell_of_wait(const std::string& why) {
+  if (aftermath_.nodes.empty()) observer_.on_waiting(why);
+}
+
+void Attempt::on_no_list() {
+  if (stage_ == Stage::submitted) tell_of_wait("Slurm's controller does not answer");
+}
+
+std::vector<std::string> Attempt::on_list(const JobsByName& jobs, const Places& places) {
   if (!awaits_list()) return {};
   std::vector<std::string> live;
   std::string final_state;
@@ -127,7 +158,10 @@ std::vector<std::string> Attempt::on_list(const JobsByName& jobs) {
   for (auto job = first; job != last; ++job) {
     stage_ = Stage::submitted;
     if (aftermath_.id.empty()) observer_.on_handle(aftermath_.id = job->second.id);
-    if (!job->second.is_over()) live.push_back(job->second.id);
+    if (!job->second.is_over()) {
+      live.push_back(job->second.id);
+      tell_of_wait(why_it_waits(job->second, places, launch_.job));
+    }
     if (final_state.empty() || job->second.id == aftermath_.id) final_state = job->second.state;
   }
   if (!live.empty()) {
@@ -174,6 +208,7 @@ void Attempt::conclude() {
   offload_result(
       context_.loop,
       [this, known = aftermath_]() mutable {
+        known.began = fs::exists(launch_.folder / kLogName);
         known.log = read_file_end(launch_.folder / kLogName, kMostLog);
         const auto failure = known.state == "FAILED" ? stack_failure(launch_) : std::nullopt;
         return failure ? failure : explain(known);

@@ -23,7 +23,8 @@ class Attempt : public std::enable_shared_from_this<Attempt> {
   // Whether a list of jobs that is asked for now will say anything about this attempt.
   bool awaits_list() const { return stage_ == Stage::unsure || stage_ == Stage::submitted; }
   // Returns the ids that are to be cancelled.
-  std::vector<std::string> on_list(const JobsByName& jobs);
+  std::vector<std::string> on_list(const JobsByName& jobs, const Places& places);
+  void on_no_list();
 
  private:
   enum class Stage { submitting, unsure, submitted, over, ended };
@@ -34,6 +35,7 @@ class Attempt : public std::enable_shared_from_this<Attempt> {
 
   void schedule_look();
   void on_sight(const Sight& sight);
+  void tell_of_wait(const std::string& why);
   void request(const std::string& line);
   void job_is_over(const std::string& state);
   void conclude();
@@ -48,6 +50,7 @@ class Attempt : public std::enable_shared_from_this<Attempt> {
   std::set<int> finished_;
   bool any_bad_ = false;
   Time since_;  // of the last change of stage, or the start
+  Time last_sign_of_life_;
   std::optional<Time> stop_asked_;
   bool looking_ = false;
   int looks_since_over_ = -1;

@@ -2,14 +2,32 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
+#include "backend/ownership.h"
 #include "base/escape.h"
 #include "base/text.h"
+#include "stack/build/recipe.h"
 #include "stack/image/reference.h"
 
 namespace shakedown::backend::slurm {
 namespace {
+
+// A task begins once its node has imported the image, and Slurm may place task 0 on any node. So each task says where
+// it is, and waits for all the others; only then do the runners, and their clocks, start. For any POSIX shell.
+constexpr const char* kTaskScript = R"sh(runners=$0 folder=$1 hosts=$2 port=$3 looks=0
+: >"$folder/tasks/$SLURM_PROCID.$SLURMD_NODENAME" || exit
+until set -- "$folder"/tasks/* && [ $# -ge "$hosts" ]; do
+  if [ $((looks += 1)) -lt 100 ]; then sleep 0.05; else sleep 1; fi
+done
+node_of() { set -- "$folder/tasks/$1".* && set -- "${1##*/}" && echo "${1#*.}"; }
+if [ "$SLURM_PROCID" = 0 ]; then
+  host=0
+  while [ $host -lt "$hosts" ]; do node_of $host && host=$((host + 1)); done >"$folder/nodes.new"
+  mv "$folder/nodes.new" "$folder/nodes" || exit
+fi
+exec "$runners/$(uname -m)/shakedown-host" run "$folder" "$SLURM_PROCID" "$(node_of 0):$port")sh";
 
 std::vector<std::string> task_options(const JobSpec& job) {
   std::vector<std::string> options = {fmt::format("--nodes={}", job.where.total_hosts()),
@@ -34,17 +52,27 @@ std::vector<std::string> srun_command(const Launch& launch, const BatchPlaces& p
     words.insert(words.end(), {"--container-image=" + pyxis_image(image), "--container-mounts=" + join(mounts, ",")});
   }
   words.insert(words.end(), slurm.srun_options.begin(), slurm.srun_options.end());
-  words.insert(words.end(),
-               {"/bin/sh", "-c", R"sh(exec "$0/$(uname -m)/shakedown-host" run "$1" "$SLURM_PROCID" "$2")sh",
-                places.runners, launch.folder});
+  words.insert(words.end(), {"/bin/sh", "-c", kTaskScript, places.runners, launch.folder,
+                             std::to_string(launch.job.where.total_hosts())});
   return words;
 }
 
 }  // namespace
 
+Duration owner_timeout_of(const JobSpec& job) {
+  return job.where.target.slurm->owner_timeout.value_or(kUsualOwnerTimeout);
+}
+
+bool builds_on_node(const JobSpec& job) {
+  const std::string& platform = job.where.target.platform;
+  return !job.work.stack.lock.empty() && !job.work.stack.has_image() && !platform.empty() &&
+         platform != stack::native_platform();
+}
+
 std::vector<std::string> request_options(const JobSpec& job) {
   // The host runner enforces `timeout`. Slurm's own limit is for the scheduler, and as a last resort.
-  constexpr std::chrono::minutes kSpare(2);
+  // It also covers importing an image or building a stack.
+  const std::chrono::minutes spare(job.work.stack.has_image() || builds_on_node(job) ? 32 : 2);
   const SlurmSettings& slurm = *job.where.target.slurm;
   std::vector<std::string> options = task_options(job);
   for (const auto& [option, value] : {std::pair("--partition=", slurm.partition),
@@ -60,7 +88,7 @@ std::vector<std::string> request_options(const JobSpec& job) {
     options.push_back(fmt::format("--mem={}M", (*job.where.resources.memory + (1 << 20) - 1) >> 20));
   if (job.checks.timeout)
     options.push_back(
-        fmt::format("--time={}", (std::chrono::ceil<std::chrono::minutes>(*job.checks.timeout) + kSpare).count()));
+        fmt::format("--time={}", (std::chrono::ceil<std::chrono::minutes>(*job.checks.timeout) + spare).count()));
   options.insert(options.end(), slurm.options.begin(), slurm.options.end());
   return options;
 }
@@ -76,24 +104,34 @@ std::vector<std::string> sbatch_options(const Launch& launch, const std::string&
 }
 
 std::string batch_script(const Launch& launch, const BatchPlaces& places) {
+  const int64_t limit = std::chrono::ceil<std::chrono::seconds>(owner_timeout_of(launch.job)).count();
   std::string script = fmt::format(R"sh(#!/bin/bash
 set -e
 cd {}
 # An attempt that was submitted twice runs once.
 ln -s "$SLURM_JOB_ID" slurm.id
 exec >>{} 2>&1
-scontrol show hostnames "$SLURM_JOB_NODELIST" >{nodes}.new
-mv {nodes}.new {nodes}
+mkdir tasks
+# Both times are by the file system's clock. The watcher ends with the job, which holds its pipe.
+end_if_forsaken() {{
+  touch slurm.now && (($(stat -c %Y slurm.now) - $(stat -c %Y {owner}) > {limit})) || return 0
+  echo '{forsaken}'
+  scancel "$SLURM_JOB_ID"
+  exit 1
+}}
+end_if_forsaken
+exec 9> >(while read -rt {gap} || (($? > 128)); do end_if_forsaken; done)
 )sh",
-                                   shell_quote(launch.folder.native()), kLogName, fmt::arg("nodes", kNodesName));
+                                   shell_quote(launch.folder.native()), kLogName, fmt::arg("owner", kOwnerName),
+                                   fmt::arg("forsaken", kForsakenText), fmt::arg("limit", limit),
+                                   fmt::arg("gap", std::max<int64_t>(1, limit / kSignsOfLife)));
   if (!places.stack_cache.empty()) {
     script += fmt::format("{} >{log} 2>&1\nrm {log}\n",
                           shell_join(std::vector<std::string>{"bash", kStackScriptName, places.stack_cache,
                                                               launch.job.work.source, launch.folder / kStackCopyName}),
                           fmt::arg("log", kStackLogName));
   }
-  return script + fmt::format("exec {} \"$(head -n 1 {}):$((20000 + SLURM_JOB_ID % 10000))\"\n",
-                              shell_join(srun_command(launch, places)), kNodesName);
+  return script + fmt::format("exec {} $((20000 + SLURM_JOB_ID % 10000))\n", shell_join(srun_command(launch, places)));
 }
 
 std::string pyxis_image(std::string_view image) {

@@ -1,5 +1,6 @@
 #include "backend/slurm/controller.h"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -47,16 +48,37 @@ JobsByName parse_jobs(std::string_view squeue_output) {
   JobsByName jobs;
   for (const std::string_view line : split_lines(squeue_output)) {
     const auto fields = split(line, '|');
-    if (fields.size() == 4)
-      jobs.emplace(fields[2], Job{std::string(fields[0]), std::string(fields[1]), std::string(fields[3])});
+    if (fields.size() != 7) continue;
+    const std::vector<std::string> texts(fields.begin(), fields.end());
+    jobs.emplace(texts[2], Job{texts[0], texts[1], texts[3], texts[4], texts[5], texts[6]});
   }
   return jobs;
 }
 
 std::optional<JobsByName> list_jobs() {
-  const ProgramResult answer = call(
-      {"squeue", "--noheader", "--all", "--states=all", "--user=" + std::to_string(getuid()), "--format=%i|%T|%j|%k"});
+  const ProgramResult answer = call({"squeue", "--noheader", "--all", "--states=all",
+                                     "--user=" + std::to_string(getuid()), "--format=%i|%T|%j|%k|%P|%S|%r"});
   return answer.ok() ? std::optional(parse_jobs(answer.out)) : std::nullopt;
+}
+
+Places parse_places(std::string_view squeue_output) {
+  std::map<std::string_view, std::vector<std::string_view>> queues;
+  for (const std::string_view line : split_lines(squeue_output)) {
+    if (const auto fields = split(line, '|'); fields.size() == 2) queues[fields[1]].push_back(fields[0]);
+  }
+  Places places;
+  for (const auto& [partition, ids] : queues) {
+    for (size_t i = 0; i < ids.size(); ++i) places.emplace(ids[i], fmt::format("{} of {}", i + 1, ids.size()));
+  }
+  return places;
+}
+
+Places list_places(const std::set<std::string>& partitions) {
+  // --priority lists a job once for each of its partitions.
+  const std::string names = join(std::vector(partitions.begin(), partitions.end()), ",");
+  return parse_places(call({"squeue", "--noheader", "--states=pending", "--priority", "--sort=-p,i",
+                            "--partition=" + names, "--format=%i|%P"})
+                          .out);
 }
 
 std::string recorded_state(const std::string& id) {

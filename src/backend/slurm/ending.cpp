@@ -52,13 +52,16 @@ std::optional<Failure> explain(const Aftermath& aftermath) {
   if (state == "OUT_OF_MEMORY")
     return because(Cause::host_oom, "The job used more memory than it had asked for. Raise `resources.memory`.");
   if (aftermath.we_stopped_it) return std::nullopt;
+  if (contains(aftermath.log, kForsakenText))
+    return because(Cause::preempted,
+                   "No Shakedown process looked after the job for the target's `owner_timeout`, so it ended itself.");
   if (state == "CANCELLED")
     return because(Cause::preempted,
                    "Someone cancelled the job in Slurm. To stop a job for good, use `shakedown cancel`.");
   if (silent.empty()) return std::nullopt;
   if (contains(aftermath.log, "pyxis: failed to import"))
     return because(Cause::image_pull, "Pyxis could not fetch the image.");
-  if (aftermath.nodes.empty()) {
+  if (!aftermath.began && aftermath.nodes.empty()) {
     return because(
         Cause::storage,
         "The job left no trace in its folder. Shakedown's home must be on a file system that the nodes share.");

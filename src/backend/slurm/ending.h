@@ -14,7 +14,8 @@ struct Aftermath {
   std::string id;
   std::string state;  // empty if Slurm no longer knows
   bool we_stopped_it = false;
-  std::vector<std::string> nodes;  // empty if it never started
+  bool began = false;              // its batch script did
+  std::vector<std::string> nodes;  // empty unless all its tasks began
   std::vector<std::string> lost_nodes;
   std::vector<int> hosts_without_result;
   std::string log;  // what Slurm's own commands printed

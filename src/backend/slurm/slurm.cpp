@@ -20,6 +20,24 @@ constexpr const char* kSlurmPrograms[] = {"sbatch", "squeue", "scancel", "sinfo"
 // Between two lists of jobs, however many jobs there are.
 constexpr Duration kUsualListGap = 5s;
 constexpr Duration kLeastListGap = 500ms;
+// Everybody's pending jobs are a long list on a large cluster.
+constexpr Duration kPlacesGap = 30s;
+
+struct Queue {
+  std::optional<slurm::JobsByName> jobs;
+  std::optional<slurm::Places> places;
+};
+
+Queue ask_for_queue(bool with_places) {
+  Queue queue{slurm::list_jobs()};
+  if (!queue.jobs || !with_places) return queue;
+  std::set<std::string> partitions;
+  for (const auto& [name, job] : *queue.jobs) {
+    if (job.state == "PENDING" && job.comment.starts_with("shakedown:")) partitions.insert(job.partition);
+  }
+  if (!partitions.empty()) queue.places = slurm::list_places(partitions);
+  return queue;
+}
 
 class Slurm final : public Backend {
  public:
@@ -137,14 +155,24 @@ class Slurm final : public Backend {
       if (attempt->awaits_list()) asking.push_back(attempt);
     }
     listing_ = true;
-    const auto ask = [wanted = !asking.empty(), ids = std::exchange(to_cancel_, {})]() mutable {
+    const bool places_are_old = context_.loop.now() - last_places_ >= kPlacesGap;
+    const auto ask = [wanted = !asking.empty(), places_are_old, ids = std::exchange(to_cancel_, {})]() mutable {
       ids.insert(ids.begin(), "scancel");
       if (ids.size() > 1) slurm::call(ids);
-      return wanted ? slurm::list_jobs() : std::nullopt;
+      return wanted ? ask_for_queue(places_are_old) : Queue();
     };
-    offload_result(context_.loop, ask, [this, asking](const std::optional<slurm::JobsByName>& jobs) {
-      for (size_t i = 0; jobs && i < asking.size(); ++i)
-        std::ranges::move(asking[i]->on_list(*jobs), std::back_inserter(to_cancel_));
+    offload_result(context_.loop, ask, [this, asking](const Queue& queue) {
+      if (queue.places) {
+        places_ = *queue.places;
+        last_places_ = context_.loop.now();
+      }
+      for (const auto& attempt : asking) {
+        if (queue.jobs) {
+          std::ranges::move(attempt->on_list(*queue.jobs, places_), std::back_inserter(to_cancel_));
+        } else {
+          attempt->on_no_list();
+        }
+      }
       listing_ = false;
       last_list_ = context_.loop.now();
       if (!attempts_.empty()) next_gap_ = next_gap_.value_or(kUsualListGap);
@@ -160,6 +188,8 @@ class Slurm final : public Backend {
   std::vector<std::string> to_cancel_;
   bool listing_ = false;
   Time last_list_;
+  slurm::Places places_;
+  Time last_places_;
   std::optional<Duration> next_gap_;
   Pending next_list_;
 };

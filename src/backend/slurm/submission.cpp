@@ -7,15 +7,10 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"
-#include "stack/build/recipe.h"
 #include "stack/build/remote.h"
 
 namespace shakedown::backend::slurm {
 namespace {
-
-bool nodes_are_like_this_machine(const TargetSpec& target) {
-  return target.platform.empty() || target.platform == stack::native_platform();
-}
 
 void install_runners(const fs::path& folder) {
   for (const char* architecture : {"x86_64", "aarch64"}) {
@@ -47,6 +42,7 @@ EnvChanges write_files(const Launch& launch, const Context& context) {
     spec.stack_folder = stack::lease(launch.job.work.stack.lock, launch.folder, stack_options);
   }
   write_file(launch.folder / protocol::kSpecName, protocol::encode(spec));
+  write_file(launch.folder / kOwnerName, "");
   write_file(launch.folder / kScriptName, batch_script(launch, places));
   return credentials;
 }
@@ -69,9 +65,8 @@ void avoid_blamed_nodes(const Launch& launch, std::vector<std::string>& command)
 BatchPlaces places_for(const JobSpec& job, const Context& context) {
   static const std::string kRunnersName =
       sha256_hex(runner_program("x86_64").empty() ? runner_program("aarch64") : runner_program("x86_64")).substr(0, 16);
-  const bool build_there =
-      !job.work.stack.lock.empty() && !job.work.stack.has_image() && !nodes_are_like_this_machine(job.where.target);
-  return {context.home / "runner" / kRunnersName, context.home, build_there ? context.cache / "remote" : fs::path()};
+  return {context.home / "runner" / kRunnersName, context.home,
+          builds_on_node(job) ? context.cache / "remote" : fs::path()};
 }
 
 Submission submit_attempt(const Launch& launch, const Context& context) {
@@ -89,7 +84,7 @@ Submission submit_attempt(const Launch& launch, const Context& context) {
   const ProgramResult answer = call(command, credentials);
   const auto lines = split_lines(answer.out);
   if (answer.ok() && !lines.empty()) return {std::string(split(lines.back(), ';')[0])};
-  if (answer.ok() || is_passing_trouble(answer)) return {};
+  if (answer.ok() || is_passing_trouble(answer)) return {.trouble = complaint_of(answer)};
   const bool no_room = contains(answer.err, "not available") || contains(answer.err, "are busy");
   return {.refused =
               failure_here(no_room ? Cause::capacity : Cause::bad_config,

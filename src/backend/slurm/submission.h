@@ -13,6 +13,7 @@ namespace shakedown::backend::slurm {
 struct Submission {
   std::string id;
   std::optional<Failure> refused;
+  std::string trouble;  // what sbatch said then
 };
 
 BatchPlaces places_for(const JobSpec& job, const Context& context);

@@ -39,7 +39,11 @@ void Attempt::begin() {
     prepared_ = true;
     coordinator_ = *coordinator;
     if (!error.empty()) return fail(0, failure_here(Cause::bad_config, "The suite's folder could not be sent.", error));
-    if (!coordinator_.empty()) announce_start();
+    if (coordinator_.empty()) {
+      observer_.on_waiting("its machines are being reached, and given the suite's folder and the stack");
+    } else {
+      announce_start();
+    }
     const bool pointless = coordinator_.empty() && (!stop_request_.empty() || done_ > 0);
     for (int host = 0; host < count(); ++host) {
       const auto result = read_file_if_exists(launch_.folder / protocol::result_name(host));

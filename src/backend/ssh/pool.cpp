@@ -7,6 +7,7 @@
 #include "backend/ssh/steps.h"
 #include "base/hash.h"
 #include "base/sort.h"
+#include "base/text.h"
 
 namespace shakedown::backend::ssh {
 
@@ -56,9 +57,14 @@ void Pool::forget_abandoned(const std::string& machine, const std::vector<std::s
   for (const std::string& name : host_names) remove_tree(folder_for(machine) / "abandoned" / name);
 }
 
-Seating::Seating(Loop& loop, Pool& pool, const Launch& launch, std::function<void(Links)> placed,
+Seating::Seating(Loop& loop, Pool& pool, const Launch& launch, Observer& observer, std::function<void(Links)> placed,
                  std::function<void(Failure)> refused)
-    : loop_(loop), pool_(pool), launch_(launch), placed_(std::move(placed)), refused_(std::move(refused)) {
+    : loop_(loop),
+      pool_(pool),
+      launch_(launch),
+      observer_(observer),
+      placed_(std::move(placed)),
+      refused_(std::move(refused)) {
   look_after(0ms);
 }
 
@@ -96,12 +102,36 @@ void Seating::look() {
       ++hosts[i];
     }
   }
-  if (slots_.size() < wanted) return look_after(250ms);
+  if (slots_.size() < wanted) {
+    std::vector<Pool::Member*> free;
+    for (size_t i = 0; i < members.size(); ++i) {
+      if (hosts[i] > 0) free.push_back(members[i]);
+    }
+    observer_.on_waiting(why_it_waits(free));
+    return look_after(250ms);
+  }
   all_fit_ = true;
   for (size_t i = 0; i < members.size(); ++i) {
     links_.insert(links_.end(), static_cast<size_t>(hosts[i]), members[i]->link);
     if (hosts[i] > 0) probe(*members[i], hosts[i]);
   }
+}
+
+std::string Seating::why_it_waits(const std::vector<Pool::Member*>& free) const {
+  constexpr int kMostMachinesNamed = 3;
+  std::string why = fmt::format("it needs {}, and {} {} free", count_of(launch_.job.where.total_hosts(), "host"),
+                                slots_.size(), slots_.size() == 1 ? "is" : "are");
+  int named = 0;
+  for (const Pool::Member& member : pool_.members()) {
+    if (std::ranges::count(free, &member) > 0 || ++named > kMostMachinesNamed) continue;
+    const std::string& name = member.link->machine().name;
+    const bool blamed = std::ranges::count(launch_.avoid, name) > 0;
+    why += fmt::format("; {}: {}", name,
+                       !member.problem.empty() ? member.problem
+                       : blamed                ? "blamed for an earlier attempt"
+                                               : "busy");
+  }
+  return named > kMostMachinesNamed ? why + fmt::format("; and {} more", named - kMostMachinesNamed) : why;
 }
 
 void Seating::probe(Pool::Member& member, int hosts) {

@@ -44,14 +44,15 @@ class Pool {
 // One attempt's wait for machines, and then its hold on them.
 class Seating {
  public:
-  // Calls one of the two, later.
-  Seating(Loop& loop, Pool& pool, const Launch& launch, std::function<void(Links)> placed,
+  // Calls one of the two, later, and until then tells the observer why not.
+  Seating(Loop& loop, Pool& pool, const Launch& launch, Observer& observer, std::function<void(Links)> placed,
           std::function<void(Failure)> refused);
 
  private:
   void look_after(Duration pause);
   void look();
   std::vector<Pool::Member*> candidates() const;
+  std::string why_it_waits(const std::vector<Pool::Member*>& free) const;
   void probe(Pool::Member& member, int hosts);
   void on_probed();
   bool has_waited_in_vain();
@@ -59,6 +60,7 @@ class Seating {
   Loop& loop_;
   Pool& pool_;
   const Launch& launch_;
+  Observer& observer_;
   std::function<void(Links)> placed_;
   std::function<void(Failure)> refused_;
   std::vector<Fd> slots_;

@@ -122,7 +122,7 @@ class Ssh final : public Backend {
     const auto refused = [&entry](Failure failure) {
       std::exchange(entry.observer, nullptr)->on_ended({{std::move(failure)}});
     };
-    entry.placement = std::make_unique<ssh::Seating>(context_.loop, pool_, launch, placed, refused);
+    entry.placement = std::make_unique<ssh::Seating>(context_.loop, pool_, launch, observer, placed, refused);
   }
 
   void attach(const Launch& launch, Observer& observer) override {

@@ -37,8 +37,7 @@ Input staging_input(const Launch& launch, const Context& context, const std::str
   const auto expiry = expiry_of(job, current_time()).time_since_epoch() / std::chrono::seconds(1);
   Script script = script_with_places(launch, shared);
   script.set("host_setup", job.where.target.ssh->host_setup).set("stack_script", build.script);
-  // Only on a machine that is the job's own.
-  if (job.where.target.gcp) script.set("fetch_uv", "yes");
+  if (job.where.target.can().rents_machines) script.set("own_machine", "yes");
   script.export_variables(build.secrets).call({"stage", fmt::format("{} {}", owner_id(context.home), expiry)});
   return make_input(script.text(), pack_source(job.work.source, build.files, context.home));
 }

@@ -1,9 +1,12 @@
 #include "backend/transfer/shared.h"
 
+#include <map>
+#include <mutex>
 #include <set>
 
 #include "backend/ownership.h"
 #include "base/error.h"
+#include "base/escape.h"
 #include "base/json.h"
 #include "base/process.h"
 #include "base/text.h"
@@ -20,13 +23,41 @@ std::string place_name(const fs::path& job_folder) {
   return job_folder.parent_path().filename().native() + "-" + job_folder.filename().native();
 }
 
-std::string call_rclone(std::vector<std::string> arguments, std::string input = "") {
-  constexpr int kNoSuchFolder = 3;
+constexpr int kNoSuchFolder = 3;
+
+Program rclone_program(std::vector<std::string> arguments) {
   arguments.insert(arguments.begin(), {"rclone", "--quiet"});
   Program program{std::move(arguments)};
   const auto endpoint = get_env("AWS_ENDPOINT_URL");
   if (endpoint && !get_env("RCLONE_S3_ENDPOINT")) program.env["RCLONE_S3_ENDPOINT"] = endpoint;
-  ProgramResult result = run_program(program, {.input = std::move(input)});
+  return program;
+}
+
+// Why this machine cannot read the bucket; empty if it can. A run asks once for each job, so the answer is kept a
+// while.
+std::string bucket_problem(const std::string& shared) {
+  static std::mutex mutex;
+  static std::map<std::string, std::pair<Time, std::string>> known;
+  const std::scoped_lock lock(mutex);
+  auto& [when, problem] = known[shared];
+  if (current_time() - when < std::chrono::seconds(30)) return problem;
+  // A prefix with no object is empty, so only the bucket itself can be missing.
+  const std::string nothing = rclone_path(shared + (shared.ends_with('/') ? "" : "/") + "shakedown-check");
+  const ProgramResult listed = run_program(rclone_program({"lsf", "--retries=1", "--low-level-retries=4", nothing}),
+                                           {.timeout = std::chrono::minutes(1)});
+  const auto lines = split_lines(trim(listed.err));
+  when = current_time();
+  if (listed.ok()) return problem = "";
+  if (listed.status == kNoSuchFolder) return problem = "there is no such bucket; correct its name";
+  return problem = fmt::format("{}; {}", lines.empty() ? "no answer" : printable_line(lines.back(), 600),
+                               shared.starts_with("gs://")
+                                   ? "rclone needs Application Default Credentials that may read it: run `gcloud auth "
+                                     "application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS"
+                                   : "rclone needs AWS credentials that may read it, and the bucket's AWS_REGION");
+}
+
+std::string call_rclone(std::vector<std::string> arguments, std::string input = "") {
+  ProgramResult result = run_program(rclone_program(std::move(arguments)), {.input = std::move(input)});
   if (!result.ok() && result.status != kNoSuchFolder) throw SystemError(fmt::format("rclone: {}", trim(result.err)));
   return std::move(result.out);
 }
@@ -89,8 +120,10 @@ void require_shared(const JobSpec& job) {
     reject(R"(test "{}" has "interrupt", which needs a place for checkpoints; give target "{}" a "shared")", job.test,
            target.name);
   }
-  if (is_bucket(target.shared) && !find_program("rclone"))
-    reject("target \"{}\" needs rclone to read {}; install it", target.name, target.shared);
+  if (!is_bucket(target.shared)) return;
+  if (!find_program("rclone")) reject("target \"{}\" needs rclone to read {}; install it", target.name, target.shared);
+  if (const std::string problem = bucket_problem(target.shared); !problem.empty())
+    reject("target \"{}\" cannot read {}: {}", target.name, target.shared, problem);
 }
 
 void note_earlier_copies(const Launch& launch, const std::vector<std::string>& present) {

@@ -20,7 +20,7 @@ void borrow_shared_place(const fs::path& job_folder, const fs::path& owner_folde
 // Whether `name` is a RUN-JOB whose shared folder `gc` has removed from the home.
 bool is_given_up(std::string_view name, const fs::path& home);
 
-// Rejects a job that needs a shared folder and has none, or a bucket and has no rclone.
+// Rejects a job that needs a shared folder and has none, or has a bucket that cannot be read from here. Blocks.
 void require_shared(const JobSpec& job);
 // `present` are the files that the shared folder holds, or in a bucket those that this attempt wrote. Records that all
 // others in launch.shared are earlier attempts' copies.

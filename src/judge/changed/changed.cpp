@@ -107,6 +107,7 @@ std::vector<Change> changes_between(const Provenance& before, const Provenance& 
   compare_if_known(ChangeKind::commit, "suite", described_commit(before.git), described_commit(after.git));
   compare(ChangeKind::image, "image", before.image, after.image);
   compare_if_known(ChangeKind::machine, "hardware", before.hardware, after.hardware);
+  compare_if_known(ChangeKind::machine, "devices", before.devices, after.devices);
   compare_if_known(ChangeKind::machine, "machines", described_machines(before.machines),
                    described_machines(after.machines));
   rank_changes(changes, failure_text);

@@ -15,7 +15,7 @@ namespace shakedown::judge {
 //   commit   "suite"
 //   command  "setup" or "run"
 //   image    "image"
-//   machine  "hardware" or "machines"
+//   machine  "hardware", "devices" or "machines"
 // What was not observed on both sides, such as the packages of a job that never started, is left out.
 std::vector<Change> changes_between(const Provenance& before, const Provenance& after,
                                     std::string_view failure_text = {});

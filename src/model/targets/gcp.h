@@ -19,7 +19,8 @@ struct GcpSettings {
   std::string zone;
   std::vector<std::string> fallback_zones;
   std::optional<Duration> zone_timeout;
-  std::string provisioning;  // "on-demand", "spot" or "reserved"
+  std::optional<Duration> owner_timeout;
+  std::string provisioning;  // "on-demand", "spot", "reserved" or "reservation-bound"
   std::string reservation;
   std::string network;
   std::string subnetwork;

@@ -1,10 +1,12 @@
 // The keys of a Slurm target.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/json_fwd.h"
+#include "base/time.h"
 #include "model/capabilities.h"
 
 namespace shakedown {
@@ -23,6 +25,7 @@ struct SlurmSettings {
   std::vector<std::string> options;  // for sbatch
   std::vector<std::string> srun_options;
   std::vector<std::string> mounts;  // for Pyxis
+  std::optional<Duration> owner_timeout;
 
   bool operator==(const SlurmSettings&) const = default;
 };

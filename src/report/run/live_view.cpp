@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <map>
+#include <utility>
 
 #include "base/escape.h"
 #include "base/text.h"
@@ -27,6 +28,7 @@ struct ActiveJob {
   std::string name;
   std::optional<int64_t> promised_steps;
   JobProgress progress;
+  std::string waits_for;
 };
 
 std::string progress_bar(double share, size_t width) {
@@ -42,6 +44,7 @@ std::string activity_text(const ActiveJob& job, Time now, bool with_bar) {
   std::string text = fmt::format("{} {}", kPhases[static_cast<size_t>(progress.phase)],
                                  format_duration(std::max(now - progress.since, Duration{})));
   if (progress.attempt > 1) text += fmt::format("  attempt {}", progress.attempt);
+  if (!job.waits_for.empty()) text += "  " + job.waits_for;
   if (progress.steps && job.promised_steps.value_or(0) > 0) {
     const double share = static_cast<double>(*progress.steps) / static_cast<double>(*job.promised_steps);
     text += fmt::format("  {}step {}/{}", with_bar ? progress_bar(share, 10) + " " : "", *progress.steps,
@@ -76,6 +79,12 @@ class LiveView final : public RunListener {
     if (added) active = {printable_line(job.spec.name), job.spec.checks.steps, {}};
     const bool starts = progress.phase == Phase::running && active.progress.phase < Phase::running;
     active.progress = progress;
+    const std::string before = std::exchange(active.waits_for, printable_line(job.reason));
+    // A log needs no line for each place that a job moves up.
+    const bool is_news = !job.reason.empty() && without_particulars(before) != without_particulars(active.waits_for);
+    if (is_news && !terminal_.interactive && jobs_ <= kMostJobsToNarrate) {
+      add_line(fmt::format("{} waiting {}: {}", counter(), active.name, active.waits_for));
+    }
     if (starts && !terminal_.interactive && jobs_ <= kMostJobsToNarrate) {
       add_line(fmt::format("{} started {} (job {})", counter(), active.name, job.id));
     }

@@ -153,6 +153,7 @@ Remarks describe_provenance(const JobRecord& job) {
   add_remark(remarks, "target", target + count_of(spec.where.hosts, "host"));
   add_remark(remarks, "machines", machines_remark(seen.machines));
   add_remark(remarks, "hardware", seen.hardware);
+  add_remark(remarks, "devices", seen.devices);
   add_remark(remarks, "commit", git_text(seen.git));
   add_remark(remarks, "setup", seen.setup.empty() ? spec.work.setup : seen.setup, true);
   add_remark(remarks, "run", seen.run.empty() ? spec.work.run : seen.run, true);

@@ -64,6 +64,7 @@ Json ran_on_json(const JobRecord& job, bool packages) {
   json["hosts"] = job.spec.where.total_hosts();
   json["machines"] = seen.machines;
   json["hardware"] = or_null(seen.hardware);
+  json["devices"] = or_null(seen.devices);
   json["python"] = or_null(seen.python);
   json["lock"] = or_null(seen.lock);
   json["image"] = or_null(seen.image);

@@ -1,6 +1,7 @@
 #include "runner/host/host.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,6 +15,7 @@
 #include "protocol/processes.h"
 #include "runner/host/background.h"
 #include "runner/host/child.h"
+#include "runner/host/devices.h"
 #include "runner/host/inventory.h"
 #include "runner/host/mpi.h"
 #include "runner/host/observe.h"
@@ -51,6 +53,14 @@ ObservedStack installed_only(ObservedStack stack, const ObservedStack& start, Va
   return stack;
 }
 
+// libtpu and RDMA lock much memory, and Slurm hands a job the login node's low limit.
+void allow_locked_memory() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_MEMLOCK, &limit);
+}
+
 class Host {
  public:
   Host(const AttemptSpec& spec, const std::string& folder, int host)
@@ -66,6 +76,7 @@ class Host {
   HostResult run() {
     result_.started_ms = wall_clock_ms();
     result_.machine = machine_name();
+    allow_locked_memory();
     if (enter_folders()) {
       const ObservedStack stack = observe_start();
       const bool ready = run_setup();
@@ -160,6 +171,8 @@ class Host {
   }
 
   void run_script() {
+    // Only now, since what `setup` does is not the workload.
+    variables_["SHAKEDOWN_DEVICE_REPORT"] = devices_.report_path();
     const auto variables_of = [this](int local_rank) {
       return witness_.with_hooks(background_.watching(process_variables(variables_, spec_, place_, local_rank), false),
                                  local_rank == 0);
@@ -180,6 +193,7 @@ class Host {
     supervisor_.run(starts, [this] {
       look_around();
       witness_.sample();
+      devices_.sample();
     });
   }
 
@@ -201,6 +215,7 @@ class Host {
 
   void observe_end(const ObservedStack& start) {
     const Testimony testimony = witness_.finish(variables_);
+    result_.devices = devices_.finish();
     result_.peak_memory = std::max(testimony.peak_memory, supervisor_.take_peak_memory());
     result_.out_of_memory = result_.signal == SIGKILL && kills_before_ >= 0 && out_of_memory_kills() > kills_before_;
     // These folders' names differ for every job, which would look like a change.
@@ -231,6 +246,7 @@ class Host {
   Background background_;
   Supervisor supervisor_;
   Witness witness_;
+  DeviceWitness devices_;
   int64_t kills_before_ = -1;
 };
 

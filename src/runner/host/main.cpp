@@ -8,6 +8,7 @@
 #include "protocol/processes.h"
 #include "runner/host/host.h"
 #include "runner/host/mpi.h"
+#include "runner/host/probe.h"
 #include "runner/pod/agent.h"
 #include "runner/vocabulary.h"
 
@@ -20,6 +21,7 @@ constexpr const char* kUsage = R"(usage:
   shakedown-host orphans FOLDER HOST             end what that host's runner left running when it was killed
   shakedown-host pod FOLDER KEEP_MS              be a pod's first process, and take the attempt from a launcher
   shakedown-host link FOLDER                     join standard input and output to that process
+  shakedown-host probe SECONDS                   within a job: count the devices, and meet the other hosts
   shakedown-host observe                         print the machine and the stack for the attempt on standard input)";
 
 int complain(const std::string& message) {
@@ -57,6 +59,8 @@ int main(int count, char** words) {
   if (arguments.size() == 1 && arguments[0] == "observe") return observe();
   if (arguments.size() > 1 && arguments[0] == "mpi") return run_mpi_role({arguments.begin() + 1, arguments.end()});
   if (arguments.size() == 3 && arguments[0] == "pod") return run_pod_agent(arguments[1], leading_number(arguments[2]));
+  if (arguments.size() == 2 && arguments[0] == "probe")
+    return probe_host(static_cast<int>(leading_number(arguments[1])));
   if (arguments.size() == 2 && arguments[0] == "link") return link_to_pod_agent(arguments[1]);
   if (arguments.size() == 3 && arguments[0] == "orphans") {
     kill_orphans(arguments[1] + "/" + output_name(static_cast<int>(leading_number(arguments[2]))));

@@ -10,6 +10,7 @@
 
 #include "protocol/posix.h"
 #include "runner/host/child.h"
+#include "runner/host/devices.h"
 #include "runner/host/sockets.h"
 #include "runner/host/variables.h"
 

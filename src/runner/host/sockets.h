@@ -1,4 +1,4 @@
-// The little networking that starting MPI needs. Each returns -1 with errno set on failure.
+// The little networking that starting MPI and the probe need. Each returns -1 with errno set on failure.
 #pragma once
 
 #include <string>

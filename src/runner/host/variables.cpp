@@ -97,16 +97,6 @@ Variables inherited_variables() {
   return variables;
 }
 
-int count_gpus(const Variables& variables) {
-  if (access("/dev/nvidiactl", F_OK) != 0) return 0;
-  const auto visible = variables.find("CUDA_VISIBLE_DEVICES");
-  if (visible != variables.end()) return static_cast<int>(fields_of(visible->second, ',').size());
-  return static_cast<int>(std::ranges::count_if(list_folder("/dev"), [](const std::string& name) {
-    return name.starts_with("nvidia") && name.size() > 6 &&
-           name.find_first_not_of("0123456789", 6) == std::string::npos;
-  }));
-}
-
 Variables host_variables(Variables inherited, const AttemptSpec& spec) {
   Variables variables = std::move(inherited);
   // Left over where Shakedown itself runs inside a job.

@@ -16,7 +16,6 @@ struct HostPlace {
 };
 
 Variables inherited_variables();
-int count_gpus(const Variables& variables);
 
 // `inherited`, the stack and the suite's `env`: what is the same for all of a host's processes.
 Variables host_variables(Variables inherited, const AttemptSpec& spec);

@@ -42,8 +42,11 @@ constexpr Key<JobSpec> kGcpKeys[] = {
     {"zone", [](const Field& field, JobSpec& job) { gcp_of(job).zone = read_gcp_id(field.node, "us-east5-a"); }},
     {"fallback_zones", read_gcp_fallbacks},
     {"zone_timeout", [](const Field& field, JobSpec& job) { gcp_of(job).zone_timeout = field.duration(); }},
-    {"provisioning", [](const Field& field,
-                        JobSpec& job) { gcp_of(job).provisioning = field.one_of({"on-demand", "spot", "reserved"}); }},
+    {"owner_timeout", [](const Field& field, JobSpec& job) { gcp_of(job).owner_timeout = field.duration(); }},
+    {"provisioning",
+     [](const Field& field, JobSpec& job) {
+       gcp_of(job).provisioning = field.one_of({"on-demand", "spot", "reserved", "reservation-bound"});
+     }},
     {"reservation", [](const Field& field, JobSpec& job) { gcp_of(job).reservation = field.text(); }},
     {"network", [](const Field& field, JobSpec& job) { gcp_of(job).network = field.text(); }},
     {"subnetwork", [](const Field& field, JobSpec& job) { gcp_of(job).subnetwork = field.text(); }},
@@ -69,7 +72,7 @@ void finish_gcp(const yaml::Entry& target, JobSpec& job) {
       target.key.reject(fmt::format("target {} has no \"{}\"; add it", in_quotes(target.name()), key));
   }
   if (gcp.provisioning.empty()) gcp.provisioning = gcp.reservation.empty() ? "on-demand" : "reserved";
-  if (!gcp.reservation.empty() && gcp.provisioning != "reserved")
+  if (!gcp.reservation.empty() && gcp.provisioning != "reserved" && gcp.provisioning != "reservation-bound")
     target.value.at("reservation").reject("a reservation goes with \"provisioning: reserved\"; remove one of them");
 }
 

@@ -45,6 +45,7 @@ constexpr Key<JobSpec> kSlurmKeys[] = {
     {"options", [](const Field& field, JobSpec& job) { slurm_of(job).options = read_slurm_options(field); }},
     {"srun_options", [](const Field& field, JobSpec& job) { slurm_of(job).srun_options = read_slurm_options(field); }},
     {"mounts", [](const Field& field, JobSpec& job) { slurm_of(job).mounts = field.texts(); }},
+    {"owner_timeout", [](const Field& field, JobSpec& job) { slurm_of(job).owner_timeout = field.duration(); }},
 };
 
 void finish_slurm(const yaml::Entry&, JobSpec& job) {

@@ -3,6 +3,7 @@ import ctypes
 import json
 import shlex
 import shutil
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -45,6 +46,23 @@ class Bed(Hosts):
         own_key = (self.folder / "own.pub").read_text() if (self.folder / "own.pub").exists() else ""
         (self.folder / "new.pub").write_text("\n".join([*self.keys.values(), own_key]))
         (self.folder / "new.pub").replace(self.folder / "id.pub")
+
+    def run_startup_script(self, resource, tools):
+        """With the machine's /run, on the launcher's network, where the stand-in is also its metadata server.
+
+        It finds only the programs in `tools`, so its `poweroff` just leaves the file `off` there.
+        """
+        tools.mkdir()
+        for tool in ("bash", "curl", "sleep", "rm", "mkdir", "chmod", "setsid"):
+            (tools / tool).symlink_to(shutil.which(tool))
+        (tools / "poweroff").write_text(f"#!/bin/sh\n: >{tools}/off")
+        (tools / "poweroff").chmod(0o755)
+        (sshd,) = self.signal(resource.machines[0].name, 0, lambda line: "[listener]" in line)
+        enter = ["nsenter", f"--mount=/proc/{sshd}/ns/mnt", f"--net=/run/netns/{self.namespace('client')}"]
+        metadata = f"{self.cloud.url.removeprefix('http://')}/metadata/{resource.name}"
+        script = ["env", "-i", f"PATH={tools}", f"GCE_METADATA_HOST={metadata}", "bash", "-c", resource.startup_script]
+        subprocess.run([*enter, *script], check=True)
+        return Path(f"/proc/{sshd}/root/run/shakedown")
 
     def shut_down(self, machine):
         self.boot(machine, "")

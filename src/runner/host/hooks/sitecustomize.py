@@ -1,6 +1,6 @@
-"""Loaded by every Python of a job. Tells Shakedown's host runner, as Python exits, which variables and package folders
-it really had, and which exceptions nobody caught. Keeps a JAX process that has failed from waiting for its peers, and
-lets MaxText find its own on CPUs."""
+"""Loaded by every Python of a job. Tells Shakedown's host runner, as Python exits, which variables, package folders
+and devices it really had, and which exceptions nobody caught. Keeps a JAX process that has failed from waiting for
+its peers, and lets MaxText find its own on CPUs."""
 
 import _thread
 import atexit
@@ -13,6 +13,7 @@ MOST_BYTES = 4 << 20
 BARRIER_SECONDS = 3
 REPORT = os.environ.get("SHAKEDOWN_PYTHON_REPORT", "")
 NOTES = os.environ.get("SHAKEDOWN_BACKGROUND_REPORT", "")
+DEVICES = os.environ.get("SHAKEDOWN_DEVICE_REPORT", "")
 usual_excepthook = sys.excepthook
 
 
@@ -88,6 +89,67 @@ def watch_threads() -> None:
     setattr(module, name, on_exception_in_thread)
 
 
+def name_of_gpu(index: int) -> str:
+    """On the machine, since each process counts only those that it is left."""
+    name = str(index)
+    inner = os.environ.get("HIP_VISIBLE_DEVICES") or os.environ.get("CUDA_VISIBLE_DEVICES")
+    for listed in filter(None, (inner, os.environ.get("ROCR_VISIBLE_DEVICES"))):
+        if name.isdigit() and int(name) <= listed.count(","):
+            name = listed.split(",")[int(name)].strip()
+    return name
+
+
+def devices_of_jax() -> "list[str]":
+    backend = getattr(sys.modules.get("jax._src.xla_bridge"), "_default_backend", None)
+    if backend is None:
+        return []
+    devices = backend.local_devices()
+    if devices[0].platform == "cpu":
+        return ["cpu"]
+    if devices[0].platform == "tpu":  # some have two devices on a chip
+        chips = [os.environ.get("TPU_VISIBLE_CHIPS", "") + str(list(device.coords)) for device in devices]
+    else:
+        chips = [name_of_gpu(device.local_hardware_id) for device in devices]
+    return [devices[0].device_kind, *chips]
+
+
+def devices_of_torch() -> "list[str]":
+    torch = sys.modules.get("torch")
+    if torch is None or "torch_xla" in sys.modules:
+        return []
+    if not torch.cuda.is_initialized():
+        return ["cpu"]
+    return [torch.cuda.get_device_name(0), *map(name_of_gpu, range(torch.cuda.device_count()))]
+
+
+def report_devices() -> None:
+    """For devices.cpp. It only reads what the workload has started already."""
+    for framework, ask in (("jax", devices_of_jax), ("torch", devices_of_torch)):
+        try:
+            found = ask()
+            with open(DEVICES, "ab", buffering=0) as file:
+                if found and file.tell() < MOST_BYTES:
+                    file.write("\t".join([str(os.getpid()), framework, *found]).encode() + b"\n")
+        except Exception:
+            pass
+
+
+class FrameworkSpotter:
+    """JAX drops its back ends in an exit handler that runs before any of ours. Those of threading run earlier still."""
+
+    spotted = False
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in ("jax", "torch") and not self.spotted:
+            self.spotted = True
+            try:
+                import threading
+
+                getattr(threading, "_register_atexit", atexit.register)(report_devices)
+            except Exception:
+                pass
+
+
 def leave_the_shutdown_barrier(main_thread: int) -> None:
     import time
 
@@ -145,4 +207,6 @@ if NOTES:
     atexit.register(note_an_unwaited_child)
     sys.excepthook = on_uncaught_exception
     watch_threads()
+if DEVICES:
+    sys.meta_path.insert(0, FrameworkSpotter())
 load_the_hidden_sitecustomize()

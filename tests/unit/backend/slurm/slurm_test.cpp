@@ -29,6 +29,16 @@ TEST(SlurmBatch, AnImageRunsThroughPyxisByItsDigest) {
   EXPECT_EQ(pyxis_image("docker.io/library/debian:12"), "library/debian:12");
 }
 
+TEST(SlurmBatch, ImportingAnImageDoesNotEatIntoTheTimeout) {
+  JobSpec job{.work = {.stack = {.image = "example.org/jax:1"}}, .checks = {.timeout = 10min}};
+  job.where.target.slurm.emplace();
+  EXPECT_THAT(request_options(job), ::testing::Contains("--time=42"));
+}
+
+TEST(SlurmQueue, EachPartitionHasItsOwnPlaces) {
+  EXPECT_EQ(parse_places("9|gpu\n4|cpu\n7|gpu\n"), (Places{{"9", "1 of 2"}, {"7", "2 of 2"}, {"4", "1 of 1"}}));
+}
+
 TEST(SlurmEnding, GoesByTheState) {
   for (const auto& [state, cause] : {std::pair("PREEMPTED", Cause::preempted),
                                      {"TIMEOUT", Cause::timeout},
@@ -59,7 +69,8 @@ TEST(SlurmEnding, AJobThatLeftNoResultIsNeverAPass) {
 
 TEST(SlurmSweep, OnlyOurOwnExpiredJobsCount) {
   const Time expiry = *parse_date("2027-01-01");
-  const JobsByName jobs = parse_jobs("7|RUNNING|sd-1|" + ownership_comment("me", expiry) + "\n8|PENDING|a|b|c\n");
+  const JobsByName jobs = parse_jobs("7|RUNNING|sd-1|" + ownership_comment("me", expiry) +
+                                     "|main|N/A|None\n8|PENDING|a|b|c|main|N/A|None\n");
   ASSERT_EQ(jobs.size(), 1);
   const std::string comment = jobs.begin()->second.comment;
   EXPECT_TRUE(has_expired(comment, "me", expiry + 1s));
