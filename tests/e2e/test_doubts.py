@@ -146,6 +146,7 @@ def test_every_report_shows_a_doubt_beside_the_pass(project, serve, browser):
     project.suite('tests: {t: {run: "true", collect: {include: [never-written]}}}')
     ran = project.call("run")
     assert "1 passed (1 with doubts)" in ran.stdout
+    assert "passed, with 1 doubt" in project.call("status", 1).stdout
     reports = [path.read_text() for path in (project.path / ".shakedown/runs/1").glob("*.*") if path.stat().st_size]
     assert len(reports) >= 3
     for report in (ran.stdout, project.call("status", "--job", 1).stdout, *reports):
