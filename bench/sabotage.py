@@ -8,27 +8,29 @@ from pathlib import Path
 
 from harness import ROOT, Figure
 
-COMBINATIONS = 10_080
-A_RUN = 360
-COMPARED_OF_A_RUN = 45
+WAYS = 1200
+WAYS_A_SUITE = 100
+COMPARED_OF_A_SUITE = 12
 
 
 def run(scratch: Path) -> Iterator[Figure]:
     sys.path.append(str(ROOT / "tests/e2e"))
     saboteur, support = map(importlib.import_module, ("saboteur", "support"))
-    cases = saboteur.random_cases(0, COMBINATIONS)
+    ways = saboteur.random_ways(0, WAYS)
     wrong: list[str] = []
     compared = 0
-    for start in range(0, len(cases), A_RUN):
-        some = cases[start : start + A_RUN]
-        wrong += saboteur.escapes(support.Project(scratch / "project"), some, diffs=COMPARED_OF_A_RUN)
-        compared += sum(case.fault in saboteur.SEEN_BY_DIFF for case in some[:COMPARED_OF_A_RUN])
+    for start in range(0, WAYS, WAYS_A_SUITE):
+        some = ways[start : start + WAYS_A_SUITE]
+        wrong += saboteur.escapes(support.Project(scratch / "project"), some, diffs=COMPARED_OF_A_SUITE)
+        compared += sum(1 + len({*way.faults()} & {*saboteur.SEEN_BY_DIFF}) for way in some[:COMPARED_OF_A_SUITE])
         shutil.rmtree(scratch / "project")
     print(*wrong[:20], sep="\n", file=sys.stderr)
-    yield Figure("combinations, each run healthy and sabotaged", len(cases), at_least=10_000)
+    combinations = sum(len(way.faults()) for way in ways)
+    yield Figure("combinations of a fault and a way", combinations, at_least=10_000, detail=f"{combinations:,}")
     for name, start_of_text, total in (
-        ("sabotaged jobs that passed cleanly", "false green", len(cases)),
-        ("healthy jobs that failed or had a doubt", "false alarm", len(cases)),
+        ("sabotaged jobs that passed cleanly", "false green", combinations),
+        ("sabotaged jobs that were caught for another reason", "wrong reason", combinations),
+        ("healthy jobs that failed or had a doubt", "false alarm", WAYS),
         ("wrong verdicts of diff", "diff says", compared),
     ):
         yield Figure(name, sum(text.startswith(start_of_text) for text in wrong), at_most=0, detail=f"of {total:,}")

@@ -33,7 +33,8 @@ std::string painted_state(const JobRecord& job, const Terminal& terminal) {
   if (!job.verdict) return job_state(job);
   const Ink ink = is_green(job) ? Ink::green : is_broken(job.verdict) ? Ink::red : Ink::yellow;
   const bool doubted = job.verdict == Verdict::passed && !job.doubts.empty();
-  return terminal.paint(ink, name_of(own_state_of(job))) + (doubted ? ", with " + count_of(job.doubts.size(), "doubt") : "");
+  return terminal.paint(ink, name_of(own_state_of(job))) +
+         (doubted ? ", with " + count_of(job.doubts.size(), "doubt") : "");
 }
 
 std::string time_taken(const JobRecord& job, Time now) {

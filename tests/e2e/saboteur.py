@@ -1,4 +1,7 @@
-"""Crosses faults with the ways that evidence travels. Each case is one job, which runs healthy and then sabotaged."""
+"""Crosses faults with the ways that evidence travels.
+
+Each way is one job, which runs healthy and then with each fault.
+"""
 
 import json
 import math
@@ -9,11 +12,21 @@ from dataclasses import dataclass
 import sabotage_evidence as evidence
 
 STEPS = 10
-# The others must fail their job, although it is not strict.
-MAY_PASS_WITH_A_DOUBT = ("dead background process", "silent rank")
+# The cause with which each fault must fail a job that is not strict, or the doubt with which it may pass.
+CAUGHT_AS = {
+    "nan": {"non-finite-loss"},
+    "null loss": {"doubt", "non-finite-loss"},
+    "high loss": {"expectation"},
+    "short run": {"incomplete"},
+    "slow row": {"expectation"},
+    "dead rank": {"incomplete"},
+    "silent rank": {"less-evidence"},
+    "failing case": {"assertion"},
+    "dead background process": {"background-error"},
+}
+FAULTS = tuple(CAUGHT_AS)
 OF_ONE_AMONG_PEERS = ("dead rank", "silent rank")
 SEEN_BY_DIFF = ("nan", "null loss", "high loss", "short run", "slow row", *OF_ONE_AMONG_PEERS)
-FAULTS = (*SEEN_BY_DIFF, "failing case", "dead background process")
 # A folder, and a command that prepares it.
 PLACES = {
     "log": ("$SHAKEDOWN_OUTPUT", ""),
@@ -21,7 +34,7 @@ PLACES = {
     "deep": ("$SHAKEDOWN_OUTPUT/a b/results/c", ""),
     "hidden": ("$SHAKEDOWN_OUTPUT/.kept", ""),
     "beside a marker": ("$SHAKEDOWN_OUTPUT/5", 'touch "$to/.metadata"'),
-    "linked": ("$SHAKEDOWN_OUTPUT/.git/kept", 'ln -sfnT .git/kept "$SHAKEDOWN_OUTPUT/latest" || :'),
+    "linked": ("$SHAKEDOWN_OUTPUT.elsewhere", 'ln -sfnT "$to" "$SHAKEDOWN_OUTPUT/latest" || :'),
     "shared": ("$SHAKEDOWN_SHARED", ""),
     "shared checkpoint": ("$SHAKEDOWN_SHARED/step_5", 'touch "$to/_CHECKPOINT_METADATA"'),
 }
@@ -38,8 +51,7 @@ CRASHES = ("raise OSError('cannot save')", "import os; os.abort()", "import a_mo
 
 
 @dataclass(frozen=True)
-class Case:
-    fault: str
+class Way:
     format: str
     rows: str
     place: str
@@ -53,6 +65,10 @@ class Case:
     collect: int
     crash: str | None
 
+    def faults(self):
+        has_peers = self.hosts * self.processes > 1
+        return [fault for fault in FAULTS if has_peers or fault not in OF_ONE_AMONG_PEERS]
+
     def test(self, folder):
         metrics = {}
         if self.format == "pattern":
@@ -63,6 +79,7 @@ class Case:
         return {
             "run": f'from="$PWD/{folder}/$STATE/$SHAKEDOWN_ATTEMPT/$SHAKEDOWN_RANK"\n{start}; . "$from/script"',
             "env": {"STATE": "${{ vars.state }}"},
+            "tags": ["alone"] if self.hosts * self.processes == 1 else [],
             "hosts": self.hosts,
             "processes": self.processes,
             "steps": STEPS,
@@ -121,24 +138,22 @@ class Case:
         else:
             (folder / "helper").write_text(f"exit {3 if dies else 0}")
         if is_lost and rank == 0:
-            script.append("kill -TERM $PPID; sleep 60")
+            script.append("kill -TERM $PPID; while :; do sleep 0.05; done")
         (folder / "script").write_text("\n".join(script) + "\n")
 
-    def write(self, folder):
-        for state, fault in (("healthy", None), ("sabotaged", self.fault)):
-            for attempt in range(1, self.attempt + 1):
-                is_lost = attempt < self.attempt
-                # A lost attempt leaves files that would pass, or, where a rank is to fall silent, that would hide it.
-                left = ("short run" if fault is None else None) if is_lost else fault
-                for rank in range(self.hosts * self.processes):
-                    self.write_rank(folder / state / str(attempt) / str(rank), left, rank, is_lost)
+    def write(self, folder, fault):
+        for attempt in range(1, self.attempt + 1):
+            is_lost = attempt < self.attempt
+            # A lost attempt leaves files that would fail the healthy job, or that would hide the fault.
+            left = ("short run" if fault is None else None) if is_lost else fault
+            for rank in range(self.hosts * self.processes):
+                self.write_rank(folder / str(fault) / str(attempt) / str(rank), left, rank, is_lost)
 
 
-def random_case(chance, fault, most_hosts):
+def random_way(chance, most_hosts):
     while True:
         hosts, processes = chance.randint(1, most_hosts), chance.randint(1, 2)
-        case = Case(
-            fault=fault,
+        way = Way(
             format=chance.choice([*evidence.STEP_LINES, "tensorboard"]),
             rows=chance.choice(["xlml", "plain", "pattern", "nccl-tests"]),
             place=chance.choice([*PLACES, "log"]),
@@ -152,44 +167,58 @@ def random_case(chance, fault, most_hosts):
             collect=chance.randrange(len(COLLECTS)),
             crash=chance.choice(CRASHES),
         )
-        has_peers = hosts * processes > 1 or fault not in OF_ONE_AMONG_PEERS
-        if has_peers and (case.place != "log" or case.wrapper in ("plain", "crlf", "colour", "timestamps")):
-            return case
+        if way.place != "log" or way.wrapper in ("plain", "crlf", "colour", "timestamps"):
+            return way
 
 
-def random_cases(seed, count, most_hosts=3):
-    """Distinct, and with each fault in turn."""
+def random_ways(seed, count, most_hosts=3):
+    """All distinct."""
     chance = random.Random(seed)
-    cases = {}
-    while len(cases) < count:
-        cases[random_case(chance, FAULTS[len(cases) % len(FAULTS)], most_hosts)] = None
-    return list(cases)
+    ways = {}
+    while len(ways) < count:
+        ways[random_way(chance, most_hosts)] = None
+    return list(ways)
 
 
 def summary(job):
     return {key: job[key] for key in ("verdict", "failure", "doubts", "reason", "folder")}
 
 
-def escapes(project, cases, target=None, diffs=0):
-    """Runs the cases in an empty project, and describes each wrong verdict. The first `diffs` are also compared."""
-    tests = {}
-    for index, case in enumerate(cases):
-        case.write(project.path / f"cases/{index}")
-        tests[f"case-{index}"] = case.test(f"cases/{index}") | ({"target": "bed"} if target else {})
-    suite = {"vars": {"state": "healthy"}, "targets": {"bed": target} if target else {}, "tests": tests}
+def escapes(project, ways, target=None, faults=FAULTS, diffs=0):
+    """Runs the ways in an empty project, and describes each wrong verdict. The first `diffs` are also compared."""
+    named = {f"way-{index}": way for index, way in enumerate(ways)}
+    tests = {name: way.test(f"ways/{name}") | ({"target": "bed"} if target else {}) for name, way in named.items()}
+    suite = {"vars": {"state": "None"}, "targets": {"bed": target} if target else {}, "tests": tests}
     project.write("shakedown.yaml", json.dumps(suite))
-    healthy = project.run("-j", 6, status=None)
-    sabotaged = project.run("-j", 6, "--var", "state=sabotaged", status=None)
+
+    def run_with(fault):
+        chosen = [name for name, way in named.items() if fault in (None, *way.faults())]
+        for name in chosen:
+            named[name].write(project.path / "ways" / name, fault)
+        flags = ["--var", f"state={fault}", *["-k", "not alone"] * (fault in OF_ONE_AMONG_PEERS)]
+        jobs = project.run("-j", 6, *flags, status=None) if chosen else {}
+        assert list(jobs) == chosen
+        return jobs
+
+    def wrong_diff(good, other, verdicts):
+        compared = project.json("diff", good["id"], other["id"], status=None)
+        told = f"diff says {compared['verdict']}: {named[good['name']]}: {compared['reason']} {other['folder']}"
+        return [] if compared["verdict"] in verdicts else [told]
+
     wrong = []
-    for index, (name, case) in enumerate(zip(tests, cases, strict=True)):
-        good, bad = healthy[name], sabotaged[name]
-        if good["verdict"] != "passed" or good["doubts"] or good["attempts"] != case.attempt:
-            wrong.append(f"false alarm: {case}: {summary(good)}")
-        elif bad["verdict"] != "failed" and not (case.fault in MAY_PASS_WITH_A_DOUBT and bad["doubts"]):
-            wrong.append(f"false green: {case}: {summary(bad)}")
-        elif index < diffs and case.fault in SEEN_BY_DIFF:
-            for other, verdicts in ((bad, ("different", "unknown")), (good, ("same",))):
-                compared = project.json("diff", good["id"], other["id"], status=None)
-                if compared["verdict"] not in verdicts:
-                    wrong.append(f"diff says {compared['verdict']}: {case}: {compared['reason']} {other['folder']}")
+    healthy = run_with(None)
+    compared = list(named)[:diffs]
+    for name, good in healthy.items():
+        if good["verdict"] != "passed" or good["doubts"] or good["attempts"] != named[name].attempt:
+            wrong.append(f"false alarm: {named[name]}: {summary(good)}")
+        elif name in compared:
+            wrong += wrong_diff(good, good, ["same"])
+    for fault in faults:
+        for name, bad in run_with(fault).items():
+            caught_as = {bad["failure"]["cause"]} if bad["failure"] else {doubt["kind"] for doubt in bad["doubts"]}
+            if not caught_as & CAUGHT_AS[fault]:
+                told = "wrong reason" if caught_as else "false green"
+                wrong.append(f"{told}: {fault}: {named[name]}: {summary(bad)}")
+            elif name in compared and fault in SEEN_BY_DIFF:
+                wrong += wrong_diff(healthy[name], bad, ["different", "unknown"])
     return wrong

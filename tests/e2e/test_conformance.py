@@ -13,7 +13,7 @@ from pathlib import Path
 import beds
 import pytest
 import yaml
-from saboteur import FAULTS, escapes, random_cases
+from saboteur import FAULTS, escapes, random_ways
 from skips import does_not_apply
 from support import ROOT, Project, is_running, job_of, step_lines, wait_until
 
@@ -292,8 +292,10 @@ def test_only_the_attempts_own_files_count_and_its_background_is_watched(trial):
 
 
 def test_no_fault_gets_through_however_its_evidence_travels(bed, tmp_path):
-    cases = random_cases(type(bed).__module__, len(FAULTS), most_hosts=2)
-    assert escapes(Project(tmp_path, bed.prefix()), cases, bed.target()) == []
+    # Each back end has ways of its own, and a third of the faults, as its jobs are slow to start.
+    turn = NAMES.index(type(bed).__module__.removeprefix("beds."))
+    ways = random_ways(turn, 4, most_hosts=2)
+    assert escapes(Project(tmp_path, bed.prefix()), ways, bed.target(), FAULTS[turn % 3 :: 3]) == []
 
 
 def test_the_probe_tries_devices_network_and_files(trial):

@@ -7,6 +7,7 @@ import yaml
 from support import step_lines
 
 FAILING_REPORT = """echo '<testsuite><testcase name="a"><failure/></testcase></testsuite>'"""
+PREEMPTED = "kill -TERM $PPID; while :; do sleep 0.05; done"
 
 
 def job_with(project, status=None, **test):
@@ -174,12 +175,12 @@ def test_a_training_that_starts_over_is_judged_by_what_followed(project):
     ("steps", "loss", "expected"), [(10, 2, "passed"), (9, 2, "incomplete"), (10, 4, "expectation")]
 )
 def test_a_job_that_is_preempted_after_its_last_step_is_judged_by_those_steps(project, steps, loss, expected):
-    script = f'[ "$SHAKEDOWN_ATTEMPT" = 2 ] || {{ {step_lines(steps, loss=loss)}; kill -TERM $PPID; sleep 60; }}'
+    script = f'[ "$SHAKEDOWN_ATTEMPT" = 2 ] || {{ {step_lines(steps, loss=loss)}; {PREEMPTED}; }}'
     assert outcome(job_with(project, run=script, steps=10, expect={"loss": {"max": 3}})) == (expected, [])
 
 
 def test_a_later_attempt_does_not_replace_the_evidence_of_the_one_that_trained(project):
-    first = f'{step_lines(3)}; {FAILING_REPORT} > "$SHAKEDOWN_OUTPUT/a.xml"; kill -TERM $PPID; sleep 60'
+    first = f'{step_lines(3)}; {FAILING_REPORT} > "$SHAKEDOWN_OUTPUT/a.xml"; {PREEMPTED}'
     script = f'[ "$SHAKEDOWN_ATTEMPT" = 2 ] || {{ {first}; }}; {copies(project, {"b.xml": report_of(1)})}'
     assert outcome(job_with(project, run=script, steps=3))[0] == "assertion"
 

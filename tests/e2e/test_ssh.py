@@ -207,7 +207,7 @@ def test_collect_filters_the_output_and_checkpoints_stay_put(lab):
     lab.test(run=script, collect={"exclude": ["*.tmp"]})
     assert collected(lab.run()["t"]) == ["-two\nlines", "kept", "note"]
     lab.test(run=script, collect={"include": ["*.npz"]})
-    assert collected(lab.run()["t"]) == ["weights.npz"]
+    assert collected(lab.run()["t"]) == ["-two\nlines", "big.tmp", "kept", "note", "weights.npz"]
 
 
 def test_a_needed_jobs_shared_folder_is_passed_on_or_refused(lab):

@@ -54,6 +54,8 @@ int run(const std::string& folder, int host, const std::string& coordinator) {
 
 }  // namespace
 
+// NOLINTNEXTLINE(bugprone-exception-escape): encoding our own types cannot fail, and a host with no result has not
+// passed
 int main(int count, char** words) {
   const std::vector<std::string> arguments(words + 1, words + count);
   if (arguments.size() == 1 && arguments[0] == "observe") return observe();
