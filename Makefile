@@ -44,6 +44,7 @@ e2e-test: cluster-tools
 
 test-workloads: test-tools build
 	$(TOOLS)/python/bin/pytest tests/workloads
+	NO_EXEC=1 $(TOOLS)/python/bin/pytest tests/e2e/test_conformance.py -k kubernetes
 
 # `make bench ONLY=jobs` runs bench/jobs.py alone.
 bench: test-tools build

@@ -9,6 +9,9 @@
     spec:
       hostNetwork: true
       dnsPolicy: ClusterFirstWithHostNet
+      # libfabric would take huge pages, of which a pod gets none unless it requests them. A request would also need
+      # one of cpu or memory, and a queue that covers both.
+      containers: [{name: main, env: [{name: FI_EFA_USE_HUGE_PAGE, value: "0"}]}]
       volumes: [{name: shm, emptyDir: {sizeLimit: 64Gi}}]
 - {<<: *efa, name: p4d.24xlarge, efa: 4} # A100, 40 GB
 - {<<: *efa, name: p4de.24xlarge, efa: 4} # A100, 80 GB

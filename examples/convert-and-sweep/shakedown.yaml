@@ -9,12 +9,14 @@ stacks:
 
 targets:
   gke: {backend: kubernetes, context: my-cluster, queue: multislice-queue, shared: "gs://my-bucket/shakedown"}
+  # The queue that xpk makes covers only chips, so it would never admit a job that requests cpu or memory.
+  gke-cpus: {backend: kubernetes, context: my-cluster, shared: "gs://my-bucket/shakedown"}
 
 tests:
   convert:
     matrix: &models {model: [qwen3-0.6b, qwen3-4b, qwen3-8b]}
     stack: maxtext
-    target: gke
+    target: gke-cpus
     resources: {cpu: 16, memory: 128Gi}
     secrets: [HF_TOKEN]
     run: >-

@@ -1,6 +1,7 @@
 // What one accelerator of the catalogue is. A job carries its own copy.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -23,7 +24,10 @@ struct Accelerator {
   bool placement_policy = false;
   std::vector<std::string> networks;
   int efa = 0;
-  std::string pod;  // JSON, merged into the pod template; may be empty
+  std::string pod;       // JSON, merged into the pod template; may be empty
+  std::string pod_init;  // lines of bash, whose variables the job inherits
+  // By the end of the name of an image that a DaemonSet of the cluster runs: JSON, merged in after `pod`.
+  std::map<std::string, std::string> plugins;
 };
 
 void to_json(Json& json, const Accelerator& value);

@@ -10,7 +10,8 @@ void kubernetes_fields(auto& value, const auto& field) {
   SHAKEDOWN_FIELDS(kubeconfig, context);
   field("namespace", value.name_space);
   SHAKEDOWN_FIELDS(jobset, queue, priority, queue_priority, image, service_account, pull_secrets, secrets,
-                   secret_variables, volumes, node_selector, networks, cache, keep, pod_patch, patch);
+                   secret_variables, volumes, node_selector, networks, cache, keep, pod_patch, patch, exec, shared_here,
+                   owner_timeout);
 }
 
 }  // namespace
@@ -36,7 +37,7 @@ SHAKEDOWN_STORED(GcpSettings, project, zone, fallback_zones, zone_timeout, provi
                  subnetwork, network_tags, internal_ips, service_account, labels, runtime_version, machine_type,
                  boot_image, disk_size, user, ssh_key, owner_timeout)
 SHAKEDOWN_STORED(Accelerator, name, tpu, chips, hosts, topology, machine_type, runtime_version, resource, gke_label,
-                 placement_policy, networks, efa, pod)
+                 placement_policy, networks, efa, pod, pod_init, plugins)
 SHAKEDOWN_STORED(TargetSpec, name, backend, capacity, platform, extras, shared, kubernetes, slurm, ssh, gcp)
 
 }  // namespace shakedown

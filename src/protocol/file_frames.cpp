@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <deque>
-#include <set>
+#include <map>
 #include <utility>
 
 #include "protocol/posix.h"
@@ -24,16 +24,17 @@ std::string with_modified_ms(int64_t first, const struct stat& status) {
 
 }  // namespace
 
-std::string send_file(const std::string& path, std::string_view name, const SendFrame& send) {
+std::string send_file(const std::string& path, std::string_view name, const SendFrame& send, int64_t offset) {
   const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) return errno == ENOENT ? "" : errno_message("read " + path);
   struct stat status{};
   fstat(file, &status);
   std::string error;
   std::string buffer(std::min<size_t>(kBytesInFrame, status.st_size), '\0');
-  bool sending = send(frame(Say::file, name, with_modified_ms(status.st_mode & 0777, status)));
+  lseek(file, offset, SEEK_SET);
+  bool sending = offset > 0 || send(frame(Say::file, name, with_modified_ms(status.st_mode & 0777, status)));
   // Only to the size that it had, in case it still grows.
-  for (int64_t left = status.st_size; sending && left > 0;) {
+  for (int64_t left = status.st_size - offset; sending && left > 0;) {
     const ssize_t count = read(file, buffer.data(), buffer.size());
     if (count < 0) error = errno_message("read " + path);
     sending = count > 0 && send(frame(Say::bytes, "", std::string_view(buffer).substr(0, count)));
@@ -44,7 +45,7 @@ std::string send_file(const std::string& path, std::string_view name, const Send
 }
 
 std::string send_listing(const std::string& folder, const SendFrame& send) {
-  std::set<std::pair<dev_t, ino_t>> entered;
+  std::map<std::pair<dev_t, ino_t>, std::string> entered;
   std::deque<std::string> waiting = {""};
   while (!waiting.empty()) {
     const std::string name = std::move(waiting.front());
@@ -53,7 +54,11 @@ std::string send_listing(const std::string& folder, const SendFrame& send) {
     struct stat status{};
     if (stat(path.c_str(), &status) != 0) continue;
     if (S_ISREG(status.st_mode) && !send(frame(Say::entry, name, with_modified_ms(status.st_size, status)))) break;
-    if (!S_ISDIR(status.st_mode) || !entered.emplace(status.st_dev, status.st_ino).second) continue;
+    if (!S_ISDIR(status.st_mode)) continue;
+    if (const auto [first, is_new] = entered.try_emplace({status.st_dev, status.st_ino}, name); !is_new) {
+      send(frame(Say::alias, name, first->second));
+      continue;
+    }
     if (name.empty() && access(path.c_str(), R_OK | X_OK) != 0) return errno_message("list " + folder);
     for (const std::string& leaf : list_folder(path)) {
       const std::string child = name.empty() ? leaf : std::string(name).append("/").append(leaf);

@@ -13,7 +13,8 @@ namespace shakedown::protocol {
 using SendFrame = std::function<bool(const std::string&)>;
 
 // These two return what went wrong, or nothing. What has vanished or does not exist is passed over.
-std::string send_file(const std::string& path, std::string_view name, const SendFrame& send);
+// With an offset, only the bytes from there on are sent, for a file that has been begun.
+std::string send_file(const std::string& path, std::string_view name, const SendFrame& send, int64_t offset = 0);
 // Follows links, and enters no folder twice.
 std::string send_listing(const std::string& folder, const SendFrame& send);
 

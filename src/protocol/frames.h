@@ -18,16 +18,19 @@ enum class Say : char {
   link = 'k',            // data: what it points to
   secret = 's',          // a variable for the job
   build_variable = 'v',  // a variable for the stack's build alone
+  include = 'i',         // name: a file of frames, which count as sent
+  sealed = 'x',          // data: frames under the pad of kPadVariable
   prepare = 'p',         // all has been sent; data: the script that builds the stack, if any
   go = 'g',              // name: the host's number; data: the coordinator
   signal = 'n',          // data: its number, for the runner
   list = 'l',            // name: a folder
-  fetch = 'e',           // name: a file
+  fetch = 'e',           // name: a file; data: how much of it the launcher has, and then no `file` comes
   collected = 'c',       // the pod may end whenever it is told to
   // To the launcher.
   stage = 'S',  // name: one letter, a Stage
   log = 'L',
   entry = 'E',    // name: a file below the folder that is listed; data: "SIZE MODIFIED_MS"
+  alias = 'K',    // name: a link to a folder that has been listed; data: the name that it had there
   answered = 'A'  // ends the answer to `list` or `fetch`; data: what went wrong, if anything
 };
 
@@ -49,6 +52,8 @@ struct Frame {
 
 // A pod's own status when no launcher came to start its job.
 inline constexpr int kAbandonedStatus = 75;
+// And when it cannot use the place through which it was to be reached.
+inline constexpr int kCutOffStatus = 76;
 inline constexpr size_t kBytesInFrame = size_t{256} << 10;
 
 std::string frame(Say kind, std::string_view name = "", std::string_view data = "");
@@ -60,6 +65,8 @@ class FrameReader {
   std::optional<Frame> next();
   // The stream holds something other than frames, and nothing more will be read from it.
   bool damaged() const { return damaged_; }
+  // All that was fed has been returned.
+  bool is_between_frames() const { return !damaged_ && taken_ == held_.size(); }
 
  private:
   std::string held_;

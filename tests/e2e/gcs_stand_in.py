@@ -1,13 +1,17 @@
 """The part of Cloud Storage's JSON API that rclone uses, for one bucket with uniform access that is kept in a folder.
 
+Each upload is also appended to the file `uploads` beside that folder.
+
 Usage: gcs_stand_in.py ADDRESS PORT FOLDER
 """
 
+import contextlib
 import email
 import email.policy
 import json
 import os
 import sys
+import threading
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -16,8 +20,8 @@ from urllib.parse import parse_qsl, quote, unquote, urlsplit
 ADDRESS, PORT, FOLDER = sys.argv[1], int(sys.argv[2]), Path(sys.argv[3])
 
 
-def described(name):
-    status = (FOLDER / name).stat()
+def described(name, written=None):
+    status = (written or FOLDER / name).stat()
     link = f"http://{ADDRESS}:{PORT}/storage/v1/b/bucket/o/{quote(name, safe='')}?alt=media"
     updated = datetime.fromtimestamp(status.st_mtime, UTC).isoformat()
     return {"name": name, "size": str(status.st_size), "updated": updated, "mediaLink": link}
@@ -27,7 +31,10 @@ def listing(prefix, delimiter):
     names = sorted(str(file.relative_to(FOLDER)) for file in FOLDER.rglob("*") if file.is_file())
     rests = [name.removeprefix(prefix) for name in names if name.startswith(prefix)]
     folders = {prefix + rest.partition("/")[0] + "/" for rest in rests if delimiter and "/" in rest}
-    items = [described(prefix + rest) for rest in rests if not (delimiter and "/" in rest)]
+    items = []
+    for rest in rests:
+        with contextlib.suppress(FileNotFoundError):
+            items += [] if delimiter and "/" in rest else [described(prefix + rest)]
     return {"items": items, "prefixes": sorted(folders)}
 
 
@@ -67,8 +74,14 @@ class Handler(BaseHTTPRequestHandler):
             fields, content = (part.get_payload(decode=True) for part in parts)
             name = json.loads(fields)["name"]
             os.makedirs((FOLDER / name).parent, exist_ok=True)
-            (FOLDER / name).write_bytes(content)
-            self.answer(200, described(name))
+            with open(FOLDER.with_name("uploads"), "ab") as uploads:
+                uploads.write(content)
+            # An object appears whole.
+            draft = FOLDER.with_name(f"draft-{threading.get_ident()}")
+            draft.write_bytes(content)
+            description = described(name, draft)
+            draft.rename(FOLDER / name)
+            self.answer(200, description)
         elif not name:
             self.answer(200, listing(query.get("prefix", ""), query.get("delimiter")))
         elif not (FOLDER / name).is_file():

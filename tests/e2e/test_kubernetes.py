@@ -1,5 +1,6 @@
 """What only the Kubernetes back end does, against a real cluster with JobSet and Kueue."""
 
+import base64
 import json
 import os
 import signal
@@ -9,7 +10,7 @@ from pathlib import Path
 import buckets
 import pytest
 import yaml
-from beds.kubernetes import Bed, from_machine
+from beds.kubernetes import Bed, documented_rules, from_machine
 from support import ROOT, Project, job_of, step_lines, wait_until
 from wheels import make_wheel
 
@@ -66,6 +67,7 @@ def test_the_manifests_ask_for_each_accelerator_and_need_no_kubectl(project):
             assert len(json.loads(pod["metadata"]["annotations"]["networking.gke.io/interfaces"])) == networks
         efa = pod_of(jobsets[f"{test}[target=eks,accelerator=p5.48xlarge]"])["spec"]
         assert efa["containers"][0]["resources"]["limits"] == {"nvidia.com/gpu": 8, "vpc.amazonaws.com/efa": 32}
+        assert efa["containers"][0]["env"][0] == {"name": "FI_EFA_USE_HUGE_PAGE", "value": "0"}
     write_suite(project)
     assert "kubectl: not on PATH" in project.call("run", status=2, env={"PATH": "/nowhere"}).stderr
     assert not (project.path / ".shakedown").exists()
@@ -325,9 +327,7 @@ def test_what_is_missing_is_named_before_anything_is_created(cluster, bed):
 
 
 def test_the_documented_role_is_enough(cluster, bed):
-    page = (ROOT / "docs/kubernetes.md").read_text()
-    rules = yaml.safe_load("rules:" + page.partition("\nrules:")[2].partition("```")[0])["rules"]
-    write_suite(cluster, {"kubeconfig": bed.login("member", rules), "queue": "main"})
+    write_suite(cluster, {"kubeconfig": bed.login("member", documented_rules()), "queue": "main"})
     assert cluster.run()["t"]["verdict"] == "passed"
 
 
@@ -361,6 +361,171 @@ def test_gc_deletes_only_its_own_expired_jobs(cluster, bed):
     )
     assert [jobset["metadata"]["name"] for jobset in bed.objects("jobsets")] == ["foreign", "fresh"]
     bed.kubectl("delete", "jobsets", "--all")
+
+
+def test_a_proxy_carries_the_streams_too(cluster, bed):
+    config = yaml.safe_load((bed.folder / "kubeconfig").read_text())
+    # The server's certificate has this name, which only the proxy knows.
+    config["clusters"][0]["cluster"]["server"] = "https://kubernetes.default.svc:6443"
+    cluster.write("by-variable", json.dumps(config))
+    config["clusters"][0]["cluster"]["proxy-url"] = url = "http://127.0.0.1:3128"
+    cluster.write("by-key", json.dumps(config))
+    with bed.neighbour("cp", "proxy"):
+        for kubeconfig, variables in (("by-key", []), ("by-variable", [f"HTTPS_PROXY={url}"])):
+            write_suite(cluster, {"kubeconfig": kubeconfig}, run='seq 99999 >"$SHAKEDOWN_OUTPUT/n"', queue_timeout="2m")
+            job = cluster.run(prefix=[*bed.prefix(), "env", *variables])["t"]
+            assert Path(job["folder"], "attempt-1/host-0/n").read_text().split()[-1] == "99999"
+
+
+@pytest.fixture
+def policy(bed):
+    """A webhook for pods with the label `policy`, and for the `exec` of the account `watched`."""
+    authority = base64.b64encode((bed.folder / "pki/apiserver.crt").read_bytes()).decode()
+
+    def hook(name, operation, resource, **filters):
+        rule = {"apiGroups": [""], "apiVersions": ["v1"], "operations": [operation], "resources": [resource]}
+        client = {"url": "https://10.77.0.1:9445", "caBundle": authority}
+        common = {"sideEffects": "None", "admissionReviewVersions": ["v1"], "timeoutSeconds": 30}
+        return {"name": f"{name}.example.org", "clientConfig": client, "rules": [rule]} | common | filters
+
+    hooks = [
+        hook("pods", "CREATE", "pods", objectSelector={"matchExpressions": [{"key": "policy", "operator": "Exists"}]}),
+        hook(
+            "exec",
+            "CONNECT",
+            "pods/exec",
+            matchConditions=[{"name": "who", "expression": "request.userInfo.username.endsWith(':watched')"}],
+        ),
+    ]
+    with bed.neighbour("cp", "webhook", bed.folder / "pki"):
+        bed.create("ValidatingWebhookConfiguration", "policy", api="admissionregistration.k8s.io/v1", webhooks=hooks)
+        trial = ["run", "p", "--image=i", "--labels=policy=now", "--dry-run=server"]
+        wait_until(lambda: not bed.kubectl(*trial, check=False))
+        yield
+        bed.kubectl("delete", "validatingwebhookconfiguration", "policy")
+
+
+def labelled(value):
+    return {"pod_patch": {"metadata": {"labels": {"policy": value}}}}
+
+
+SCRATCH_IN_QUEUE = {
+    "queue": "main",
+    "pod_patch": {"spec": {"containers": [{"resources": {"limits": {"ephemeral-storage": "1Mi"}}}]}},
+}
+
+
+def test_what_could_never_start_is_refused_before_anything_is_created(cluster, bed, policy):
+    def configure_kueue(text):
+        bed.kubectl("delete", "configmaps", "--all", "-n", "kueue-system")
+        if text:
+            source = f"--from-literal=controller_manager_config.yaml={text}"
+            bed.kubectl("create", "configmap", "kueue-manager-config", "-n", "kueue-system", source)
+
+    bed.kubectl("create", "namespace", "kueue-system")
+    configure_kueue("resources: {excludeResourcePrefixes: [example.org]}")
+    for target, words in (
+        (labelled("now"), 'would refuse the pods of job t: admission webhook "pods.example.org" denied'),
+        ({"kubeconfig": bed.login("watched", documented_rules())}, "exec: refused: admission webhook"),
+        ({"kubeconfig": bed.login_without_exec()}, 'give the target "exec: false"'),
+        ({"exec": False, "shared": "disk", "shared_here": "/nowhere"}, "this machine must write to /nowhere"),
+        (SCRATCH_IN_QUEUE, 'queue main of target "c" covers no ephemeral-storage'),
+    ):
+        write_suite(cluster, target)
+        assert words in cluster.call("run", status=2).stderr
+    assert not (cluster.path / ".shakedown/runs").exists()
+    configure_kueue("resources: {excludeResourcePrefixes: [ephemeral-]}")
+    assert cluster.json("doctor")["ok"]
+    configure_kueue(None)
+
+
+def test_a_late_refusal_ends_the_wait_but_a_slow_second_pull_does_not(cluster, bed, policy):
+    elsewhere = {"exec": False, "shared": "/data", "shared_here": str(bed.folder / "shared")}
+    targets = {
+        "denied": labelled("later"),
+        "uncovered": SCRATCH_IN_QUEUE,
+        "other-volume": elsewhere | {"volumes": {"/data": {"emptyDir": {}}}},
+        "slow": {"image": "localhost:5001/busybox:test", "node_selector": {"kubernetes.io/hostname": "n2"}},
+    }
+    test = {"matrix": {"target": list(targets)}, "run": "true", "retries": 0, "queue_timeout": "5m"}
+    cluster.suite(
+        yaml.safe_dump({"targets": {name: BUSYBOX | keys for name, keys in targets.items()}, "tests": {"t": test}})
+    )
+    with bed.neighbour("n2", "registry", bed.folder / "gate"):
+        run = cluster.start("run", "--json")
+        wait_until((bed.folder / "gate.asked").exists, 120)
+        wait_until(lambda: "Pulling image" in cluster.call("status", status=None).stdout)
+        (pod,) = [pod for pod in bed.objects("pods") if "5001" in pod["spec"]["containers"][0]["image"]]
+        assert "Image" in pod["status"]["containerStatuses"][0]["state"]["waiting"]["reason"]
+        (bed.folder / "gate").touch()
+        jobs = {job["matrix"]["target"]: job for job in json.loads(run.communicate()[0])["jobs"]}
+    assert jobs["slow"]["verdict"] == "passed"
+    for target, words in (
+        ("denied", "against the rules"),
+        ("uncovered", "ephemeral-storage unavailable in ClusterQueue"),
+        ("other-volume", "No such file"),
+    ):
+        failure = jobs[target]["failure"]
+        assert failure["cause"] == "bad-config" and words in failure["evidence"][0]["text"], failure
+
+
+def test_a_job_whose_owner_is_gone_ends_by_itself(cluster, bed):
+    write_suite(cluster, {"owner_timeout": "8s"}, hosts=2, run="echo up; sleep 600", retries=0)
+    run = cluster.start_until_up(hosts=2)
+    run.kill()
+    run.communicate()
+    wait_until(lambda: all(pod["status"]["phase"] != "Running" for pod in bed.objects("pods")), 120)
+    assert "`owner_timeout`" in cluster.run("--resume", status=3)["t"]["failure"]["hint"]
+
+
+def test_the_drivers_come_first_and_the_nodes_nccl_settings_apply(cluster, bed):
+    """The nodes have only the script, and the container's own variable stands for the image's."""
+    (bed.folder / "gib/scripts").mkdir(parents=True)
+    (bed.folder / "gib/scripts/set_nccl_env.sh").write_text("[[ -n $PATH ]] && export NCCL_NET=gIB NCCL_DEBUG=WARN\n")
+    main = {"securityContext": None, "resources": None, "env": [{"name": "LD_LIBRARY_PATH", "value": "/own"}]}
+    volumes = [{"name": name} | from_machine(bed.folder / "gib") for name in ("gib", "libraries")]
+    patch = {"spec": {"nodeSelector": None, "containers": [main], "volumes": volumes}}
+    script = "echo $LD_LIBRARY_PATH $NCCL_NET $NCCL_DEBUG"
+    write_suite(cluster, {"pod_patch": patch}, accelerator="h200-141gb-8", run=script, env={"NCCL_DEBUG": "INFO"})
+    cluster.run(status=None)
+    assert cluster.call("logs", 1).stdout == "/usr/local/nvidia/lib64:/own gIB INFO\n"
+
+
+def test_without_exec_a_job_travels_through_a_volume_or_a_bucket(cluster, bed):
+    with buckets.serving(bed, "gs") as variables:
+        bed.create("Secret", "post", stringData=variables | {"PATH": "/opt:/usr/bin"})
+        common = bed.target() | {"exec": False, "kubeconfig": bed.login_without_exec(), "secrets": ["post"]}
+        common["volumes"] |= {
+            "/opt/rclone": from_machine(buckets.PROGRAMS / "rclone"),
+            "/mounted": from_machine(bed.folder / "gs/bucket"),
+        }
+        targets = {
+            "volume": common | {"shared_here": str(bed.folder / "shared")},
+            "bucket": common | {"shared": "gs://bucket/a folder"},
+            "mounted": common | {"shared": "/mounted", "shared_here": "gs://bucket"},
+        }
+        cluster.write("data.txt", "from the suite")
+        script = 'echo "$(cat data.txt) ${#TOKEN}$SHAKEDOWN_PAD"; seq 900000 >"$SHAKEDOWN_OUTPUT/numbers"'
+        test = {"matrix": {"target": list(targets)}, "run": script, "secrets": ["TOKEN"], "queue_timeout": "5m"}
+        cluster.suite(yaml.safe_dump({"targets": targets, "tests": {"t": test | {"retries": 0}}}))
+        jobs = cluster.run(env=variables | {"TOKEN": "a-s3cr3t-value"})
+        assert len(jobs) == 3
+        for job in jobs.values():
+            assert Path(job["folder"], "attempt-1/host-0.log").read_text() == "from the suite 14\n"
+            assert Path(job["folder"], "attempt-1/host-0/numbers").read_text().split() == [
+                str(n + 1) for n in range(900000)
+            ]
+        uploads = (bed.folder / "gs/uploads").read_bytes()
+        assert b"seq 900000" in uploads and b"s3cr3t" not in uploads
+
+        # What a launcher that was killed leaves behind goes with its run's shared folders.
+        owner = (cluster.path / ".shakedown/owner").read_text().strip()
+        offices = [bed.folder / f"gs/bucket/a folder/shakedown-post-{owner}-{run}-0" for run in (1, 9)]
+        for office in offices:
+            office.mkdir(parents=True)
+            (office / "letter").touch()
+        cluster.call("gc", "--keep=1", env=variables | {"SHAKEDOWN_CACHE": str(cluster.path / "cache")})
+        assert [(office / "letter").exists() for office in offices] == [True, False]
 
 
 def test_without_jobset_a_plain_job_is_used(cluster, bed):

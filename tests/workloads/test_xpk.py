@@ -45,7 +45,7 @@ def essentials(jobset):
         variables = {variable["name"]: variable.get("value") for variable in container.get("env") or []}
         return {
             "mounts": {mount["mountPath"]: paths[mount["name"]] for mount in mounts},
-            "variables": {name: variables[name] for name in variables if name.startswith(("LD_", "NCCL_", "USE_"))},
+            "variables": {name: variables[name] for name in variables if name.startswith(("USE_", "NCCL_FAS"))},
             "security": container.get("securityContext"),
             "limits": container.get("resources", {}).get("limits"),
         }
@@ -57,7 +57,10 @@ def essentials(jobset):
         "host network": pod.get("hostNetwork"),
         "notes": {key: notes[key] for key in notes if key.startswith(("alpha.", "devices.", "networking.gke.io/def"))},
         "main": of_container(pod["containers"][0]),
-        "sidecars": [(each["image"], each["command"], of_container(each)) for each in pod.get("initContainers", [])],
+        "sidecars": [
+            (each["image"].partition(":")[0], each["command"], of_container(each))
+            for each in pod.get("initContainers", [])
+        ],
     }
 
 

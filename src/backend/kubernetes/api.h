@@ -30,15 +30,24 @@ class Api {
   std::string path(std::string_view plural, std::string_view group_version = "") const;
   std::string path(Kind kind) const;
 
+  // Runs the command in the pod's main container.
+  std::unique_ptr<Connection> exec(const std::string& pod, const std::vector<std::string>& command, OnBytes on_message,
+                                   OnReply on_end);
+  // The request that does so, as far as `kubectl proxy` can carry it.
+  Request exec_request(const std::string& pod, const std::vector<std::string>& command) const;
+  // `kubectl proxy` would dial the server directly for a stream, so behind an HTTP proxy each is a `kubectl exec`.
+  bool is_behind_proxy() const { return behind_proxy_; }
+
  private:
   std::vector<std::string> kubectl(std::initializer_list<std::string> arguments) const;
-  std::string configured_namespace() const;
+  void read_configuration();
 
   Loop& loop_;
   std::string target_;
   KubernetesSettings settings_;
   std::mutex mutex_;
   std::string name_space_;
+  bool behind_proxy_ = false;
   std::optional<TempFolder> folder_;
   std::atomic<bool> closing_ = false;
   std::thread proxy_;
@@ -46,6 +55,9 @@ class Api {
 };
 
 inline constexpr const char* kJobSetVersion = "jobset.x-k8s.io/v1alpha2";
+
+// Whether HTTPS_PROXY or HTTP_PROXY may apply to this URL. In doubt it does, since kubectl then decides for itself.
+bool may_use_proxy(std::string_view server, const std::function<std::string(const char* variable)>& value_of);
 
 // The message of a refusal, on one line.
 std::string reason_of(const Reply& reply);

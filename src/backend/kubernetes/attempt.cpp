@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "backend/failures.h"
+#include "backend/kubernetes/office.h"
+#include "backend/kubernetes/startup.h"
 #include "backend/kubernetes/sweep.h"
 #include "backend/transfer/shared.h"
 #include "base/error.h"
@@ -43,11 +45,20 @@ std::optional<Trouble> why_not_started(const Sighting& seen, std::deque<Host>& h
                      pod + " was still installing the stack"};
     }
     if (!host.is_in_contact() && !host.link()->last_error().empty()) {
-      return Trouble{Cause::network, "The pod runs, but the API server cannot reach it.",
-                     pod + ": " + host.link()->last_error()};
+      return Trouble{Cause::network, kOutOfEarshot, pod + ": " + host.link()->last_error()};
     }
   }
   return std::nullopt;
+}
+
+std::string what_the_pods_do(std::deque<Host>& hosts) {
+  for (Host& host : hosts) {
+    if (host.link() != nullptr && !host.link()->last_stage() && !host.link()->last_error().empty())
+      return fmt::format("pod {} cannot be reached: {}", host.pod()->name, host.link()->last_error());
+  }
+  const auto installing =
+      std::ranges::count_if(hosts, [](const Host& host) { return host.has_reached(Stage::preparing); });
+  return installing > 0 ? "installing the stack in " + count_of(installing, "pod") : "sending the job to its pods";
 }
 
 }  // namespace
@@ -56,16 +67,22 @@ Attempt::Attempt(Site& site, const Launch& launch, Observer& observer)
     : site_(site),
       loop_(site.context.loop),
       launch_(launch),
+      resource_(launch.resource),
       observer_(observer),
       handle_(Handle::parse(launch.handle)),
       in_reach_(loop_.now()) {
+  const Dial dial = [this](const std::string& pod, OnBytes on_message, OnReply on_end) {
+    return opened_.post != nullptr
+               ? opened_.post->connect(launch_.resource, pod, std::move(on_message), std::move(on_end))
+               : site_.api.exec(pod, delivery_command(), std::move(on_message), std::move(on_end));
+  };
   for (int host = 0; host < launch.job.where.total_hosts(); ++host)
-    hosts_.emplace_back(site, launch, host, [this] { wake(); });
+    hosts_.emplace_back(site, launch, host, dial, [this] { wake(); });
   wake();
 }
 
 Attempt::~Attempt() {
-  if (cluster_ != nullptr) cluster_->forget(launch_.resource);
+  if (cluster_ != nullptr) cluster_->forget(resource_);
 }
 
 void Attempt::stop(Stop how) {
@@ -97,12 +114,12 @@ void Attempt::advance() {
   if (step_ == Step::opening) return open();
   if (cluster_->current_since()) in_reach_ = loop_.now();
   if (loop_.now() - in_reach_ > (stopping_ ? kLongestOutageWhenStopping : kLongestOutage) &&
-      std::ranges::none_of(hosts_, &Host::is_in_contact)) {
+      std::ranges::none_of(hosts_, &Host::was_heard_lately)) {
     return end(out_of_reach(cluster_->last_error()));
   }
-  if (step_ == Step::submitting) return submit();
-  review_hosts();
+  step_ == Step::submitting ? submit() : review_hosts();
   if (step_ == Step::waiting) wait_for_pods();
+  if (step_ == Step::submitting || step_ == Step::waiting) tell_why_it_waits();
   if (step_ == Step::running) supervise();
   if (step_ == Step::collecting) collect_shared();
 }
@@ -113,11 +130,11 @@ void Attempt::open() {
     try {
       site_.api.open();
       opened_.kind = handle_.kind ? *handle_.kind : site_.kind();
+      opened_.marks = site_.marks_in_cluster(launch_.job);
     } catch (const std::runtime_error& error) {
       return out_of_reach(error.what());
     }
     try {
-      opened_.marks = site_.marks(launch_.job);
       opened_.shared = shared_in_pods(launch_.job, site_.context.home, launch_.shared);
       note_shared_folder(site_, opened_.shared);
       if (!handle_.started) note_bucket(opened_.shared, launch_);
@@ -125,12 +142,21 @@ void Attempt::open() {
     } catch (const std::runtime_error& error) {
       return Trouble{Cause::bad_config, "The job could not be packed for its pods.", error.what()};
     }
+    try {
+      if (!site_.uses_exec())
+        opened_.post = &post_parcel(site_, launch_, handle_.kind.has_value(), opened_.parcel, opened_.marks);
+    } catch (const std::runtime_error& error) {
+      return Trouble{Cause::storage, "The job could not be put into the target's `shared`.", error.what()};
+    }
     return std::nullopt;
   };
   offload_result(loop_, work, [this](const std::optional<Trouble>& trouble) {
     busy_ = false;
     if (trouble) {
-      if (trouble->cause != Cause::network || stopping_ || loop_.now() - in_reach_ > kLongestOutage) end(trouble);
+      if (trouble->cause != Cause::network || stopping_ || loop_.now() - in_reach_ > kLongestOutage)
+        return end(trouble);
+      if (!handle_.started && std::exchange(waiting_for_, trouble->text) != trouble->text)
+        observer_.on_waiting(waiting_for_);
       return;
     }
     cluster_ = &site_.cluster(opened_.kind, opened_.marks.owner);
@@ -187,17 +213,44 @@ void Attempt::review_hosts() {
 }
 
 void Attempt::wait_for_pods() {
-  const auto whole = cluster_->current_since() ? trouble_of(*seen_, false) : std::nullopt;
+  const auto whole = cluster_->current_since() ? trouble_of(*seen_, false, hosts_.size()) : std::nullopt;
   if (patience_.has_run_out(whole, loop_.now()) || std::ranges::any_of(hosts_, &Host::is_lost)) {
     whole_ = whole;
     return end();
   }
   if (stopping_) return end(why_not_started(*seen_, hosts_));
-  for (Host& host : hosts_) {
-    if (host.link() != nullptr) host.link()->deliver(opened_.parcel);
-  }
-  const auto is_ready = [](const Host& host) { return host.is_at(Stage::ready) && !host.pod()->address.empty(); };
+  deliver();
+  const auto is_ready = [](const Host& host) {
+    return host.has_reached(Stage::ready) && host.was_heard_lately() && !host.pod()->address.empty();
+  };
   if (std::ranges::all_of(hosts_, is_ready)) start();
+}
+
+// A delivery that is cut starts again. Hundreds at once would each take longer than a gateway lets a stream live.
+void Attempt::deliver() {
+  constexpr ptrdiff_t kMostAtOnce = 16;
+  const auto is_delivering = [](Host& host) { return host.link() != nullptr && host.link()->is_delivering(); };
+  ptrdiff_t room =
+      opened_.post != nullptr ? std::ssize(hosts_) : kMostAtOnce - std::ranges::count_if(hosts_, is_delivering);
+  for (Host& host : hosts_) {
+    if (host.is_at(Stage::empty) && !is_delivering(host) && room-- > 0) host.link()->deliver(opened_.parcel);
+  }
+}
+
+void Attempt::tell_why_it_waits() {
+  std::string why;
+  if (step_ == Step::submitting) {
+    if (errand_ && !errand_->last_reply().body.empty()) why = reason_of(errand_->last_reply());
+  } else if (!cluster_->current_since()) {
+    why = cluster_->last_error();
+  } else {
+    why = why_waiting(*seen_, hosts_.size());
+    if (const auto place = seen_->suspended ? site_.places.place_of(launch_.resource) : std::nullopt)
+      why = fmt::format("place {} in queue {}; {}", *place, settings_of(launch_.job).queue, why);
+    if (why.empty()) why = what_the_pods_do(hosts_);
+  }
+  why = printable_line(why, 500);
+  if (!why.empty() && std::exchange(waiting_for_, why) != why) observer_.on_waiting(why);
 }
 
 // All hosts start together, once the last has its image and its stack.
@@ -221,7 +274,7 @@ void Attempt::supervise() {
   }
   if (!announced_) return;
   const bool in_contact =
-      std::ranges::all_of(hosts_, [](const Host& host) { return host.is_over() || host.is_in_contact(); });
+      std::ranges::all_of(hosts_, [](const Host& host) { return host.is_over() || host.was_heard_lately(); });
   if (std::exchange(in_contact_, in_contact) != in_contact) observer_.on_contact(in_contact);
   const bool failed = std::ranges::any_of(hosts_, &Host::has_failed);
   if (failed && (!whole_ || whole_->cause == Cause::preempted)) {

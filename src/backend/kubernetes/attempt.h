@@ -17,6 +17,7 @@ class Attempt {
 
   void stop(Stop how);
   void interrupt(int host) { hosts_.at(host).signal(protocol::kInterruptSignal); }
+  Post* post() const { return opened_.post; }
   // The pods whose nodes no longer answer.
   std::vector<std::string> stranded_pods() const;
 
@@ -27,6 +28,7 @@ class Attempt {
     Marks marks;
     Parcel parcel;
     std::string shared;
+    Post* post = nullptr;  // in place of `exec`
   };
 
   void open();
@@ -36,6 +38,8 @@ class Attempt {
   void on_created(const Reply& reply);
   void review_hosts();
   void wait_for_pods();
+  void deliver();
+  void tell_why_it_waits();
   void start();
   void supervise();
   void collect_shared();
@@ -46,6 +50,7 @@ class Attempt {
   Site& site_;
   Loop& loop_;
   const Launch& launch_;
+  std::string resource_;  // an exception that ends the run takes the launch away first
   Observer& observer_;
   Handle handle_;
   Step step_ = Step::opening;
@@ -57,7 +62,8 @@ class Attempt {
   Patience patience_;
   std::optional<Trouble> whole_;  // of the workload, as it was when the first host failed
   Time in_reach_;                 // when the API server last was
-  bool busy_ = false;             // on another thread
+  std::string waiting_for_;
+  bool busy_ = false;  // on another thread
   bool stopping_ = false;
   bool announced_ = false;
   bool in_contact_ = true;

@@ -40,11 +40,8 @@ const std::string& Cluster::last_error() const {
 void Cluster::on_pod(const Json& object) {
   const std::string uid = text_at(object, "metadata.uid");
   const std::string& resource = names_[uid] = label_of(object, kAttemptLabel);
-  Pod& known = sightings_[resource].pods[uid];
-  Pod pod = read_pod(object);
-  pod.troubled = known.troubled == 0 && (pod.deleted || pod.finished) ? ++troubles_ : known.troubled;
-  if (!pod.disruption && known.deleted) pod.disruption = known.disruption;
-  known = std::move(pod);
+  Pod& pod = note_pod(sightings_[resource], uid, read_pod(object));
+  if (pod.troubled == 0 && (pod.deleted || pod.finished)) pod.troubled = ++troubles_;
   tell(resource);
 }
 
@@ -76,19 +73,11 @@ void Cluster::on_workload_removed(const std::string& uid) {
 
 // Events have no labels, but pods, Jobs and Kueue's workloads all have the resource's name within theirs.
 void Cluster::on_event(const Json& object) {
-  constexpr size_t kMostEvents = 200;
   const std::string name = text_at(object, "involvedObject.name") + "-";
   const size_t start = name.starts_with("jobset-") || name.starts_with("job-") ? name.find('-') + 1 : 0;
   for (size_t end = name.find('-', start); end != std::string::npos; end = name.find('-', end + 1)) {
     const auto seen = sightings_.find(name.substr(start, end - start));
-    if (seen == sightings_.end()) continue;
-    std::vector<Event>& events = seen->second.events;
-    const Event event = read_event(object);
-    std::erase_if(events,
-                  [&](const Event& old) { return old.about == event.about && old.why.reason == event.why.reason; });
-    if (events.size() == kMostEvents) events.erase(events.begin());
-    events.push_back(event);
-    return;
+    if (seen != sightings_.end()) return note_event(seen->second, read_event(object));
   }
 }
 

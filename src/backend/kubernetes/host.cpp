@@ -19,8 +19,8 @@ bool Patience::has_run_out(const std::optional<Trouble>& trouble, Time now) {
   return now - *since_ >= trouble->patience;
 }
 
-Host::Host(Site& site, const Launch& launch, int number, Callback changed)
-    : site_(site), launch_(launch), number_(number), changed_(std::move(changed)) {
+Host::Host(Site& site, const Launch& launch, int number, Dial dial, Callback changed)
+    : site_(site), launch_(launch), number_(number), dial_(std::move(dial)), changed_(std::move(changed)) {
   const auto result = read_file_if_exists(launch.folder / protocol::result_name(number));
   over_ = result.has_value();
   failed_ = result && !protocol::ended_well(*result);
@@ -30,12 +30,18 @@ void Host::offer(const Pod& pod) {
   if (pod_ == nullptr) pod_ = &pod;
 }
 
+bool Host::was_heard_lately() const {
+  return link_ && link_->last_stage() && site_.context.loop.now() - link_->heard() < 15s;
+}
+
 void Host::review(const Cluster& cluster, bool started) {
   if (lost_) return;
   if (pod_ != nullptr && pod_->running && !pod_->gone) {
-    if (!link_) link_.emplace(site_.context.loop, site_.api, launch_, number_, pod_->name, changed_);
+    if (!link_) link_.emplace(site_.context.loop, dial_, launch_, number_, pod_->name, changed_);
     link_->tend();
     repeat_orders();
+  } else if (link_) {
+    link_->see_off();
   }
   if (!over_ && link_ && link_->saved()) {
     over_ = true;
@@ -66,7 +72,7 @@ bool Host::is_beyond_hope(const Cluster& cluster, bool started) {
     if (dying && started && trouble->cause != Cause::node_lost) trouble->patience = 40s;
     final = patience_.has_run_out(heard && (started || !dying) ? std::nullopt : trouble, now);
     if (!trouble && link_ && now - std::max(link_->heard(), *current) > 10min) {
-      trouble = {Cause::network, "The pod runs, but the API server cannot reach it.", link_->last_error(), number_};
+      trouble = {Cause::network, kOutOfEarshot, link_->last_error(), number_};
       final = true;
     }
   }
@@ -100,8 +106,8 @@ std::optional<Trouble> Host::trouble_on_link(bool started) const {
   if (!link_) return std::nullopt;
   if (!link_->refusal().empty()) {
     return Trouble{Cause::bad_config,
-                   "The job could not be put into the pod. That needs the right to `exec`, and an image with sh, head, "
-                   "wc, chmod, mv and uname.",
+                   "The job could not be put into the pod. That needs an image with sh, head, wc, chmod, mv and uname, "
+                   "and `exec`; where that is forbidden, give the target `exec: false`.",
                    link_->refusal()};
   }
   if (started && is_at(Stage::empty)) {

@@ -7,6 +7,8 @@
 
 namespace shakedown::backend::kubernetes {
 
+inline constexpr const char* kOutOfEarshot = "The pod runs, but it cannot be reached.";
+
 // Whether a trouble has outlasted its patience.
 class Patience {
  public:
@@ -19,7 +21,7 @@ class Patience {
 
 class Host {
  public:
-  Host(Site& site, const Launch& launch, int number, Callback changed);
+  Host(Site& site, const Launch& launch, int number, Dial dial, Callback changed);
 
   // The first pod that is offered stays this host's: a later one is a restart, which is not ours.
   void offer(const Pod& pod);
@@ -33,6 +35,9 @@ class Host {
   Link* link() { return link_ ? &*link_ : nullptr; }
   bool is_at(protocol::Stage stage) const { return link_ && link_->stage() == stage; }
   bool is_in_contact() const { return link_ && link_->stage(); }
+  // These two overlook a short break, as of hundreds of links through a gateway one is always down.
+  bool has_reached(protocol::Stage stage) const { return link_ && link_->last_stage() == stage; }
+  bool was_heard_lately() const;
   bool is_over() const { return over_ && !salvage_; }
   bool is_lost() const { return lost_; }
   // It will not end well, though its last words may still come.
@@ -50,6 +55,7 @@ class Host {
   Site& site_;
   const Launch& launch_;
   int number_;
+  Dial dial_;
   Callback changed_;
   const Pod* pod_ = nullptr;
   std::optional<Link> link_;

@@ -1,6 +1,8 @@
 // The back end that runs each attempt as a JobSet, or as an Indexed Job where the cluster has no JobSet.
+#include "backend/failures.h"
 #include "backend/host_runner.h"
 #include "backend/kubernetes/attempt.h"
+#include "backend/kubernetes/office.h"
 #include "backend/kubernetes/preflight.h"
 #include "backend/kubernetes/sweep.h"
 #include "backend/registry.h"
@@ -31,7 +33,9 @@ class Kubernetes final : public Backend {
     for (const Examination& found : shapes_.empty() ? examine_cluster(site_) : std::vector<Examination>()) {
       if (!found.ok) reject("target \"{}\": {}: {}", site_.target.name, found.subject, found.detail);
     }
-    const std::string shape = fmt::format("{} {} {}", job.where.accelerator, job.where.hosts, job.where.slices);
+    const std::string shape =
+        fmt::format("{} {} {} {} {} {}", job.where.accelerator, job.where.hosts, job.where.slices,
+                    job.where.resources.cpu.value_or(0), job.where.resources.memory.value_or(0), job.work.stack.image);
     if (!shapes_.contains(shape)) rehearse(site_, job);
     shapes_.insert(shape);
   }
@@ -79,31 +83,35 @@ class Kubernetes final : public Backend {
         requests.push_back({"DELETE", site_.api.path("pods") + "?labelSelector=" + selector});
         requests.push_back(deletion_of(site_.api, *kind, launch.resource));
       }
-      send_from_last(launch.resource, std::move(requests), done, kind ? "" : "the cluster does not answer");
+      send_from_last(launch, std::move(requests), done, kind ? "" : "the cluster does not answer");
     });
   }
 
  private:
-  void send_from_last(const std::string& resource, std::vector<Request> requests, const Released& done,
+  void finish_release(const Launch& launch, const Released& done, const std::string& trouble) {
+    deletions_.erase(launch.resource);
+    const auto attempt = attempts_.find(launch.resource);
+    Post* post = attempt == attempts_.end() ? nullptr : attempt->second.post();
+    attempts_.erase(launch.resource);
+    const auto withdraw = [this, &launch, post] { withdraw_parcel(site_, launch, post); };
+    offload_guarded(site_.context.loop, withdraw, [this, &launch, done, trouble](const std::string& error) {
+      if (trouble.empty() && error.empty()) return done("");
+      done(fmt::format("{} may be left on target \"{}\": {}; `shakedown gc` removes it once it has expired",
+                       launch.resource, site_.target.name, trouble.empty() ? error : trouble));
+    });
+  }
+
+  void send_from_last(const Launch& launch, std::vector<Request> requests, const Released& done,
                       const std::string& trouble) {
-    if (requests.empty()) {
-      deletions_.erase(resource);
-      attempts_.erase(resource);
-      return done(
-          trouble.empty()
-              ? ""
-              : fmt::format("{} may be left on target \"{}\": {}; `shakedown gc` removes it once it has expired",
-                            resource, site_.target.name, trouble));
-    }
+    if (requests.empty()) return finish_release(launch, done, trouble);
     const Request request = std::move(requests.back());
     requests.pop_back();
     // Deleting pods is a precaution that needs a right of its own, so a refusal of that is no trouble.
     const bool of_pods = request.path.starts_with(site_.api.path("pods"));
-    const auto next = [this, resource, requests, done, trouble, of_pods](const Reply& reply) {
-      send_from_last(resource, requests, done,
-                     of_pods || reply.ok() || reply.status == 404 ? trouble : reason_of(reply));
+    const auto next = [this, &launch, requests, done, trouble, of_pods](const Reply& reply) {
+      send_from_last(launch, requests, done, of_pods || reply.ok() || reply.status == 404 ? trouble : reason_of(reply));
     };
-    deletions_[resource] = std::make_unique<Errand>(site_, request, 2min, next);
+    deletions_[launch.resource] = std::make_unique<Errand>(site_, request, 2min, next);
   }
 
   Site site_;

@@ -5,13 +5,14 @@
 
 #include "backend/failures.h"
 #include "backend/host_runner.h"
+#include "backend/kubernetes/api.h"
 #include "backend/kubernetes/manifest.h"
+#include "backend/kubernetes/startup.h"
 #include "backend/kubernetes/watch.h"
 #include "backend/transfer/shared.h"
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/text.h"
-#include "base/url.h"
 #include "protocol/places.h"
 
 namespace shakedown::backend::kubernetes {
@@ -20,19 +21,6 @@ namespace {
 using namespace std::chrono_literals;
 using protocol::Say;
 using protocol::Stage;
-
-// The first byte of each message of Kubernetes' exec protocol.
-constexpr char kStandardInput = 0;
-constexpr char kStandardOutput = 1;
-
-// Nothing is sent between the agent's last byte and "ready", since `head` may read more than it prints.
-constexpr const char* kDeliveryScript = R"sh(set -e; cd "$0"
-if [ ! -x agent ]; then
-  echo "need $(uname -m)"; read -r size; head -c "$size" >"agent.$$"
-  [ $(wc -c <"agent.$$") -eq "$size" ]; chmod +x "agent.$$"; mv "agent.$$" agent
-  if read -r sleeper <waiting; then kill "$sleeper" || :; fi
-fi
-echo ready; exec ./agent link "$0")sh";
 
 bool stays_inside(std::string_view name) {
   return !contains(name, std::string_view("\0", 1)) &&
@@ -51,9 +39,9 @@ bool is_here_already(const fs::path& file, const std::string& details) {
 
 std::string loss_name(int host) { return fmt::format("host-{}.uncollected", host); }
 
-Link::Link(Loop& loop, Api& api, const Launch& launch, int host, std::string pod, Callback changed)
+Link::Link(Loop& loop, Dial dial, const Launch& launch, int host, std::string pod, Callback changed)
     : loop_(loop),
-      api_(api),
+      dial_(std::move(dial)),
       launch_(launch),
       host_(host),
       pod_(std::move(pod)),
@@ -64,29 +52,35 @@ void Link::tend() {
   const Time now = loop_.now();
   if (!connection_) {
     if (now >= due_ && refusal_.empty()) connect();
-  } else if (now - active_ > (framed_ ? 45s : 3min)) {
+  } else if (now - active_ > (framed_ ? connection_->longest_silence() : 3min)) {
     drop("the pod has fallen silent");
-  } else if (now - pinged_ >= std::min<Duration>(5s, keep_of(launch_.job) / 4)) {
+  } else if (now - pinged_ >= std::min<Duration>(5s, waits_of(launch_.job).shortest() / 4)) {
     pinged_ = now;
     say(Say::ping);
   }
 }
 
+void Link::see_off() {
+  pod_ended_ = pod_ended_.value_or(loop_.now());
+  if (connection_ && loop_.now() - std::max(active_, *pod_ended_) > 10s) drop("the pod has ended");
+}
+
 void Link::connect() {
   active_ = loop_.now();
-  const std::string path = fmt::format(
-      "{}/{}/exec?container={}&stdin=true&stdout=true&stderr=true&command=/bin/sh&command=-c&command={}&command={}",
-      api_.path("pods"), pod_, kMainContainer, url_encoded(kDeliveryScript), kPodFolder);
   const auto ended = [this](const Reply& reply) {
     constexpr int kRefusalsThatCount = 8;
-    // A shell's status for a program that is missing or cannot run.
-    const bool unfit = contains(complaints_, "\"message\":\"127\"") || contains(complaints_, "\"message\":\"126\"");
+    // A shell's status for a program that is missing or cannot run, as the API server and as kubectl give it.
+    const auto exited_with = [&](int status) {
+      return contains(complaints_, fmt::format(R"("message":"{}")", status)) ||
+             contains(reply.body, fmt::format("terminated with exit code {}", status));
+    };
+    // 400: a gateway that carries no streams, or an admission webhook.
+    const bool refused = (reply.status == 403 || reply.status == 400) && generation_ == 0;
     const std::string why = complaints_.empty() ? reason_of(reply) : printable_line(split_lines(complaints_).at(0));
-    if (unfit || (reply.status == 403 && generation_ == 0 && failures_ >= kRefusalsThatCount)) refusal_ = why;
+    if (exited_with(126) || exited_with(127) || (refused && failures_ >= kRefusalsThatCount)) refusal_ = why;
     drop(why);
   };
-  connection_ = api_.sockets().websocket(
-      path, "v4.channel.k8s.io", [this](std::string_view message) { on_message(message); }, ended);
+  connection_ = dial_(pod_, [this](std::string_view message) { on_message(message); }, ended);
 }
 
 void Link::drop(std::string why) {
@@ -98,14 +92,11 @@ void Link::drop(std::string why) {
   reader_ = {};
   stage_.reset();
   collection_.reset();
-  files_.finish();
   due_ = loop_.now() + pause_after(++failures_);
   changed_();
 }
 
-void Link::send(std::string bytes) {
-  connection_->send(kStandardInput, std::make_shared<const std::string>(std::move(bytes)));
-}
+void Link::send(std::string bytes) { connection_->send(std::make_shared<const std::string>(std::move(bytes))); }
 
 void Link::say(Say kind, std::string_view name, std::string_view data) {
   if (framed_) send(protocol::frame(kind, name, data));
@@ -113,8 +104,7 @@ void Link::say(Say kind, std::string_view name, std::string_view data) {
 
 void Link::deliver(const Parcel& parcel) {
   if (stage_ != Stage::empty || std::exchange(delivered_, true)) return;
-  connection_->send(kStandardInput, parcel.source);
-  connection_->send(kStandardInput, parcel.rest);
+  for (const auto& part : {parcel.source, parcel.secrets, parcel.rest}) connection_->send(part);
 }
 
 void Link::on_message(std::string_view message) {
@@ -167,15 +157,22 @@ void Link::on_frame(const protocol::Frame& frame) {
   if (!collection_) return;
   if (frame.kind == Say::answered) return on_answered(frame.data);
   if (frame.kind == Say::entry && stays_inside(frame.name)) collection_->listed[frame.name] = frame.data;
+  if (frame.kind == Say::alias && stays_inside(frame.name)) collection_->aliases.emplace_back(frame.name, frame.data);
   if (collection_->awaited.empty()) return;
-  if (frame.kind == Say::file) files_.begin(collection_->to / collection_->awaited.front(), frame.data);
-  if (frame.kind == Say::bytes) files_.append(frame.data);
+  if (frame.kind == Say::file) {
+    const std::string& name = collection_->awaited.front();
+    arrival_ = Arrival{collection_->to / name, collection_->listed[name]};
+    files_.begin(arrival_->file, frame.data);
+  } else if (frame.kind == Say::bytes && arrival_) {
+    files_.append(frame.data);
+    arrival_->size += std::ssize(frame.data);
+  }
 }
 
 void Link::on_stage(const protocol::Frame& frame) {
   if (!stage_) ++generation_;
   failures_ = 0;
-  stage_ = static_cast<Stage>(frame.name[0]);
+  last_stage_ = stage_ = static_cast<Stage>(frame.name[0]);
   detail_ = frame.data;
   if (stage_ == Stage::ended && !saved_) {
     const std::string name = protocol::output_name(host_);
@@ -197,26 +194,65 @@ void Link::collect(Collection collection) {
 
 void Link::on_answered(const std::string& error) {
   note_loss(error);
-  note_loss(files_.finish());
   Collection& collection = *collection_;
   if (std::exchange(collection.fetching, true)) {
+    note_loss(files_.finish());
+    arrival_.reset();
     collection.awaited.pop_front();
   } else {
+    follow_aliases();
     const auto names = std::views::keys(collection.listed);
     try {
       if (collection.kind == JobFolder::shared) note_earlier_copies(launch_, {names.begin(), names.end()});
     } catch (const std::runtime_error& trouble) {
       note_loss(trouble.what());
     }
-    std::string requests;
-    for (std::string& name : choose_files({names.begin(), names.end()}, launch_.job.checks.collect, collection.kind)) {
-      if (is_here_already(collection.to / name, collection.listed[name])) continue;
-      requests += protocol::frame(Say::fetch, collection.from + "/" + name);
-      collection.awaited.push_back(std::move(name));
-    }
-    if (!requests.empty()) send(std::move(requests));
+    request_files(choose_files({names.begin(), names.end()}, launch_.job.checks.collect, collection.kind));
   }
   if (collection.awaited.empty()) finish_collection();
+}
+
+// The pod lists each folder once. Where that was below an excluded one, a link from outside still brings it back.
+void Link::follow_aliases() {
+  const auto is_excluded = [this](const std::string& folder) {
+    const std::string path = folder + "/";
+    for (size_t end = path.find('/'); end != std::string::npos; end = path.find('/', end + 1)) {
+      if (is_folder_excluded(path.substr(0, end), launch_.job.checks.collect)) return true;
+    }
+    return false;
+  };
+  auto& listed = collection_->listed;
+  for (const auto& [link, folder] : collection_->aliases) {
+    if (folder.empty() || !is_excluded(folder) || is_excluded(link)) continue;
+    std::map<std::string, std::string> renamed;
+    for (auto at = listed.lower_bound(folder + "/"); at != listed.end() && at->first.starts_with(folder + "/");) {
+      renamed[link + at->first.substr(folder.size())] = at->second;
+      at = listed.erase(at);
+    }
+    listed.merge(renamed);
+  }
+}
+
+void Link::request_files(std::vector<std::string> names) {
+  Collection& collection = *collection_;
+  const auto was_cut = [&](const std::string& name) {
+    return arrival_ && arrival_->file == collection.to / name && arrival_->listed == collection.listed[name];
+  };
+  std::string requests;
+  if (const auto cut = std::ranges::find_if(names, was_cut); arrival_ && cut != names.end()) {
+    requests = protocol::frame(Say::fetch, collection.from + "/" + *cut, std::to_string(arrival_->size));
+    collection.awaited.push_back(*cut);
+    names.erase(cut);
+  } else {
+    note_loss(files_.finish());
+    arrival_.reset();
+  }
+  for (std::string& name : names) {
+    if (is_here_already(collection.to / name, collection.listed[name])) continue;
+    requests += protocol::frame(Say::fetch, collection.from + "/" + name);
+    collection.awaited.push_back(std::move(name));
+  }
+  if (!requests.empty()) send(std::move(requests));
 }
 
 void Link::finish_collection() {

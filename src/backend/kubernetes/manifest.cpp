@@ -6,10 +6,12 @@
 #include "backend/kubernetes/api.h"
 #include "backend/kubernetes/patch.h"
 #include "backend/kubernetes/placement.h"
+#include "backend/kubernetes/startup.h"
+#include "backend/ownership.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "protocol/frames.h"
+#include "protocol/letters.h"
 #include "stack/image/reference.h"
 
 namespace shakedown::backend::kubernetes {
@@ -24,13 +26,10 @@ std::string unexpanded(const std::string& text) {
 
 Json one(Json item) { return Json::array({std::move(item)}); }
 
-// The image needs only a shell. The launcher delivers the agent, and then ends the sleep.
-std::string waiting_script(Duration keep) {
-  return fmt::format(
-      "trap 'exit 143' TERM; cd {0}; sleep {1} & echo $! >waiting; [ -x agent ] || wait 2>/dev/null; "
-      "kill $! 2>/dev/null; [ -x agent ] && exec ./agent pod {0} {2}; "
-      "echo 'shakedown: no launcher came to start the job'; exit {3}",
-      kPodFolder, std::chrono::ceil<std::chrono::seconds>(keep).count(), keep.count(), protocol::kAbandonedStatus);
+Json as_words(const std::vector<std::string>& command) {
+  Json words;
+  for (const std::string& word : command) words.push_back(unexpanded(word));
+  return words;
 }
 
 std::string image_of(const Launch& launch, const Marks& marks) {
@@ -72,11 +71,13 @@ void add_volume(Json& pod, const std::string& name, const std::string& path, Jso
 Json plain_pod(const Launch& launch, const Marks& marks) {
   const Json container = {{"name", kMainContainer},
                           {"image", image_of(launch, marks)},
-                          {"command", {"/bin/sh", "-c", waiting_script(keep_of(launch.job))}}};
-  Json pod = {{"metadata",
-               {{"labels", labels_of(launch, marks)},
-                {"annotations", {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}}}}},
-              {"spec", {{"restartPolicy", "Never"}, {"enableServiceLinks", false}, {"containers", one(container)}}}};
+                          {"command", as_words(pod_command(launch, marks.office))}};
+  Json pod = {
+      {"metadata",
+       {{"labels", labels_of(launch, marks)},
+        {"annotations",
+         {{"cluster-autoscaler.kubernetes.io/safe-to-evict", "false"}, {"karpenter.sh/do-not-disrupt", "true"}}}}},
+      {"spec", {{"restartPolicy", "Never"}, {"enableServiceLinks", false}, {"containers", one(container)}}}};
   add_volume(pod, "shakedown", kPodFolder, {{"emptyDir", Json::object()}});
   add_volume(pod, "shm", "/dev/shm", {{"emptyDir", {{"medium", "Memory"}}}});
   const Resources& wanted = launch.job.where.resources;
@@ -96,7 +97,7 @@ void add_networks(Json& pod, const std::vector<std::string>& networks) {
   pod["metadata"]["annotations"]["networking.gke.io/interfaces"] = dump_json(interfaces);
 }
 
-void add_accelerator(Json& pod, const Accelerator& hardware) {
+void add_accelerator(Json& pod, const Accelerator& hardware, const Marks& marks) {
   if (!hardware.resource.empty()) {
     main_container(pod)["resources"]["limits"][hardware.resource] = hardware.chips;
     pod["spec"]["tolerations"] = one({{"key", hardware.resource}, {"operator", "Exists"}});
@@ -116,6 +117,31 @@ void add_accelerator(Json& pod, const Accelerator& hardware) {
     select("node.kubernetes.io/instance-type", hardware.name);
   }
   apply_patch(pod, hardware.pod, "the \"pod\" of accelerator " + hardware.name);
+  for (const auto& plugin : hardware.plugins) {
+    const auto is_it = [&](const std::string& image) {
+      return image.substr(0, image.find('@')).ends_with(plugin.first);
+    };
+    if (std::ranges::any_of(marks.daemon_images, is_it))
+      apply_patch(pod, plugin.second, "the \"plugins\" of accelerator " + hardware.name);
+  }
+}
+
+// A pod that cannot use the office says why in its status, as nothing else of it can be heard.
+void add_office(Json& pod, const Marks& marks) {
+  main_container(pod)["terminationMessagePolicy"] = "FallbackToLogsOnError";
+  add_variable(pod, kPodNameVariable, "valueFrom", {{"fieldRef", {{"fieldPath", "metadata.name"}}}});
+  if (!marks.pad.empty()) add_variable(pod, protocol::kPadVariable, "value", marks.pad);
+}
+
+// The driver mounts nothing without its sidecar, which GKE adds only when asked.
+void ask_for_fuse(Json& pod, const Marks& marks) {
+  const Json& volumes = part_at(pod, "spec.volumes");
+  const auto is_fuse = [&](const Json& volume) {
+    return text_at(volume, "csi.driver") == kFuseDriver ||
+           marks.fuse_claims.contains(text_at(volume, "persistentVolumeClaim.claimName"));
+  };
+  if (std::any_of(volumes.begin(), volumes.end(), is_fuse))
+    pod["metadata"]["annotations"].emplace("gke-gcsfuse/volumes", "true");
 }
 
 void add_variables(Json& pod, const Launch& launch) {
@@ -161,12 +187,14 @@ void add_target(Json& pod, const JobSpec& job) {
 Json pod_template(const Launch& launch, const Marks& marks) {
   const JobSpec& job = launch.job;
   Json pod = plain_pod(launch, marks);
-  if (job.where.hardware) add_accelerator(pod, *job.where.hardware);
+  if (job.where.hardware) add_accelerator(pod, *job.where.hardware, marks);
   if (!job.where.hardware && job.where.total_hosts() > 1) spread_hosts(pod, launch.resource);
   add_variables(pod, launch);
+  if (!marks.office.empty()) add_office(pod, marks);
   add_target(pod, job);
   apply_patch(pod, settings_of(job).pod_patch,
               fmt::format("the \"pod_patch\" of target \"{}\"", job.where.target.name));
+  ask_for_fuse(pod, marks);
   return pod;
 }
 
@@ -214,8 +242,6 @@ const KubernetesSettings& settings_of(const JobSpec& job) {
   return job.where.target.kubernetes ? *job.where.target.kubernetes : kDefaults;
 }
 
-Duration keep_of(const JobSpec& job) { return settings_of(job).keep.value_or(std::chrono::hours(1)); }
-
 bool is_multi_host_tpu(const JobSpec& job) {
   return job.where.hardware && job.where.hardware->tpu && job.where.hosts > 1;
 }
@@ -224,11 +250,16 @@ Json render_jobset(const Launch& launch, const Marks& marks, const std::map<std:
   constexpr int kSecondsInADay = 86'400;
   const JobSpec& job = launch.job;
   // Nothing restarts by itself: a retry is a new attempt, with its own logs and cause.
-  const Json slice = {{"completionMode", "Indexed"},
-                      {"parallelism", job.where.hosts},
-                      {"completions", job.where.hosts},
-                      {"backoffLimit", 0},
-                      {"template", pod_template(launch, marks)}};
+  Json slice = {{"completionMode", "Indexed"},
+                {"parallelism", job.where.hosts},
+                {"completions", job.where.hosts},
+                {"backoffLimit", 0},
+                {"template", pod_template(launch, marks)}};
+  // For pods that cannot end themselves, such as those that never get their image. It counts from the admission.
+  if (job.checks.timeout) {
+    const Duration longest = expiry_of(job, Time()).time_since_epoch() + waits_of(job).after;
+    slice["activeDeadlineSeconds"] = longest / std::chrono::seconds(1);
+  }
   Json jobset = {
       {"apiVersion", kJobSetVersion},
       {"kind", "JobSet"},
@@ -262,11 +293,15 @@ Json as_indexed_job(const Json& jobset) {
   return job;
 }
 
+const Json& pod_template_of(const Json& workload) {
+  return workload["kind"] == "Job" ? workload["spec"]["template"]
+                                   : workload["spec"]["replicatedJobs"][0]["template"]["spec"]["template"];
+}
+
 void replace_command(Json& workload, const std::vector<std::string>& command) {
   Json& job = workload["kind"] == "Job" ? workload : workload["spec"]["replicatedJobs"][0]["template"];
-  Json words;
-  for (const std::string& word : command) words.push_back(unexpanded(word));
-  merge_into(job["spec"]["template"]["spec"]["containers"], one({{"name", kMainContainer}, {"command", words}}));
+  merge_into(job["spec"]["template"]["spec"]["containers"],
+             one({{"name", kMainContainer}, {"command", as_words(command)}}));
 }
 
 Json headless_service(const Json& created_job) {

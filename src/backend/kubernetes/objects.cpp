@@ -16,12 +16,24 @@ std::string as_text(const Json& value) { return value.is_string() ? value.get<st
 
 Why why_of(const Json& object) { return {text_at(object, "reason"), text_at(object, "message")}; }
 
+Pull pull_of(const Sighting& seen, const std::string& pod) {
+  const auto latest = seen.pulls.find(pod);
+  if (latest == seen.pulls.end()) return Pull::unknown;
+  return latest->second.why.reason.starts_with("Pull") ? Pull::under_way : Pull::failed;
+}
+
 void read_containers(const Json& statuses, Pod& pod) {
   for (const Json& container : statuses) {
     const Why waiting = why_of(part_at(container, "state.waiting"));
     if (!pod.waiting && waiting.reason != "ContainerCreating" && waiting.reason != "PodInitializing") {
       pod.waiting = waiting;
     }
+    // A sidecar whose startup probe fails is running for most of the time.
+    const Why last_end = why_of(part_at(container, "lastState.terminated"));
+    if (!pod.waiting && last_end && part_at(container, "started") == false &&
+        part_at(container, "state.running").is_object())
+      pod.waiting = {"NotStarted",
+                     "container " + text_at(container, "name") + " was restarted after " + last_end.text()};
     if (text_at(container, "name") != kMainContainer) continue;
     pod.running = part_at(container, "state.running").is_object();
     const Json& terminated = part_at(container, "state.terminated");
@@ -94,7 +106,33 @@ Node read_node(const Json& object) {
 
 Event read_event(const Json& object) {
   return {text_at(object, "involvedObject.kind") + " " + text_at(object, "involvedObject.name"),
-          text_at(object, "type") == "Warning", why_of(object)};
+          text_at(object, "type") == "Warning", why_of(object), text_at(object, "lastTimestamp")};
+}
+
+void note_event(Sighting& seen, const Event& event) {
+  constexpr size_t kMostEvents = 200;
+  const std::string& reason = event.why.reason;
+  std::erase_if(seen.events, [&](const Event& old) { return old.about == event.about && old.why.reason == reason; });
+  if (seen.events.size() == kMostEvents) seen.events.erase(seen.events.begin());
+  seen.events.push_back(event);
+  if (reason == "FailedCreate" || reason == "JobCreationFailed") seen.refusal = event;
+  const bool of_pull = reason == "Pulling" || reason == "Pulled" || reason == "Failed" || reason == "BackOff";
+  if (!of_pull || !event.about.starts_with("Pod ")) return;
+  // A list of events is not in order of time.
+  const std::string name = event.about.substr(4);
+  if (Event& latest = seen.pulls[name]; event.time >= latest.time) latest = event;
+  for (auto& [uid, pod] : seen.pods) {
+    if (pod.name == name) pod.pull = pull_of(seen, name);
+  }
+}
+
+Pod& note_pod(Sighting& seen, const std::string& uid, Pod pod) {
+  if (!seen.pods.contains(uid)) seen.refusal.reset();
+  Pod& known = seen.pods[uid];
+  pod.troubled = known.troubled;
+  pod.pull = pull_of(seen, pod.name);
+  if (!pod.disruption && known.deleted) pod.disruption = known.disruption;
+  return known = std::move(pod);
 }
 
 }  // namespace shakedown::backend::kubernetes

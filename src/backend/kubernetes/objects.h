@@ -33,6 +33,9 @@ struct Why {
 // The condition of this type, if it has this status.
 Why condition_of(const Json& object, std::string_view type, std::string_view status);
 
+// What the latest event about a pod's images says.
+enum class Pull { unknown, under_way, failed };
+
 struct Pod {
   std::string name;
   int slice = 0;
@@ -46,7 +49,8 @@ struct Pod {
   Why status;  // the kubelet's, such as Evicted
   Why disruption;
   Why unscheduled;
-  Why waiting;     // of the first container that cannot start
+  Why waiting;  // of the first container that cannot start
+  Pull pull = Pull::unknown;
   Why terminated;  // the main container's
   int exit_status = 0;
   int64_t troubled = 0;  // rises with the order in which pods were seen to be deleted or finished; 0: neither
@@ -63,6 +67,7 @@ struct Event {
   std::string about;  // "Pod NAME"
   bool warning = false;
   Why why;
+  std::string time;  // of its last repetition; texts compare as times do
 };
 
 // All that has been seen of one attempt.
@@ -72,11 +77,17 @@ struct Sighting {
   bool deleted = false;
   bool suspended = false;
   Why failed;
-  std::vector<Event> events;  // the latest last
+  std::vector<Event> events;           // the latest last
+  std::optional<Event> refusal;        // to create a pod or a Job, since the last pod appeared
+  std::map<std::string, Event> pulls;  // the latest for each pod, by its name
 };
 
 Pod read_pod(const Json& object);
 Node read_node(const Json& object);
 Event read_event(const Json& object);
+
+void note_event(Sighting& seen, const Event& event);
+// Returns the pod as it is now known.
+Pod& note_pod(Sighting& seen, const std::string& uid, Pod pod);
 
 }  // namespace shakedown::backend::kubernetes

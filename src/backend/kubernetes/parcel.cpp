@@ -2,6 +2,7 @@
 
 #include "backend/host_runner.h"
 #include "backend/kubernetes/manifest.h"
+#include "backend/kubernetes/startup.h"
 #include "backend/transfer/shared.h"
 #include "backend/transfer/source.h"
 #include "base/error.h"
@@ -47,9 +48,9 @@ std::string source_frames(const fs::path& folder, const std::vector<std::string>
 std::string rescue_script(const std::string& url) {
   return fmt::format(
       "command -v rclone >/dev/null || exit 0\n"
-      "export RCLONE_S3_ENDPOINT=\"${{RCLONE_S3_ENDPOINT-$AWS_ENDPOINT_URL}}\"\n"
+      "{2}\n"
       "rclone copy -L --exclude '/*.json' {0} {1} && rclone copy --include '/*.result.json' {0} {1}\n",
-      protocol::kPodAttemptFolder, shell_quote(rclone_path(url)));
+      protocol::kPodAttemptFolder, shell_quote(rclone_path(url)), kLeadRcloneToS3);
 }
 
 // Only a stack in a cache that others use needs a private copy.
@@ -59,9 +60,7 @@ std::string add_stack(const JobSpec& job, const stack::RemoteBuild& build, proto
   spec.stack_folder = in_pod(cache.empty() ? "stacks/" + job.work.stack.lock : "stack");
   const std::vector<std::string> command = {"bash", "install.sh", cache.empty() ? in_pod("stacks") : cache, spec.source,
                                             cache.empty() ? "" : spec.stack_folder};
-  std::string frames = text_file("install.sh", build.script);
-  for (const auto& [name, value] : build.secrets) frames += frame(Say::build_variable, name, value);
-  return frames + frame(Say::prepare, "", shell_join(command));
+  return text_file("install.sh", build.script) + frame(Say::prepare, "", shell_join(command));
 }
 
 }  // namespace
@@ -80,12 +79,14 @@ Parcel Packer::pack(const Launch& launch) {
   protocol::AttemptSpec spec = attempt_spec(launch);
   spec.source = in_pod("source");
   spec.shared = shared_in_pods(job, home_, launch.shared);
-  std::string frames;
+  std::string secrets;
+  for (const auto& [name, value] : build.secrets) secrets += frame(Say::build_variable, name, value);
   const auto& from_cluster = settings_of(job).secret_variables;
   for (const std::string& name : job.work.secrets) {
-    if (!from_cluster.contains(name)) frames += frame(Say::secret, name, get_env(name).value_or(""));
+    if (!from_cluster.contains(name)) secrets += frame(Say::secret, name, get_env(name).value_or(""));
   }
   for (const auto& [name, source] : from_cluster) spec.secrets.push_back(name);
+  std::string frames;
   if (is_bucket(spec.shared)) {
     frames += text_file(protocol::kPodRescueScript,
                         rescue_script(fmt::format("{}/{}/{}", spec.shared, kRescueFolder, launch.resource)));
@@ -94,7 +95,8 @@ Parcel Packer::pack(const Launch& launch) {
   }
   const std::string last = add_stack(job, build, spec);
   frames += text_file(fmt::format("{}/{}", protocol::kPodAttemptFolder, protocol::kSpecName), protocol::encode(spec));
-  return {source(launch, build.files), std::make_shared<const std::string>(frames + last)};
+  return {source(launch, build.files), std::make_shared<const std::string>(std::move(secrets)),
+          std::make_shared<const std::string>(frames + last)};
 }
 
 std::shared_ptr<const std::string> Packer::source(const Launch& launch, const std::vector<std::string>& extra) {

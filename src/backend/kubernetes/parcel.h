@@ -11,6 +11,7 @@ namespace shakedown::backend::kubernetes {
 // As frames (protocol/frames.h). It holds secrets, so it is never stored.
 struct Parcel {
   std::shared_ptr<const std::string> source;
+  std::shared_ptr<const std::string> secrets;
   std::shared_ptr<const std::string> rest;
 };
 

@@ -44,7 +44,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     if (socket().connect(Local::endpoint(address), error)) {
       return end({0, "kubectl proxy does not answer: " + error.message()});
     }
-    protocol.empty() ? write_request() : shake_hands();
+    request.protocol.empty() ? write_request() : shake_hands();
   }
 
   void close() {
@@ -53,23 +53,21 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     silence_.cancel();
   }
 
-  void send(char channel, std::shared_ptr<const std::string> bytes) {
-    asio::post(*io_, Callback([self = shared_from_this(), channel, bytes = std::move(bytes)] {
-      self->outgoing_.push_back({channel, bytes});
+  void send(std::shared_ptr<const std::string> bytes) {
+    asio::post(*io_, Callback([self = shared_from_this(), bytes = std::move(bytes)] {
+      self->outgoing_.push_back({bytes});
       self->write_message();
     }));
   }
 
   std::string address;
   Request request;
-  std::string protocol;  // of a WebSocket
   OnBytes on_bytes;
   OnReply on_reply;
   bool wanted = true;
 
  private:
   struct Outgoing {
-    char channel;
     std::shared_ptr<const std::string> bytes;
     size_t sent = 0;
   };
@@ -79,7 +77,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   Step then(void (Exchange::*step)()) {
     return [self = shared_from_this(), step](Error error, size_t) {
       if (!error || error == http::error::need_buffer) return (*self.*step)();
-      self->end({self->upgraded_ ? 101 : 0, error == asio::error::operation_aborted ? "no answer" : error.message()});
+      self->end({self->upgraded_ ? 101 : 0, error == asio::error::operation_aborted ? kNoAnswer : error.message()});
     };
   }
 
@@ -132,7 +130,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
     stream_.binary(true);
     stream_.auto_fragment(false);
     stream_.set_option(boost::beast::websocket::stream_base::decorator(
-        [protocol = protocol](http::request<http::empty_body>& upgrade) {
+        [protocol = request.protocol](http::request<http::empty_body>& upgrade) {
           upgrade.set(http::field::sec_websocket_protocol, protocol);
         }));
     stream_.async_handshake(answer_, "localhost", request.path, [self = shared_from_this()](Error error) {
@@ -140,6 +138,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
         return self->end({static_cast<int>(self->answer_.result_int()), self->answer_.body()});
       }
       if (error) return self->end({0, error.message()});
+      if (!self->on_bytes) return self->end({101});
       self->upgraded_ = true;
       self->silence_.cancel();
       self->write_message();
@@ -158,7 +157,7 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   void write_message() {
     if (!upgraded_ || ended_ || outgoing_.empty() || !writing_.empty()) return;
     Outgoing& next = outgoing_.front();
-    writing_.assign(1, next.channel).append(*next.bytes, next.sent, kPiece);
+    writing_.assign(1, kStandardInput).append(*next.bytes, next.sent, kPiece);
     next.sent += kPiece;
     if (next.sent >= next.bytes->size()) outgoing_.pop_front();
     stream_.async_write(asio::buffer(writing_), then(&Exchange::wrote_message));
@@ -197,9 +196,7 @@ class OpenConnection final : public Connection {
     exchange_->on_own_thread(&Exchange::close);
   }
 
-  void send(char channel, std::shared_ptr<const std::string> bytes) override {
-    exchange_->send(channel, std::move(bytes));
-  }
+  void send(std::shared_ptr<const std::string> bytes) override { exchange_->send(std::move(bytes)); }
 
  private:
   std::shared_ptr<Exchange> exchange_;
@@ -235,14 +232,6 @@ Sockets::~Sockets() {
 std::unique_ptr<Connection> Sockets::request(Request request, OnReply on_reply, OnBytes on_bytes) {
   auto exchange = state_->exchange(std::move(request), std::move(on_reply));
   exchange->on_bytes = std::move(on_bytes);
-  return std::make_unique<OpenConnection>(std::move(exchange));
-}
-
-std::unique_ptr<Connection> Sockets::websocket(std::string path, std::string protocol, OnBytes on_message,
-                                               OnReply on_end) {
-  auto exchange = state_->exchange({.path = std::move(path), .patience = std::chrono::seconds(30)}, std::move(on_end));
-  exchange->protocol = std::move(protocol);
-  exchange->on_bytes = std::move(on_message);
   return std::make_unique<OpenConnection>(std::move(exchange));
 }
 

@@ -17,7 +17,11 @@ struct Request {
   std::string body;
   std::string accept = "*/*";
   Duration patience = std::chrono::seconds(60);  // the longest silence
+  std::string protocol;                          // of a WebSocket, if it asks for one
 };
+
+// The body of the reply when the patience has run out.
+inline constexpr const char* kNoAnswer = "no answer";
 
 struct Reply {
   int status = 0;  // 0: no whole answer came, and the body says why
@@ -29,12 +33,18 @@ struct Reply {
 using OnBytes = std::function<void(std::string_view)>;
 using OnReply = std::function<void(const Reply&)>;
 
+// The first byte of each message of a stream, as in Kubernetes' exec protocol.
+inline constexpr char kStandardInput = 0;
+inline constexpr char kStandardOutput = 1;
+
 // Dropping it closes the connection, and no callback comes after that.
 class Connection {
  public:
   virtual ~Connection() = default;
-  // For WebSockets. Each message is `channel` and a part of the bytes, which many connections may share.
-  virtual void send(char channel, std::shared_ptr<const std::string> bytes) = 0;
+  // For a stream to a pod: its input. Many connections may share the bytes.
+  virtual void send(std::shared_ptr<const std::string> bytes) = 0;
+  // How long a stream that works may bring nothing from a pod that is speaking.
+  virtual Duration longest_silence() const { return std::chrono::seconds(45); }
 };
 
 class Sockets {
@@ -44,10 +54,9 @@ class Sockets {
   Sockets& operator=(const Sockets&) = delete;
   ~Sockets();
 
-  // With `on_bytes`, the body of a good answer goes there as it comes, and not into the reply.
+  // With `on_bytes`, the body of a good answer goes there as it comes, and not into the reply. So do a WebSocket's
+  // messages, and its reply has status 101 if the connection had been made.
   std::unique_ptr<Connection> request(Request request, OnReply on_reply, OnBytes on_bytes = nullptr);
-  // `on_end` has status 101 if the connection had been made.
-  std::unique_ptr<Connection> websocket(std::string path, std::string protocol, OnBytes on_message, OnReply on_end);
   // Blocks.
   Reply wait_for(Request request);
 

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "backend/kubernetes/errand.h"
+#include "backend/kubernetes/office.h"
 #include "backend/ownership.h"
 #include "backend/transfer/shared.h"
 #include "base/error.h"
@@ -72,7 +73,7 @@ void remove_from_volume(Site& site, const std::vector<std::string>& folders) {
   launch.job.where.target = site.target;
   launch.job.checks.timeout = launch.job.where.queue_timeout = kPatience;
   const Kind kind = site.kind();
-  Json workload = render(launch, site.marks(launch.job), kind);
+  Json workload = render(launch, site.marks_in_cluster(launch.job), kind);
   std::vector<std::string> command = {"rm", "-rf", "--"};
   command.insert(command.end(), folders.begin(), folders.end());
   replace_command(workload, command);
@@ -111,6 +112,7 @@ void note_shared_folder(const Site& site, const std::string& folder) {
 
 std::vector<std::string> sweep_site(Site& site, bool dry_run) {
   std::vector<std::string> removed = sweep_objects(site, dry_run);
+  if (!site.uses_exec()) std::ranges::move(sweep_offices(site, dry_run), std::back_inserter(removed));
   if (is_bucket(site.target.shared)) {
     std::ranges::move(sweep_bucket(site.target.shared, site.context.home, dry_run), std::back_inserter(removed));
   } else if (!site.target.shared.empty()) {

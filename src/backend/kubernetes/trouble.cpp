@@ -49,12 +49,62 @@ std::optional<Trouble> disruption_of(const Pod& pod, int host) {
                  text, host};
 }
 
+bool says_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
+// The kubelet tries again after 10, 20, 40 and 80 s, and a pod keeps its last error until a pull has ended.
+std::optional<Duration> patience_with_pull(const Pod& pod) {
+  if (pod.waiting.reason == "InvalidImageName" || pod.waiting.reason == "ErrImageNeverPull") return 0s;
+  if (pod.pull == Pull::under_way) return std::nullopt;
+  const bool refused = says_any(lower(pod.waiting.message), {"not found", "manifest unknown", "unauthorized",
+                                                             "forbidden", "denied", "no match for platform"});
+  if (pod.pull == Pull::unknown) return refused ? 2min : 20min;
+  return refused ? kSecondTry : 70s;
+}
+
+// A full quota, a webhook that does not answer, or JobSet, which refuses a slice's other pods until the first has a
+// node.
+bool may_pass(const Event& refusal) {
+  return says_any(refusal.why.message, {"exceeded quota", "status unknown for quota", "follower pod", "leader pod"}) ||
+         !says_any(refusal.why.message, {"is forbidden", "is invalid", "denied the request"});
+}
+
+const Event* last_word_of_kueue(const Sighting& seen) {
+  return last_event(seen, [](const Event& each) {
+    return each.about.starts_with("Workload ") &&
+           (each.warning || each.why.reason == "Pending" || each.why.reason == "QuotaReserved");
+  });
+}
+
+// How far a pod that does not run has come, and what holds it there. The lowest is the likeliest to hold up the others.
+std::pair<int, std::string> what_holds(const Pod& pod, const Sighting& seen) {
+  const auto last_about_it = [&](const auto& wanted) {
+    return last_event(seen, [&](const Event& each) { return each.about == "Pod " + pod.name && wanted(each); });
+  };
+  if (pod.node.empty()) {
+    const Event* scaling =
+        last_about_it([](const Event& each) { return says_any(each.why.reason, {"ScaleUp", "Nominated"}); });
+    return {pod.unscheduled ? 0 : 3, about(pod, pod.unscheduled ? pod.unscheduled : Why{"waiting for the scheduler"}) +
+                                         (scaling != nullptr ? "; " + scaling->why.text() : "")};
+  }
+  const auto pull = seen.pulls.find(pod.name);
+  if (pull != seen.pulls.end() && pull->second.why.reason == "Pulling") return {2, about(pod, pull->second.why)};
+  if (pod.waiting) return {1, about(pod, pod.waiting)};
+  const Event* warning =
+      last_about_it([](const Event& each) { return each.warning && each.why.reason != "FailedScheduling"; });
+  if (warning != nullptr) return {1, about(pod, warning->why)};
+  return {4, about(pod, {"starting"})};
+}
+
 std::optional<Trouble> failure_to_start(const Pod& pod, int host) {
   const std::string& reason = pod.waiting.reason;
   const std::string text = about(pod, pod.waiting);
-  if (contains(reason, "Image") || reason == "RegistryUnavailable") {
+  if (says_any(reason, {"Image", "RegistryUnavailable", "SignatureValidationFailed"})) {
+    const auto patience = patience_with_pull(pod);
+    if (!patience) return std::nullopt;
     return Trouble{Cause::image_pull, "The image could not be pulled. Check its name and the target's `pull_secrets`.",
-                   text, host, reason == "InvalidImageName" || reason == "ErrImageNeverPull" ? 0s : kSecondTry};
+                   text, host, *patience};
   }
   if (reason == "CreateContainerConfigError") {
     return Trouble{Cause::bad_config, "The pod cannot be set up as the target asks. Check its `secrets` and patches.",
@@ -70,8 +120,16 @@ Trouble early_end(const Pod& pod, int host) {
   if (pod.terminated.reason == "StartError" || pod.terminated.reason == "ContainerCannotRun") {
     return {Cause::bad_config, "The container could not start. Its image must have /bin/sh.", text};
   }
+  if (pod.exit_status == protocol::kCutOffStatus) {
+    return {
+        Cause::bad_config,
+        "The pod could not use the target's `shared`. Without `exec` it must read and write there, and for a bucket "
+        "have rclone; check `shared_here` too.",
+        text};
+  }
   if (pod.exit_status == 0 || pod.exit_status == protocol::kAbandonedStatus) {
-    return {Cause::storage, "The pod gave up waiting for Shakedown. Resume sooner, or raise the target's `keep`.",
+    return {Cause::storage,
+            "The pod gave up waiting for Shakedown. Resume sooner, or raise the target's `keep` or `owner_timeout`.",
             text};
   }
   return {Cause::node_lost, "The pod's container was killed before its files could be fetched.", text, host};
@@ -98,7 +156,7 @@ std::optional<Trouble> trouble_of(const Pod& pod, int host, const Why* node_not_
   return pod.running ? std::nullopt : failure_to_start(pod, host);
 }
 
-std::optional<Trouble> trouble_of(const Sighting& seen, bool started) {
+std::optional<Trouble> trouble_of(const Sighting& seen, bool started, size_t hosts) {
   if (seen.deleted) return Trouble{Cause::preempted, "Something outside Shakedown deleted the job.", "deleted"};
   if (seen.suspended && (started || !seen.pods.empty())) {
     const Event* event = last_event(seen, [](const Event& each) {
@@ -118,13 +176,17 @@ std::optional<Trouble> trouble_of(const Sighting& seen, bool started) {
                    kSecondTry,
                    !late};
   }
-  const Event* refusal = last_event(seen, [](const Event& each) { return each.why.reason == "FailedCreate"; });
-  if (!seen.pods.empty() || refusal == nullptr) return std::nullopt;
-  const std::string& message = refusal->why.message;
-  if (contains(message, "exceeded quota") || !(contains(message, "is forbidden") || contains(message, "is invalid"))) {
-    return std::nullopt;
+  // Kueue would keep it in the queue for ever.
+  const Event* word = seen.suspended ? last_word_of_kueue(seen) : nullptr;
+  if (word != nullptr && contains(word->why.message, "unavailable in ClusterQueue")) {
+    return Trouble{
+        Cause::bad_config,
+        "The queue has no quota of any size for a resource that the job requests. Use another queue or none, or "
+        "request less.",
+        about(*word), std::nullopt, kSecondTry};
   }
-  return Trouble{Cause::bad_config, "The cluster refuses the job's pods. Correct the target.", about(*refusal),
+  if (seen.pods.size() >= hosts || !seen.refusal || may_pass(*seen.refusal)) return std::nullopt;
+  return Trouble{Cause::bad_config, "The cluster refuses the job's pods. Correct the target.", about(*seen.refusal),
                  std::nullopt, kSecondTry};
 }
 
@@ -144,6 +206,23 @@ std::optional<Trouble> reason_for_waiting(const Sighting& seen) {
     return Trouble{Cause::storage, "A volume could not be mounted.", about(*event)};
   }
   return Trouble{Cause::capacity, "The cluster had not started the job when the wait ended.", about(*event)};
+}
+
+std::string why_waiting(const Sighting& seen, size_t hosts) {
+  if (seen.suspended) {
+    const Event* word = last_word_of_kueue(seen);
+    return word != nullptr ? word->why.text() : "suspended until it is admitted";
+  }
+  std::vector<std::pair<int, std::string>> held;
+  for (const auto& [uid, pod] : seen.pods) {
+    if (!pod.running && !pod.gone) held.push_back(what_holds(pod, seen));
+  }
+  // JobSet's refusals only follow from what holds the first pod.
+  if (seen.pods.size() < hosts && seen.refusal) held.emplace_back(1, about(*seen.refusal));
+  if (held.empty()) return seen.pods.size() < hosts ? "waiting for its pods to be created" : "";
+  const auto running = std::ranges::count_if(seen.pods, [](const auto& each) { return each.second.running; });
+  const std::string& first = std::ranges::min_element(held)->second;
+  return hosts == 1 ? first : fmt::format("{} of {} pods run; {}", running, hosts, first);
 }
 
 std::vector<std::string> account_of(const Sighting& seen) {

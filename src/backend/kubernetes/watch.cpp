@@ -50,8 +50,10 @@ void Watch::follow() {
   static constexpr auto kSpell = 120s;
   line_.clear();
   const auto ended = [this, began = loop_.now()](const Reply& reply) {
-    if (loop_.now() - began > 10s) failures_ = 0;
-    reply.ok() && loop_.now() - began > kSpell / 2 ? follow() : start_over(reply);
+    // A gateway may cut it sooner. Nothing is missed by going on, and if the server is gone, that fails at once.
+    const bool lasted = loop_.now() - began > 2s;
+    if (lasted) failures_ = 0;
+    lasted && (reply.ok() || (reply.status == 0 && reply.body != kNoAnswer)) ? follow() : start_over(reply);
   };
   connection_ =
       sockets_.request({.path = fmt::format("{}&watch=1&allowWatchBookmarks=true&timeoutSeconds={}&resourceVersion={}",

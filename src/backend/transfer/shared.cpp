@@ -25,14 +25,6 @@ std::string place_name(const fs::path& job_folder) {
 
 constexpr int kNoSuchFolder = 3;
 
-Program rclone_program(std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), {"rclone", "--quiet"});
-  Program program{std::move(arguments)};
-  const auto endpoint = get_env("AWS_ENDPOINT_URL");
-  if (endpoint && !get_env("RCLONE_S3_ENDPOINT")) program.env["RCLONE_S3_ENDPOINT"] = endpoint;
-  return program;
-}
-
 // Why this machine cannot read the bucket; empty if it can. A run asks once for each job, so the answer is kept a
 // while.
 std::string bucket_problem(const std::string& shared) {
@@ -54,12 +46,6 @@ std::string bucket_problem(const std::string& shared) {
                                    ? "rclone needs Application Default Credentials that may read it: run `gcloud auth "
                                      "application-default login`, or set GOOGLE_APPLICATION_CREDENTIALS"
                                    : "rclone needs AWS credentials that may read it, and the bucket's AWS_REGION");
-}
-
-std::string call_rclone(std::vector<std::string> arguments, std::string input = "") {
-  ProgramResult result = run_program(rclone_program(std::move(arguments)), {.input = std::move(input)});
-  if (!result.ok() && result.status != kNoSuchFolder) throw SystemError(fmt::format("rclone: {}", trim(result.err)));
-  return std::move(result.out);
 }
 
 std::vector<std::string> rclone_list(std::string_view url, std::vector<std::string> options) {
@@ -88,6 +74,20 @@ std::string rclone_path(std::string_view url) {
   const std::string rest(url.substr(url.find("://") + 3));
   return fmt::format(":{},env_auth,no_check_bucket:{}", url.starts_with("gs://") ? "gcs,bucket_policy_only" : "s3",
                      rest);
+}
+
+Program rclone_program(std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), {"rclone", "--quiet"});
+  Program program{std::move(arguments)};
+  const auto endpoint = get_env("AWS_ENDPOINT_URL");
+  if (endpoint && !get_env("RCLONE_S3_ENDPOINT")) program.env["RCLONE_S3_ENDPOINT"] = endpoint;
+  return program;
+}
+
+std::string call_rclone(std::vector<std::string> arguments, std::string input) {
+  ProgramResult result = run_program(rclone_program(std::move(arguments)), {.input = std::move(input)});
+  if (!result.ok() && result.status != kNoSuchFolder) throw SystemError(fmt::format("rclone: {}", trim(result.err)));
+  return std::move(result.out);
 }
 
 bool is_bucket(std::string_view shared) { return shared.starts_with("gs://") || shared.starts_with("s3://"); }

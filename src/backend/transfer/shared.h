@@ -6,11 +6,15 @@
 #include <vector>
 
 #include "backend/backend.h"
+#include "base/process.h"
 
 namespace shakedown::backend {
 
 bool is_bucket(std::string_view shared);
 std::string rclone_path(std::string_view url);
+Program rclone_program(std::vector<std::string> arguments);
+// Returns its output, which is empty for a folder that is not there. Blocks, and throws a SystemError.
+std::string call_rclone(std::vector<std::string> arguments, std::string input = "");
 // SHARED/shakedown-OWNER, which holds all of this home's. Blocks briefly, as does the next.
 std::string shared_root(std::string_view shared, const fs::path& home);
 // SHARED/shakedown-OWNER/RUN-JOB; empty if `shared` is.

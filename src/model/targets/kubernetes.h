@@ -22,6 +22,8 @@ struct KubernetesSettings {
   std::string context;
   std::string name_space;
   std::optional<bool> jobset;  // none: if the cluster has it
+  std::optional<bool> exec;    // false: letters through `shared` take its place; true: even if a trial is refused
+  std::string shared_here;     // the `shared` volume as this machine reaches it: a path, or a bucket's URL
   std::string queue;
   std::string priority;
   std::string queue_priority;
@@ -36,6 +38,7 @@ struct KubernetesSettings {
   std::vector<std::string> networks;
   std::string cache;
   std::optional<Duration> keep;
+  std::optional<Duration> owner_timeout;
   std::string pod_patch;  // JSON, as is the next
   std::string patch;
 

@@ -10,6 +10,7 @@
 #include "runner/host/mpi.h"
 #include "runner/host/probe.h"
 #include "runner/pod/agent.h"
+#include "runner/pod/relay.h"
 #include "runner/vocabulary.h"
 
 namespace {
@@ -19,9 +20,11 @@ using namespace shakedown::runner;
 constexpr const char* kUsage = R"(usage:
   shakedown-host run FOLDER HOST [COORDINATOR]   run one host of the attempt in FOLDER/attempt.json; FOLDER is absolute
   shakedown-host orphans FOLDER HOST             end what that host's runner left running when it was killed
-  shakedown-host pod FOLDER KEEP_MS              be a pod's first process, and take the attempt from a launcher
+  shakedown-host pod FOLDER KEEP_MS [MS MS]      be a pod's first process, and take the attempt from a launcher; the
+                                                 last two are its waits before the job and during it
   shakedown-host link FOLDER                     join standard input and output to that process
   shakedown-host probe SECONDS                   within a job: count the devices, and meet the other hosts
+  shakedown-host relay FOLDER IN OUT             join the letters in two folders to that process
   shakedown-host observe                         print the machine and the stack for the attempt on standard input)";
 
 int complain(const std::string& message) {
@@ -52,6 +55,13 @@ int run(const std::string& folder, int host, const std::string& coordinator) {
   return 0;
 }
 
+// A pod that an earlier release created gives only the first wait.
+int pod(const std::vector<std::string>& arguments) {
+  const int64_t keep_ms = leading_number(arguments[2]);
+  if (arguments.size() != 5) return run_pod_agent(arguments[1], {.before_ms = keep_ms, .after_ms = keep_ms});
+  return run_pod_agent(arguments[1], {leading_number(arguments[3]), leading_number(arguments[4]), keep_ms});
+}
+
 }  // namespace
 
 // NOLINTNEXTLINE(bugprone-exception-escape): encoding our own types cannot fail, and a host with no result has not
@@ -60,9 +70,11 @@ int main(int count, char** words) {
   const std::vector<std::string> arguments(words + 1, words + count);
   if (arguments.size() == 1 && arguments[0] == "observe") return observe();
   if (arguments.size() > 1 && arguments[0] == "mpi") return run_mpi_role({arguments.begin() + 1, arguments.end()});
-  if (arguments.size() == 3 && arguments[0] == "pod") return run_pod_agent(arguments[1], leading_number(arguments[2]));
   if (arguments.size() == 2 && arguments[0] == "probe")
     return probe_host(static_cast<int>(leading_number(arguments[1])));
+  if (arguments.size() >= 3 && arguments[0] == "pod") return pod(arguments);
+  if (arguments.size() == 4 && arguments[0] == "relay")
+    return relay_to_pod_agent(arguments[1], arguments[2], arguments[3]);
   if (arguments.size() == 2 && arguments[0] == "link") return link_to_pod_agent(arguments[1]);
   if (arguments.size() == 3 && arguments[0] == "orphans") {
     kill_orphans(arguments[1] + "/" + output_name(static_cast<int>(leading_number(arguments[2]))));

@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "protocol/file_frames.h"
+#include "protocol/letters.h"
 #include "protocol/places.h"
 #include "protocol/posix.h"
 #include "runner/host/child.h"
@@ -52,8 +53,9 @@ pid_t start_logged(const std::vector<std::string>& arguments, const Variables& v
 
 class PodAgent {
  public:
-  PodAgent(std::string folder, int64_t keep_ms, int listener)
-      : folder_(std::move(folder)), keep_ms_(keep_ms), listener_(listener) {
+  PodAgent(std::string folder, PodWaits waits, int listener)
+      : folder_(std::move(folder)), waits_(waits), listener_(listener) {
+    if (auto pad = variables_.extract(kPadVariable)) pad_ = std::move(pad.mapped());
     sigset_t handled;
     sigemptyset(&handled);
     for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGPIPE, kStopSignal, kDumpSignal, kInterruptSignal})
@@ -71,10 +73,11 @@ class PodAgent {
       if (watched[1].revents != 0) read_link();
       if (watched[2].revents != 0) accept_link();
       if (stage_ == Stage::preparing && steady_clock_ms() - changed_ms_ > kLongestBuildMs) kill(-child_, SIGKILL);
+      if (is_left_running()) abandon();
       report();
     }
     if (stage_ == Stage::ended && !collected_) rescue();
-    if (stage_ == Stage::ended) return 0;
+    if (stage_ == Stage::ended) return abandoned_ ? kAbandonedStatus : 0;
     if (terminating_) return 128 + SIGTERM;
     write_bytes(STDERR_FILENO, "shakedown: no launcher came to start the job\n");
     return kAbandonedStatus;
@@ -84,8 +87,21 @@ class PodAgent {
   bool is_done() const {
     if (stage_ == Stage::running) return false;
     const int64_t now = steady_clock_ms();
-    if (!terminating_) return now - std::max(heard_ms_, changed_ms_) > keep_ms_;
-    return stage_ != Stage::ended || collected_ || now - heard_ms_ > kLauncherSilenceMs;
+    if (!terminating_) {
+      return now - std::max(heard_ms_, changed_ms_) > (stage_ == Stage::ended ? waits_.after_ms : waits_.before_ms);
+    }
+    return stage_ != Stage::ended || collected_ || abandoned_ || now - heard_ms_ > kLauncherSilenceMs;
+  }
+
+  bool is_left_running() const {
+    return stage_ == Stage::running && !terminating_ && waits_.during_ms > 0 &&
+           steady_clock_ms() - heard_ms_ > waits_.during_ms;
+  }
+
+  // As an eviction would, so that the job can save a checkpoint. The pod's failure then ends all the others.
+  void abandon() {
+    abandoned_ = terminating_ = true;
+    signal_runner(SIGTERM);
   }
 
   void enter(Stage stage, std::string detail = "") {
@@ -158,11 +174,35 @@ class PodAgent {
       case Say::build_variable:
         build_variables_[request.name] = request.data;
         return;
+      case Say::include:
+        return include(request.name);
+      case Say::sealed:
+        return unseal(request.data);
       case Say::prepare:
         return prepare(request.data);
       default:
         return serve(request);
     }
+  }
+
+  void include(const std::string& path) {
+    const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    FrameReader frames;
+    ssize_t count = -1;
+    while (file >= 0 && (count = read(file, buffer_.data(), buffer_.size())) > 0) {
+      frames.feed(std::string_view(buffer_).substr(0, count));
+      while (const auto each = frames.next()) receive(*each);
+    }
+    if (count < 0) enter(Stage::unwritable, errno_message("read " + path));
+    if (count == 0 && !frames.is_between_frames()) enter(Stage::unwritable, path + " did not arrive whole");
+    if (file >= 0) close(file);
+  }
+
+  void unseal(const std::string& sealed) {
+    FrameReader frames;
+    frames.feed(under_pad(sealed, pad_).value_or("?"));
+    while (const auto each = frames.next()) receive(*each);
+    if (!frames.is_between_frames()) enter(Stage::unwritable, std::string("the secrets do not fit ") + kPadVariable);
   }
 
   void serve(const Frame& request) {
@@ -181,7 +221,7 @@ class PodAgent {
         send(frame(Say::answered, "", send_listing(request.name, sender)));
         return;
       case Say::fetch:
-        send(frame(Say::answered, "", send_file(request.name, "", sender)));
+        send(frame(Say::answered, "", send_file(request.name, "", sender, leading_number(request.data))));
         return;
       case Say::collected:
         collected_ = true;
@@ -243,7 +283,7 @@ class PodAgent {
   }
 
   std::string folder_;
-  int64_t keep_ms_;
+  PodWaits waits_;
   int listener_;
   int signals_ = -1;
   std::string buffer_ = std::string(kBytesInFrame, '\0');
@@ -261,9 +301,11 @@ class PodAgent {
   FileReceiver files_;
   Variables variables_ = inherited_variables();
   Variables build_variables_;
+  std::string pad_;
   pid_t child_ = -1;
   int host_ = 0;
   bool terminating_ = false;
+  bool abandoned_ = false;
   bool collected_ = false;
 
   int log_ = -1;
@@ -272,54 +314,35 @@ class PodAgent {
   bool behind_ = false;
 };
 
-void copy_stream(int from, int to) {
-  std::string buffer(kBytesInFrame, '\0');
-  for (ssize_t count = 0; (count = read(from, buffer.data(), buffer.size())) > 0;) {
-    if (!write_bytes(to, std::string_view(buffer).substr(0, count))) return;
-  }
-}
+}  // namespace
 
 int agent_trouble(const std::string& action) {
   write_bytes(STDERR_FILENO, "shakedown-host: " + errno_message(action) + "\n");
   return 2;
 }
 
-}  // namespace
-
-int run_pod_agent(const std::string& folder, int64_t keep_ms) {
+int run_pod_agent(const std::string& folder, PodWaits waits) {
   const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (chdir(folder.c_str()) != 0 || bind(listener, agent_address(), sizeof kAgentAddress) != 0 ||
       listen(listener, SOMAXCONN) != 0) {
     return agent_trouble("listen in " + folder);
   }
-  return PodAgent(folder, keep_ms, listener).run();
+  return PodAgent(folder, waits, listener).run();
 }
 
-int link_to_pod_agent(const std::string& folder) {
+int connect_to_pod_agent() {
   constexpr int kTryEveryMs = 5;
   const int agent = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (chdir(folder.c_str()) != 0) return agent_trouble("enter " + folder);
   // The agent may only just have been delivered.
   const int64_t give_up = steady_clock_ms() + kLauncherSilenceMs;
   while (connect(agent, agent_address(), sizeof kAgentAddress) != 0) {
-    if (steady_clock_ms() > give_up) return agent_trouble("reach the pod's agent");
+    if (steady_clock_ms() > give_up) {
+      close(agent);
+      return -1;
+    }
     poll(nullptr, 0, kTryEveryMs);
   }
-  // A process for each direction, so that neither holds up the other.
-  const pid_t inward = fork();
-  if (inward < 0) return agent_trouble("start a process");
-  if (inward == 0) {
-    close(STDOUT_FILENO);
-    close(STDERR_FILENO);
-    copy_stream(STDIN_FILENO, agent);
-    shutdown(agent, SHUT_RDWR);
-    _exit(0);
-  }
-  signal(SIGPIPE, SIG_IGN);
-  copy_stream(agent, STDOUT_FILENO);
-  kill(inward, SIGKILL);
-  waitpid(inward, nullptr, 0);
-  return 0;
+  return agent;
 }
 
 }  // namespace shakedown::runner

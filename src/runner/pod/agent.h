@@ -7,9 +7,19 @@
 
 namespace shakedown::runner {
 
-// Whenever no job runs, it waits for a launcher for `keep_ms` at most. Returns the pod's exit status.
-int run_pod_agent(const std::string& folder, int64_t keep_ms);
-// Joins standard input and output to the agent of this folder, in place of any earlier launcher.
-int link_to_pod_agent(const std::string& folder);
+// How long the agent does without word from a launcher.
+struct PodWaits {
+  int64_t before_ms = 0;
+  int64_t during_ms = 0;  // then it stops the job; 0: never
+  int64_t after_ms = 0;
+};
+
+// Returns the pod's exit status.
+int run_pod_agent(const std::string& folder, PodWaits waits);
+
+// A connection to the agent of the current folder, in place of any earlier one; -1 with errno set if there is none.
+int connect_to_pod_agent();
+// Prints why the action failed, and returns an exit status.
+int agent_trouble(const std::string& action);
 
 }  // namespace shakedown::runner

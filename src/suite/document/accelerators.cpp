@@ -41,6 +41,11 @@ std::vector<std::string> read_topologies(const Field& field) {
   return field.texts();
 }
 
+std::string read_pod_changes(const Field& field) {
+  if (!field.node.is_map()) field.must_be("a map, to be merged into the pod template");
+  return dump_json(json_of(field.node));
+}
+
 using Listed = AcceleratorEntry;
 constexpr Key<Listed> kAcceleratorKeys[] = {
     {"name", [](const Field& field, Listed& entry) { entry.common.name = field.text(); }},
@@ -58,10 +63,12 @@ constexpr Key<Listed> kAcceleratorKeys[] = {
     {"placement_policy", [](const Field& field, Listed& entry) { entry.common.placement_policy = field.boolean(); }},
     {"networks", [](const Field& field, Listed& entry) { entry.common.networks = field.texts(); }},
     {"efa", [](const Field& field, Listed& entry) { entry.common.efa = field.count(0, kMostChips); }},
-    {"pod",
+    {"pod", [](const Field& field, Listed& entry) { entry.common.pod = read_pod_changes(field); }},
+    {"pod_init", [](const Field& field, Listed& entry) { entry.common.pod_init = field.text(); }},
+    {"plugins",
      [](const Field& field, Listed& entry) {
-       if (!field.node.is_map()) field.must_be("a map, to be merged into the pod template");
-       entry.common.pod = dump_json(json_of(field.node));
+       for (const yaml::Entry& plugin : field.node.entries(field.what))
+         entry.common.plugins[plugin.name()] = read_pod_changes(Field(plugin));
      }},
 };
 

@@ -73,11 +73,21 @@ void read_kubeconfig(const Field& field, JobSpec& job) {
   cluster_of(job).kubeconfig = (std::filesystem::path(job.work.source) / field.text()).lexically_normal();
 }
 
+bool names_a_bucket(std::string_view place) { return place.starts_with("gs://") || place.starts_with("s3://"); }
+
+void read_shared_here(const Field& field, JobSpec& job) {
+  if (!field.text().starts_with('/') && !names_a_bucket(field.text()))
+    field.must_be("an absolute path, or a gs:// or s3:// URL");
+  cluster_of(job).shared_here = field.text();
+}
+
 constexpr Key<JobSpec> kKubernetesKeys[] = {
     {"kubeconfig", read_kubeconfig},
     {"context", [](const Field& field, JobSpec& job) { cluster_of(job).context = field.text(); }},
     {"namespace", [](const Field& field, JobSpec& job) { cluster_of(job).name_space = object_name(field); }},
     {"jobset", [](const Field& field, JobSpec& job) { cluster_of(job).jobset = field.boolean(); }},
+    {"exec", [](const Field& field, JobSpec& job) { cluster_of(job).exec = field.boolean(); }},
+    {"shared_here", read_shared_here},
     {"queue", [](const Field& field, JobSpec& job) { cluster_of(job).queue = object_name(field); }},
     {"priority", [](const Field& field, JobSpec& job) { cluster_of(job).priority = object_name(field); }},
     {"queue_priority", [](const Field& field, JobSpec& job) { cluster_of(job).queue_priority = object_name(field); }},
@@ -90,6 +100,7 @@ constexpr Key<JobSpec> kKubernetesKeys[] = {
     {"networks", [](const Field& field, JobSpec& job) { cluster_of(job).networks = object_names(field); }},
     {"cache", [](const Field& field, JobSpec& job) { cluster_of(job).cache = path_in_pod(field.node); }},
     {"keep", [](const Field& field, JobSpec& job) { cluster_of(job).keep = field.duration(); }},
+    {"owner_timeout", [](const Field& field, JobSpec& job) { cluster_of(job).owner_timeout = field.duration(); }},
     {"pod_patch", [](const Field& field, JobSpec& job) { cluster_of(job).pod_patch = read_patch(field); }},
     {"patch", [](const Field& field, JobSpec& job) { cluster_of(job).patch = read_patch(field); }},
 };
@@ -101,13 +112,25 @@ bool is_on_a_volume(const std::string& path, const KubernetesSettings& cluster) 
          });
 }
 
+void require_way_without_exec(const yaml::Node& target, const KubernetesSettings& cluster, const std::string& shared) {
+  if (!cluster.shared_here.empty() && (cluster.exec != false || names_a_bucket(shared))) {
+    target.at("shared_here").reject(R"("shared_here" is only for "exec: false" with a volume as "shared"; remove it)");
+  }
+  if (cluster.exec != false) return;
+  if (shared.empty()) target.at("exec").reject(R"(without exec, jobs travel through "shared"; add one)");
+  if (!shared.starts_with('/') && !names_a_bucket(shared) && cluster.shared_here.empty()) {
+    target.at("exec").reject(R"(without exec, this machine must reach the claim too; add "shared_here")");
+  }
+}
+
 void finish_kubernetes(const yaml::Entry& target, JobSpec& job) {
   const KubernetesSettings& cluster = cluster_of(job);
   if (!cluster.queue_priority.empty() && cluster.queue.empty()) {
     target.value.at("queue_priority").reject("\"queue_priority\" is Kueue's, so it needs a \"queue\"; add one");
   }
   std::string& shared = job.where.target.shared;
-  if (shared.empty() || shared.starts_with("gs://") || shared.starts_with("s3://")) return;
+  require_way_without_exec(target.value, cluster, shared);
+  if (shared.empty() || names_a_bucket(shared)) return;
   const yaml::Node& written = target.value.at("shared");
   if (shared.starts_with('/')) {
     if (!is_on_a_volume(shared, cluster)) {

@@ -3,6 +3,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import yaml
@@ -11,10 +12,23 @@ from support import ROOT, is_running, require_micromamba, wait_until
 from beds import BaseBed
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "start_new_session": True}
+MORE_RULES = [
+    {"apiGroups": [""], "resources": ["pods"], "verbs": ["delete", "deletecollection"]},
+]
 BY_HAND = """
 name=$(echo "$0" | kubectl create -o name -f -)
 kubectl wait --for=condition=Completed --timeout=2m "$name" && kubectl delete --wait=false "$name"
 """
+
+
+# NO_EXEC=1 tries the conformance suite through `shared`, with a login that lacks exec.
+NO_EXEC = os.environ.get("NO_EXEC") == "1"
+
+
+def documented_rules(with_exec=True):
+    page = (ROOT / "docs/kubernetes.md").read_text()
+    rules = yaml.safe_load("rules:" + page.partition("\nrules:")[2].partition("```")[0])["rules"]
+    return [rule for rule in rules if with_exec or "pods/exec" not in rule["resources"]]
 
 
 def from_machine(path):
@@ -51,6 +65,25 @@ class Bed(BaseBed):
         (self.folder / f"{name}.kubeconfig").write_text(json.dumps(config))
         return str(self.folder / f"{name}.kubeconfig")
 
+    def login_without_exec(self):
+        known = self.folder / "outsider.kubeconfig"
+        if not known.exists():
+            self.login("outsider", documented_rules(with_exec=False) + MORE_RULES)
+            self.kubectl("create", "clusterrole", "outsider", "--verb=list,watch", "--resource=nodes")
+            binding = ["outsider", "--clusterrole=outsider", "--serviceaccount=default:outsider"]
+            self.kubectl("create", "clusterrolebinding", *binding)
+        return str(known)
+
+    @contextlib.contextmanager
+    def neighbour(self, host, *arguments):
+        command = [self.folder / "on", host, sys.executable, ROOT / "tests/e2e/cluster_neighbours.py", *arguments]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stdout.readline() == "listening\n"
+                yield
+            finally:
+                server.kill()
+
     def kill_container(self, pod, for_memory=False):
         """The nodes enforce no memory limit, so containerd is sent the event that its shim would send."""
         node = self.folder / pod["spec"]["nodeName"]
@@ -77,6 +110,8 @@ class Bed(BaseBed):
             "backend": "kubernetes",
             # CONTROLLERS=0 leaves JobSet and Kueue out of the bed, which tries the same tests on plain Jobs.
             **({} if os.environ.get("CONTROLLERS") == "0" else {"queue": "main"}),
+            **({"exec": False, "kubeconfig": self.login_without_exec()} if NO_EXEC else {}),
+            **({"shared_here": str(self.folder / "shared")} if NO_EXEC else {}),
             "image": "localhost/machine:test",
             "volumes": {
                 "/usr": from_machine("/usr") | {"readOnly": True},
@@ -106,11 +141,17 @@ class Bed(BaseBed):
 
     @contextlib.contextmanager
     def losing(self, machine):
-        os.kill(self.pid_of(f"kubelet-{machine}"), signal.SIGSTOP)
+        # A pod's stream passes through the kubelet, and its letters through its relay.
+        pods = [pod["metadata"]["name"] for pod in self.objects("pods", "--field-selector", f"spec.nodeName={machine}")]
+        relays = subprocess.run(["pgrep", "-f", f"agent relay .*/({'|'.join(pods)}) "], capture_output=True, text=True)
+        silenced = [self.pid_of(f"kubelet-{machine}"), *map(int, relays.stdout.split())]
+        for pid in silenced:
+            os.kill(pid, signal.SIGSTOP)
         try:
             yield
         finally:
-            os.kill(self.pid_of(f"kubelet-{machine}"), signal.SIGCONT)
+            for pid in silenced:
+                os.kill(pid, signal.SIGCONT)
             wait_until(lambda: not any(node["spec"].get("taints") for node in self.objects("nodes")), 120)
 
     @contextlib.contextmanager
@@ -152,5 +193,6 @@ class Bed(BaseBed):
         return ["bash", "-ec", BY_HAND, json.dumps(jobset)]
 
     def leftovers(self):
+        offices = [path.name for path in self.folder.glob("shared/shakedown-post-*")]
         kinds = "jobs,pods,services" + (",jobsets" if "jobset" in self.kubectl("api-versions") else "")
-        return self.kubectl("get", kinds, "-o", "name", "-l", "shakedown/owner").split()
+        return self.kubectl("get", kinds, "-o", "name", "-l", "shakedown/owner").split() + offices
