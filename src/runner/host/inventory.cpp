@@ -21,9 +21,10 @@ void visit_files(const std::string& folder, const std::string& prefix, const Fil
                  std::map<std::pair<dev_t, ino_t>, int>& entered) {
   constexpr int kMostNames = 4;
   std::vector<std::string> folders;
-  for (const std::string& leaf : list_folder(folder + "/" + prefix)) {
+  const std::string here = folder + "/" + prefix;
+  for (const std::string& leaf : list_folder(here)) {
     const std::string name = prefix + leaf;
-    const std::string path = std::string(folder).append("/").append(name);
+    const std::string path = here + leaf;
     struct stat status{};
     if (leaf == ".git" || leaf == ".shakedown" || leaf == "site-packages" || stat(path.c_str(), &status) != 0) continue;
     if (S_ISREG(status.st_mode)) visit(name, status);

@@ -64,8 +64,8 @@ int pod(const std::vector<std::string>& arguments) {
 
 }  // namespace
 
-// NOLINTNEXTLINE(bugprone-exception-escape): encoding our own types cannot fail, and a host with no result has not
-// passed
+// Encoding our own types cannot fail, and a host that leaves no result has not passed.
+// NOLINTNEXTLINE(bugprone-exception-escape)
 int main(int count, char** words) {
   const std::vector<std::string> arguments(words + 1, words + count);
   if (arguments.size() == 1 && arguments[0] == "observe") return observe();
