@@ -5,7 +5,7 @@ strict: true
 
 stacks:
   maxtext: {image: "example.org/maxtext:tpu"}
-  cpu: {python: "3.12", pip: ["maxtext[tpu]==0.2.7"], env: {DECOUPLE_GCLOUD: "TRUE"}}
+  cpu: {python: "3.12", pip: ["maxtext[tpu]==0.2.7", "jax<0.12.1"], env: {DECOUPLE_GCLOUD: "TRUE"}}
 
 targets:
   gke: {backend: kubernetes, context: my-cluster, queue: multislice-queue, shared: "gs://my-bucket/shakedown"}

@@ -8,7 +8,7 @@ strict: true
 
 stacks:
   tpu: {image: "example.org/maxtext-dependencies:tpu", env: {PYTHONPATH: src}}
-  cpu: {python: "3.12", pip: ["maxtext[tpu]==0.2.7"]}
+  cpu: {python: "3.12", pip: ["maxtext[tpu]==0.2.7", "jax<0.12.1"]}
   cpu-remat: {extends: cpu, env: {M_REMAT_POLICY: minimal}}
 
 targets:

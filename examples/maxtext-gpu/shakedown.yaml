@@ -6,7 +6,7 @@ strict: true
 stacks:
   stable: {image: "example.org/maxtext-gpu:stable"}
   stable-stack: {image: "example.org/maxtext-gpu:stable-stack"}
-  cpu: {python: "3.12", pip: ["maxtext[tpu]==0.2.7"]}    # MaxText has no extra for CPUs
+  cpu: {python: "3.12", pip: ["maxtext[tpu]==0.2.7", "jax<0.12.1"]}    # MaxText has no extra for CPUs
 
 targets:
   gke: {backend: kubernetes, context: my-cluster, queue: multislice-queue, shared: "gs://my-bucket/shakedown"}

@@ -15,7 +15,7 @@ stacks:
     waive:
       - shared-files:tfds-nightly        # seqio asks for the nightly, and AXLearn for the release
       - missing-library:tensorflow-io    # its plug-ins for FFmpeg
-  maxtext-cpu: {python: "3.12", pip: ["maxtext[tpu]==0.2.7"]}
+  maxtext-cpu: {python: "3.12", pip: ["maxtext[tpu]==0.2.7", "jax<0.12.1"]}
 
 targets:
   eks:

@@ -47,7 +47,13 @@ std::optional<Masker> masker_for(int file, const std::string& path, const Masker
   if (starts_as_utf16(start)) return masker.for_utf16();
   const bool packed = start.starts_with("\x1F\x8B") || start.starts_with("\x28\xB5\x2F\xFD");
   const bool wide = start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF");
-  return is_named_as_text(path) && !packed && !wide ? std::optional(masker) : std::nullopt;
+  // As a copy of /proc/PID/environ is.
+  std::string fields = start;
+  std::ranges::replace(fields, '\0', '\n');
+  const bool is_list =
+      start.find(std::string_view("\0\0", 2)) == std::string::npos && start.find('=') != std::string::npos &&
+      std::ranges::all_of(fields, [](unsigned char c) { return c >= ' ' || c == '\n' || c == '\t' || c == '\x1b'; });
+  return (is_named_as_text(path) || is_list) && !packed && !wide ? std::optional(masker) : std::nullopt;
 }
 
 // Hands over the masked content, with how far it has read. Returns whether all of it was read and taken.

@@ -242,3 +242,19 @@ def test_a_comparison_that_was_cut_off_is_finished_after_the_project_has_moved(r
     wait_until(lambda: list(first.path.glob(".shakedown/runs/1/1/attempt-1/host-0.result.json")))
     moved = Project((outside / "first").rename(outside / "second") / "project")
     assert moved.run("--resume", "--against", "HEAD", status=1)["t"]["diff"]["verdict"] == "different"
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        "setup: '[ -e out ] || cp src/model.py out', run: 'cp out $SHAKEDOWN_OUTPUT/model.py; RUN'",
+        "run: 'cat src/model.py > out; cp out $SHAKEDOWN_OUTPUT/model.py; RUN'",
+    ],
+)
+def test_the_old_side_neither_takes_nor_overwrites_what_the_current_code_built(repository, test):
+    run = "cp train.py $SHAKEDOWN_OUTPUT; python3 $SHAKEDOWN_OUTPUT/train.py"
+    commit(repository, "workdir: ROOT, " + test.replace("RUN", run))
+    repository.write("src/model.py", "LOSS = 3.0")
+    repository.run()
+    assert repository.run("--against", "HEAD", status=1)["t"]["diff"]["verdict"] == "different"
+    assert (repository.path / "out").read_text() == "LOSS = 3.0"

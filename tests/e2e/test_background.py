@@ -1,5 +1,7 @@
 """What fails or goes on beside a script that exits 0, and the healthy scripts that look the same."""
 
+import shlex
+
 import pytest
 import yaml
 from support import step_lines
@@ -27,6 +29,11 @@ ERRORS = {
     "killed": "sh -c 'kill -KILL $$' &\nwait",
     "crashed": "sh -c 'kill -SEGV $$' &\nwait",
     "dead-before-kill": "(exit 3) &\nwhile [ -e /proc/$! ]; do sleep 0.02; done\nkill $! || true",
+    "first-of-two-ids": "(sleep 0.1; exit 3) & a=$!\nsleep 0.2 & b=$!\nwait $a $b",
+    "first-of-all-jobs": "(sleep 0.3; exit 3) &\nsleep 0.5 &\nwait $(jobs -p)",
+    "tidied-up": "(exit 3) &\nwhile [ -e /proc/$! ]; do sleep 0.02; done\nkill $! || true\nwait $! || true",
+    "in-subshell": "{ (sleep 0.3; exit 3) & wait; } 2>&1 | cat",
+    "nested-crash": "echo \"sh -c 'kill -SEGV \\$\\$' & wait\" > $SHAKEDOWN_OUTPUT/a.sh\nbash $SHAKEDOWN_OUTPUT/a.sh",
     "nested": f'cat > "$SHAKEDOWN_OUTPUT/a.sh" <<\'E\'\n{RAISE} 2>/dev/null &\nwait\nE\nbash "$SHAKEDOWN_OUTPUT/a.sh"',
     "unwaited-child": "python3 -c 'import os, subprocess\n"
     'p = subprocess.Popen(["python3", "-c", "1/0"])\n'
@@ -53,6 +60,10 @@ HEALTHY = {
     "all-well": "true &\nsleep 0.1 &\nwait\necho a b\ntest $_ = b",
     "foreground": f"{RAISE} || true",
     "waited-for": f"{RAISE} &\nwait $! || true",
+    "readonly": "readonly status=ok pid=1 word=a\nsleep 0.1 &\nwait",
+    "err-trap": "trap 'exit 0' ERR\n(exit 4) &\nwait $!\nexit 1",
+    "several-ids": "sleep 0.1 & a=$!\nsleep 0.1 & b=$!\nwait $a $b",
+    "handled-in-the-background": f"bash -c {shlex.quote(RAISE + ' || :')} &\nwait",
     "any-of": "set -u\nsleep 0.1 &\nsleep 0.2 &\nwait -n\nwait",
     "logged": "python3 -c 'import traceback\ntry: 1/0\nexcept Exception: traceback.print_exc()'",
     "logged-in-a-thread": "python3 -c 'import threading, logging\n"

@@ -203,3 +203,8 @@ def test_what_a_job_excludes_is_not_compared(project):
     commit(project, script, "collect: {exclude: [scratch]}")
     project.write("other.log", log(offset=2))
     against(project, "same")
+
+
+def test_a_few_very_slow_steps_are_not_hidden_by_the_median(project):
+    stalling = "".join(log([step], seconds=30.0 if step % 4 == 0 else 1.0) for step in range(20))
+    diff(project, {"a.log": log(range(20))}, {"a.log": stalling}, "unknown")

@@ -31,6 +31,7 @@ def test_text_of_any_name_and_encoding_is_masked(project, hosts):
           echo "a=$TOKEN" | tee .env stdout config.gin locked/a.bin | gzip > old.log.gz
           iconv -t UTF-16 .env > wide; iconv -t UTF-16BE .env > big
           printf '\\x08\\0\\0\\0%s' "$TOKEN" > model.safetensors
+          cat /proc/self/environ > environ
           echo plain > plain; stat -c %i plain > inode
           ln -s "{project.path}/outside" link; ln "{project.path}/outside" hard
           chmod -R a-w locked

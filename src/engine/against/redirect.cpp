@@ -49,11 +49,32 @@ bool is_built(const fs::path& path) {
   });
 }
 
+bool is_small(const fs::path& path) {
+  constexpr uintmax_t kMostBytes = 256 << 20;
+  constexpr int kMostEntries = 1000;
+  uintmax_t bytes = 0;
+  int entries = 0;
+  return !is_or_holds(path, [&](const fs::path& file) {
+    std::error_code error;
+    if (fs::is_regular_file(file, error)) bytes += fs::file_size(file, error);
+    return bytes > kMostBytes || ++entries > kMostEntries;
+  });
+}
+
+// A copy, so that the old side cannot write to the user's file. It keeps its time, by which `make` goes.
+void lend(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  if (fs::exists(fs::symlink_status(to, error))) return;
+  if (fs::is_symlink(from, error) || !is_small(from) ||
+      !run_program({{"cp", "-a", "--reflink=auto", "--", from, to}}).ok())
+    fs::create_symlink(from, to, error);
+}
+
 class Redirector {
  public:
-  explicit Redirector(const Trees& trees) : trees_(trees) {}
+  Redirector(const Trees& trees, std::string setup) : trees_(trees), setup_(std::move(setup)) {}
 
-  // `with_data`: a folder that is turned keeps its untracked data, as links.
+  // `with_data`: a folder that is turned keeps its untracked data.
   std::string turned(std::string text, bool with_data) const {
     const std::vector<PathMention> mentions = paths_into(trees_, text);
     for (const PathMention& mention : mentions | std::views::reverse) {
@@ -96,6 +117,13 @@ class Redirector {
     return is_or_holds(path, [&](const fs::path& file) { return fs::last_write_time(file, error) > checked_out; });
   }
 
+  // It may be what the current code's `setup` left, which the old one would take for its own work done.
+  bool is_made_by_setup(const std::string& leaf) const {
+    std::string words = setup_;
+    std::ranges::replace_if(words, [](char c) { return c == '/' || contains(kPathEnds, {&c, 1}); }, ' ');
+    return contains(" " + words + " ", " " + leaf + " ");
+  }
+
   void link_data_in(const fs::path& folder) const {
     std::error_code error;
     fs::create_directories(trees_.old() / folder, error);
@@ -108,8 +136,11 @@ class Redirector {
       const bool is_tools = trees_.belongs_to_a_tool(name);
       const bool has_tracked_files = !trees_.files_below(name).empty();
       if (!is_tools && !has_tracked_files && is_code(name)) continue;
-      if (is_tools || (!has_tracked_files && !is_fresh(entry.path()))) {
+      if (!is_tools && !has_tracked_files && is_made_by_setup(name.filename())) continue;
+      if (is_tools) {
         fs::create_symlink(entry.path(), trees_.old() / name, error);
+      } else if (!has_tracked_files && !is_fresh(entry.path())) {
+        lend(entry.path(), trees_.old() / name);
       } else if (fs::is_directory(entry.symlink_status(error))) {
         link_data_in(name);
       }
@@ -117,6 +148,7 @@ class Redirector {
   }
 
   const Trees& trees_;
+  std::string setup_;
 };
 
 void redirect_inherited(const Redirector& redirector, Workload& work) {
@@ -167,7 +199,7 @@ std::vector<PathMention> paths_into(const Trees& trees, std::string_view text) {
 
 void redirect_to_old_tree(const Trees& trees, JobSpec& old) {
   if (!old.where.target.can().sees_the_home) return;
-  const Redirector redirector(trees);
+  const Redirector redirector(trees, old.work.setup);
   Workload& work = old.work;
   for (auto& [name, value] : work.env) {
     if (value && !name.starts_with("SHAKEDOWN_")) value = redirector.turned(*value, !name.ends_with("PATH"));

@@ -2,7 +2,9 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <set>
+#include <span>
 
 #include "base/sort.h"
 #include "judge/diff/interval.h"
@@ -23,6 +25,7 @@ struct PaceSamples {
   Pace pace;
   std::array<std::vector<double>, 2> logarithms;
   std::array<std::vector<double>, 2> scatters;  // of the steps within a run
+  std::array<std::vector<double>, 2> means;     // logarithms too, of step times
 };
 
 bool has_logarithm(double value) { return std::isfinite(value) && value > 0; }
@@ -35,6 +38,26 @@ double scatter_of(const Metric& metric) {
   const double middle = robust::median(values);
   for (double& value : values) value -= middle;
   return robust::scale(values);
+}
+
+// Without the first fifth, which warms up, and the longest step, which may save a checkpoint.
+std::optional<double> mean_step_time(const Metric& metric) {
+  constexpr size_t kLeastPoints = 10;
+  if (metric_kind(metric.name) != "step_time" || metric.points.size() < kLeastPoints) return std::nullopt;
+  const auto points = std::span(metric.points).subspan(metric.points.size() / 5);
+  double sum = -std::ranges::max(points, {}, &Point::value).value;
+  for (const Point& point : points) sum += point.value;
+  return has_logarithm(sum) ? std::optional(sum / static_cast<double>(points.size() - 1)) : std::nullopt;
+}
+
+// A median does not move while fewer than half of the steps are slow, however slow they are.
+void prefer_means_if_far_worse(PaceSamples& samples) {
+  const double far = std::log(3);
+  const auto& [before, after] = samples.means;
+  if (before.size() != samples.logarithms[0].size() || after.size() != samples.logarithms[1].size()) return;
+  const double median_shift = robust::mean(samples.logarithms[1]) - robust::mean(samples.logarithms[0]);
+  if (std::ranges::min(after) - std::ranges::max(before) >= far && median_shift < std::log(2))
+    samples.logarithms = samples.means;
 }
 
 std::map<std::string, PaceSamples> samples_of(const SideRuns& runs) {
@@ -50,6 +73,7 @@ std::map<std::string, PaceSamples> samples_of(const SideRuns& runs) {
         samples.pace = pace;
         samples.logarithms[side].push_back(std::log(metric.value));
         samples.scatters[side].push_back(scatter_of(metric));
+        if (const auto mean = mean_step_time(metric)) samples.means[side].push_back(std::log(*mean));
       }
     }
   }
@@ -58,6 +82,7 @@ std::map<std::string, PaceSamples> samples_of(const SideRuns& runs) {
     return samples.logarithms[0].empty() || samples.logarithms[1].empty() ||
            (samples.pace.role == Pace::Role::result && kinds_with_rows.contains(name));
   });
+  for (auto& [name, samples] : all) prefer_means_if_far_worse(samples);
   return all;
 }
 

@@ -23,7 +23,7 @@ constexpr size_t kMostOrphans = 1000;
 
 // Daemons that tools start for themselves and leave behind. None does the job's work.
 constexpr auto kHelperNames = std::to_array<std::string_view>(
-    {"tee", "orted", "prted", "ssh-agent", "gpg-agent", "dirmngr", "dbus-daemon", "dbus-launch", "sccache",
+    {"tee", "tail", "orted", "prted", "ssh-agent", "gpg-agent", "dirmngr", "dbus-daemon", "dbus-launch", "sccache",
      "wandb-core", "gpu_stats", "torch_shm_manag", "nvidia-cuda-mps", "nvidia-persiste", "Xvfb", "fusermount",
      "fusermount3", "gcsfuse"});
 constexpr auto kHelperWords = std::to_array<std::string_view>(

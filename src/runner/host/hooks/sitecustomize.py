@@ -51,10 +51,13 @@ def note_own_end(error: BaseException) -> None:
         import signal
 
         note("raised", os.getpid(), last_line_of(error))
-        # A shell makes what it starts with `&` ignore SIGQUIT. Any other parent may well look at the status.
-        with open("/proc/" + str(os.getppid()) + "/comm") as parent:
-            name = parent.read().strip()
-        if signal.getsignal(signal.SIGQUIT) == signal.SIG_IGN and name.endswith(("sh", "shakedown-host")):
+        # A shell makes what it starts with `&` ignore SIGINT and SIGQUIT. Any other parent may well look at the
+        # status, and so may a shell that was itself started so, whose foreground commands inherit that.
+        with open("/proc/" + str(os.getppid()) + "/status") as parent:
+            fields = dict(line.partition(":")[::2] for line in parent)
+        inherited = int(fields["SigIgn"], 16) >> (signal.SIGINT - 1) & 1
+        is_shell = fields["Name"].strip().endswith(("sh", "shakedown-host"))
+        if signal.getsignal(signal.SIGQUIT) == signal.SIG_IGN and is_shell and not inherited:
             note("detached", os.getpid(), os.getppid())
     except Exception:
         pass
