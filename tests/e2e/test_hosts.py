@@ -132,9 +132,9 @@ def test_secrets_reach_only_their_jobs_and_are_stored_nowhere(project):
 
 def test_a_flood_of_output_costs_disk_and_not_memory(project):
     project.suite("tests: {t: {run: 'head -c 400M /dev/zero | tr \"\\\\0\" x; head -c 5M /dev/urandom; false'}}")
-    process = project.start("run", "--json")
-    job = json.loads(process.stdout.read())["jobs"][0]
-    assert os.wait4(process.pid, 0)[2].ru_maxrss < 200 << 10
+    # GNU time forks it from a small process; a child of pytest would inherit pytest's peak memory.
+    job = project.run(status=1, prefix=["/usr/bin/time", "-q", "-f", "%M", "-o", "kilobytes"])["t"]
+    assert int((project.path / "kilobytes").read_text()) < 200 << 10
     log = Path(job["folder"], "attempt-1/host-0.log")
     assert (job["verdict"], log.stat().st_size) == ("failed", 405 << 20)
     log.unlink()
