@@ -94,7 +94,8 @@ class ProgramStream final : public Connection {
         if (errno == EAGAIN) writable_ = loop_.after(5ms, [this] { write_some(); });
         return;
       }
-      if ((sent_ += count) < bytes.size()) continue;
+      sent_ += count;
+      if (sent_ < bytes.size()) continue;
       outgoing_.pop_front();
       sent_ = 0;
     }
