@@ -7,11 +7,11 @@ JOBS ?= $(shell nproc)
 T ?= shakedown
 SOURCES = $(shell find src tests bench cmake -name '*.cpp' -o -name '*.h')
 # Each is a program of its own, and their modules' names repeat.
-PYTHON_FOLDERS = $(sort $(dir $(shell find src data bench examples tests/release -name '*.py' -not -path '*/.shakedown/*')))
+PYTHON_FOLDERS = $(sort $(dir $(shell find src data bench examples scripts tests/release -name '*.py' -not -path '*/.shakedown/*')))
 SHELL_SCRIPTS = .ci/run $(shell find data scripts tests examples -name '*.sh' 2>/dev/null)
 
 .PHONY: build demo test unit-test e2e-test test-workloads bench lint lint-format lint-web lint-scripts tidy format clean
-.PHONY: wheel deb build-tools test-tools cluster-tools fuzz-test release dev sanitize fuzz
+.PHONY: wheel deb build-tools test-tools cluster-tools fuzz-test e2e-races release dev sanitize fuzz
 
 build: build-tools
 	@$(MAKE) release T=shakedown
@@ -41,6 +41,10 @@ fuzz-test:
 # More workers than cores, since the tests mostly wait.
 e2e-test: cluster-tools
 	$(TOOLS)/python/bin/pytest tests/e2e -n $$(($(JOBS) + 2)) --dist loadgroup
+
+# `make e2e-races K=roles` takes the tests that pytest's -k does.
+e2e-races: test-tools cluster-tools build
+	scripts/jitter.py $(TOOLS)/python/bin/pytest tests/e2e -n $$((3 * $(JOBS))) --dist loadgroup -k '$(K)'
 
 test-workloads: test-tools build
 	$(TOOLS)/python/bin/pytest tests/workloads

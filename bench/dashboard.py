@@ -96,7 +96,7 @@ def served(folder: Path) -> Iterator[str]:
             server.terminate()
 
 
-def seconds_for(address: str, path: str) -> float:
+def seconds_for(address: str, path: str, times: int = 9) -> float:
     def once() -> float:
         start = time.perf_counter()
         with closing(HTTPConnection(address.removeprefix("http://"))) as connection:
@@ -105,16 +105,38 @@ def seconds_for(address: str, path: str) -> float:
             assert reply.read() and reply.status == 200
         return time.perf_counter() - start
 
-    return median(once() for _ in range(9))
+    return median(once() for _ in range(times))
 
 
-def write_log(file: Path, size: int) -> None:
-    block = b"I0101 00:00:00.000000 completed step: 1, seconds: 0.5, TFLOP/s/device: 200.0, loss: 2.5 and the rest\n"
+def write_log(file: Path, size: int) -> int:
+    """Each step's line comes with 99 others. Returns the number of lines."""
+    others = (
+        99 * b"I0101 00:00:00.000000 input_pipeline.py:212] read a shard of the data set, and put it in the queue\n"
+    )
+    steps = size // len(others)
     file.parent.mkdir(parents=True, exist_ok=True)
     with file.open("wb") as log:
-        for _ in range(0, size, 1000 * len(block)):
-            log.write(1000 * block)
+        for step in range(steps):
+            log.write(others + b"completed step: %d, seconds: 0.5, TFLOP/s/device: 200.0, loss: 2.5\n" % step)
         os.fsync(log.fileno())
+    return 100 * steps
+
+
+def diffs_of_large_jobs(folder: Path, log: Path) -> Iterator[Figure]:
+    """Of two jobs that really print the log."""
+    folder.mkdir()
+    (folder / "shakedown.yaml").write_text(json.dumps({"tests": {"t": {"matrix": {"n": [1, 2]}, "run": f"cat {log}"}}}))
+    measure([SHAKEDOWN, "run"], cwd=folder)
+    with served(folder) as address:
+        first = seconds_for(address, "diff?before=1&after=2", times=1)
+        yield Figure("seconds for the first diff of two jobs with logs of 1 GB", first, at_most=1)
+        for kept in folder.glob(".shakedown/runs/1/*/losses.cbor"):
+            kept.unlink()
+        first = seconds_for(address, "diff?before=2&after=1", times=1)
+        second = seconds_for(address, "diff?before=2&after=1", times=1)
+        detail = f"the first took {first:.1f} s"
+        yield Figure("the same, the second time, as an earlier release stored them", second, at_most=1, detail=detail)
+    shutil.rmtree(folder)
 
 
 def seconds_in_chromium(address: str, pages: dict[str, tuple[str, str]]) -> Iterator[tuple[str, float]]:
@@ -143,8 +165,10 @@ def run(scratch: Path) -> Iterator[Figure]:
     add_nights(year, YEAR)
     jobs = TESTS * STACKS * TARGETS * SIZES
     last = (YEAR - 1) * jobs + 1
-    for job, size in ((last, LOG_BYTES), (last + 1, 10**6)):
-        write_log(year / f".shakedown/runs/{YEAR}/{job}/attempt-1/host-0.log", size)
+    large_log, small_log = (year / f".shakedown/runs/{YEAR}/{job}/attempt-1/host-0.log" for job in (last, last + 1))
+    lines = write_log(large_log, LOG_BYTES)
+    write_log(small_log, 10**6)
+    yield from diffs_of_large_jobs(scratch / "large", large_log)
     name = quote("test0[stack=stack0,target=target0,size=0]")
 
     with served(week) as short, served(year) as long:
@@ -160,6 +184,7 @@ def run(scratch: Path) -> Iterator[Figure]:
             "a run": (f"runs/{YEAR}", ".list"),
             "a job, with charts": (f"jobs/{last}", "canvas"),
             "a job, with a log of 1 GB": (f"jobs/{last}?tab=logs", ".log > span"),
+            "the last line of that log, by its number": (f"jobs/{last}?tab=logs&line={lines}", ".log > .target"),
             "a metric": (f"history?job={name}", "canvas"),
             "a diff, with a log of 1 MB": (f"diff?before=2&after={last + 1}", "canvas"),
             "a diff, with a log of 1 GB": (f"diff?before=1&after={last}", "canvas"),

@@ -35,7 +35,7 @@ class Figure:
         limits = (("<=", self.at_most), (">=", self.at_least))
         target = " ".join(f"{sign} {limit:g}" for sign, limit in limits if limit is not None)
         mark = "MISSED" if self.missed() else "ok" if target else ""
-        return f"{mark:7}{self.name:<72}{self.value:>10.4g}  {target:<10}{self.detail}"
+        return f"{mark:7}{self.name:<72}{self.value:>10.4g}  {target:<10} {self.detail}"
 
 
 @dataclass

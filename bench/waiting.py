@@ -20,7 +20,7 @@ done
 cd "${word%/*}"
 for ((host = 0; host < nodes; host++)); do echo "completed step: 0, seconds: 1.0, loss: 2.0" > host-$host.log; done
 seq -f n%g "$nodes" > nodes.new; mv nodes.new nodes
-echo "$$|RUNNING|$name|" >> "$STATE/jobs"
+echo "$$|RUNNING|$name||main|N/A|None" >> "$STATE/jobs"
 echo $$
 """
 STAND_INS = {"sbatch": SBATCH, "squeue": 'echo >> "$STATE/calls"; cat "$STATE/jobs"', "scancel": "", "sinfo": ""}

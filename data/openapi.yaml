@@ -38,6 +38,13 @@ paths:
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Job"}}}}
         default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{job}/inspection:
+    get:
+      summary: What `shakedown inspect` says of a finished job's programs and profile
+      parameters: [{$ref: "#/components/parameters/job"}]
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Inspection"}}}}
+        default: {$ref: "#/components/responses/Error"}
   /api/v1/jobs/{job}/log:
     get:
       summary: Up to 64 KiB or 1,000 lines of a host's log
@@ -46,6 +53,7 @@ paths:
         - {$ref: "#/components/parameters/job"}
         - {$ref: "#/components/parameters/attempt"}
         - {$ref: "#/components/parameters/host"}
+        - {$ref: "#/components/parameters/path"}
         - {name: line, in: query, description: Around this line, schema: {$ref: "#/components/schemas/Id"}}
         - {name: around, in: query, description: Around this offset, schema: {$ref: "#/components/schemas/Count"}}
         - {name: before, in: query, description: Up to this offset, schema: {$ref: "#/components/schemas/Count"}}
@@ -62,7 +70,8 @@ paths:
         - {$ref: "#/components/parameters/job"}
         - {$ref: "#/components/parameters/attempt"}
         - {$ref: "#/components/parameters/host"}
-        - {name: text, in: query, required: true, description: ASCII letters match in either case, schema: {type: string}}
+        - {$ref: "#/components/parameters/path"}
+        - {name: text, in: query, required: true, description: Matches in either case and across colour codes, schema: {type: string}}
         - {$ref: "#/components/parameters/from"}
         - {$ref: "#/components/parameters/number"}
       responses:
@@ -94,6 +103,7 @@ paths:
       parameters:
         - {name: job, in: query, required: true, description: The job's name, schema: {type: string}}
         - {name: metric, in: query, description: The first of `metrics` by default, schema: {type: string}}
+        - {name: hardware, in: query, description: One of `all_hardware`; the first by default, schema: {type: string}}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/History"}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -130,6 +140,20 @@ paths:
         default: {$ref: "#/components/responses/Error"}
 
   /api/v1/session:
+    get:
+      summary: Whether the request came with the cookie
+      security: []
+      responses:
+        "200":
+          description: OK
+          content:
+            application/json:
+              schema: {type: object, required: [signed_in], properties: {signed_in: {type: boolean}}}
+    delete:
+      summary: Takes the cookie away
+      security: []
+      responses:
+        "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Nothing"}}}}
     post:
       summary: Checks the token, and sets a cookie that allows reading
       security: [{token: []}]
@@ -144,8 +168,13 @@ paths:
       requestBody:
         content:
           application/json:
-            schema: {type: object, properties: {all: {type: boolean, description: Those that passed too}}}
+            schema:
+              type: object
+              properties:
+                all: {type: boolean, description: Those that passed too}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
       responses:
+        "200": {description: What would run, content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
         "202": {description: Accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Started"}}}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/jobs/{job}/rerun:
@@ -153,7 +182,9 @@ paths:
       summary: Runs a job again, in a new run
       security: [{token: []}]
       parameters: [{$ref: "#/components/parameters/job"}]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {dry_run: {$ref: "#/components/schemas/DryRun"}}}}}}
       responses:
+        "200": {description: What would run, content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
         "202": {description: Accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Started"}}}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/runs/{run}/cancel:
@@ -161,6 +192,7 @@ paths:
       summary: Stops a run
       security: [{token: []}]
       parameters: [{$ref: "#/components/parameters/run"}]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {by: {type: string}}}}}}
       responses:
         "202": {description: Accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Cancelling"}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -169,6 +201,7 @@ paths:
       summary: Stops a job
       security: [{token: []}]
       parameters: [{$ref: "#/components/parameters/job"}]
+      requestBody: {content: {application/json: {schema: {type: object, properties: {by: {type: string}}}}}}
       responses:
         "202": {description: Accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Cancelling"}}}}
         default: {$ref: "#/components/responses/Error"}
@@ -181,9 +214,31 @@ paths:
         required: true
         content:
           application/json:
-            schema: {type: object, required: [reason], properties: {reason: {type: string}}}
+            schema:
+              type: object
+              required: [reason]
+              properties:
+                reason: {type: string}
+                metrics: {type: array, items: {type: string}, minItems: 1, description: All that regressed by default}
+                by: {type: string}
       responses:
         "200": {description: OK, content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/jobs/{job}/accept/undo:
+    post:
+      summary: Takes an acceptance back
+      security: [{token: []}]
+      parameters: [{$ref: "#/components/parameters/job"}]
+      requestBody:
+        content:
+          application/json:
+            schema:
+              type: object
+              properties:
+                acceptance: {type: [integer, "null"], description: The job's latest by default}
+                by: {type: string}
+      responses:
+        "200": {description: What was undone, content: {application/json: {schema: {$ref: "#/components/schemas/Accepted"}}}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/jobs/{job}/approve:
     post:
@@ -221,7 +276,7 @@ paths:
   /api/v1/jobs/{job}/bisect:
     post:
       summary: Starts a search for the change that broke a job
-      description: The answer goes into the job's `history`.
+      description: The answer goes into the job's `bisections`, and in a sentence into its `history`.
       security: [{token: []}]
       parameters: [{$ref: "#/components/parameters/job"}]
       requestBody:
@@ -249,6 +304,24 @@ paths:
           application/json:
             schema: {type: object, required: [name], properties: {name: {type: string}}}
       responses:
+        "202": {description: Accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Started"}}}}
+        default: {$ref: "#/components/responses/Error"}
+  /api/v1/suite/run:
+    post:
+      summary: Runs jobs of the suite at the branch's newest commit
+      security: [{token: []}]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [jobs]
+              properties:
+                jobs: {type: array, items: {type: string}, minItems: 1, description: Their names}
+                dry_run: {$ref: "#/components/schemas/DryRun"}
+      responses:
+        "200": {description: What would run, content: {application/json: {schema: {$ref: "#/components/schemas/Preview"}}}}
         "202": {description: Accepted, content: {application/json: {schema: {$ref: "#/components/schemas/Started"}}}}
         default: {$ref: "#/components/responses/Error"}
   /api/v1/suite/refresh:
@@ -314,6 +387,7 @@ components:
     job: {name: job, in: path, required: true, schema: {$ref: "#/components/schemas/Id"}}
     attempt: {name: attempt, in: query, description: The last by default, schema: {$ref: "#/components/schemas/Id"}}
     host: {name: host, in: query, schema: {type: integer, minimum: 0, default: 0}}
+    path: {name: path, in: query, description: "Another file of the job, in place of a host's log", schema: {type: string}}
     from: {name: from, in: query, description: From this offset, schema: {$ref: "#/components/schemas/Count"}}
     number: {name: number, in: query, description: The number of the line at the offset if it is known, schema: {$ref: "#/components/schemas/Id"}}
     days: {name: days, in: query, schema: {type: integer, minimum: 1, maximum: 366, default: 30}}
@@ -343,7 +417,7 @@ components:
         is not green in quarantine, `accepted` for a regression that became the new level, and `missed` for a turn of a
         schedule that did not run
       enum: [failed, regressed, infra, undecided, cancelled, skipped, unfinished, quarantined, accepted, passed, missed]
-    Purpose: {enum: [main, pull-request, comparison, confirmation, trial, experiment, dropped, null]}
+    Purpose: {enum: [main, pull-request, comparison, confirmation, trial, experiment, dropped, outdated, null]}
     RunState: {description: A run is cut off when its process is gone, enum: [running, finished, cut-off]}
     Sameness: {enum: [same, equivalent, different, unknown]}
 
@@ -355,6 +429,26 @@ components:
         by: {type: string}
         reason: {type: string}
         time: {$ref: "#/components/schemas/Time"}
+    TimeUse:
+      enum: [progress, queueing, start_up, compiling, saving, restoring, lost_steps, other]
+    Goodput:
+      description: Where the job's time went. Where its steps have no times, it has only `problem`
+      type: object
+      properties:
+        problem: {type: string}
+        share: {type: number}
+        seconds: {type: number}
+        parts: {type: object, additionalProperties: {type: number}}
+        restarts: {type: integer}
+        steps_lost: {type: integer}
+        spans:
+          type: array
+          items:
+            type: object
+            required: [part, seconds]
+            properties:
+              part: {$ref: "#/components/schemas/TimeUse"}
+              seconds: {type: number}
     Citation:
       type: object
       required: [file, line, text]
@@ -369,6 +463,7 @@ components:
         blame: {enum: [none, infra, stack, workload, unknown]}
         cause: {type: string}
         host: {type: [integer, "null"]}
+        role: {type: string, description: The host's in a job with roles}
         rank: {type: [integer, "null"]}
         hint: {type: string}
         evidence: {type: array, items: {$ref: "#/components/schemas/Citation"}}
@@ -389,10 +484,12 @@ components:
         job: {$ref: "#/components/schemas/MaybeId"}
         time: {$ref: "#/components/schemas/Time"}
         state: {$ref: "#/components/schemas/State"}
+        commit: {type: [string, "null"], description: Its first ten digits}
     MaybeTurn: {anyOf: [{$ref: "#/components/schemas/Turn"}, {type: "null"}]}
     JobSummary:
       type: object
-      required: [id, run, name, series, test, stack, target, owner, tags, state, running, trouble, failure, reason,
+      required: [commit, dirty, behind, outdated,
+                 id, run, name, series, test, stack, target, owner, tags, state, running, trouble, failure, reason,
                  doubt_count, changed, queue_seconds, run_seconds, label]
       properties:
         id: {$ref: "#/components/schemas/Id"}
@@ -414,24 +511,35 @@ components:
         run_seconds: {type: number}
         label: {type: [string, "null"], description: What a side job is for}
         doubt_count: {type: integer}
+        commit: {$ref: "#/components/schemas/MaybeText"}
+        dirty: {type: boolean}
+        behind: {$ref: "#/components/schemas/Behind"}
+        outdated: {type: boolean, description: It is of the main branch and does not count for it}
+        bisection: {$ref: "#/components/schemas/BisectionInBrief"}
+        accepted_metrics: {$ref: "#/components/schemas/Texts"}
     Row:
       description: >-
         `job` is the latest to finish, except that a failure or a regression holds until a later job passes. Its `changed`
-        is that of `since`, the first job after the last good one to end so.
+        is that of `since`, the first of the jobs in a row to end in this way. `not_good_since` may be earlier.
+        `failed_rerun` is a later job that did not count, and at the commit of a pass broke or measured a regression that
+        its confirming run never settled. At the commit of an accepted job, it is one that failed.
       type: object
-      required: [job, time, recent, since, last_good, missed, retired]
+      required: [job, time, recent, since, not_good_since, last_good, missed, retired, failed_rerun]
       properties:
         job: {$ref: "#/components/schemas/JobSummary"}
         time: {$ref: "#/components/schemas/Time"}
         recent: {type: array, items: {$ref: "#/components/schemas/Turn"}}
         since: {$ref: "#/components/schemas/MaybeTurn"}
         last_good: {$ref: "#/components/schemas/MaybeTurn"}
+        not_good_since: {$ref: "#/components/schemas/MaybeTurn"}
         missed: {type: boolean, description: Its schedule's last turn did not run}
         retired: {type: boolean, description: The served suite no longer has it}
+        failed_rerun: {$ref: "#/components/schemas/MaybeId"}
     Overview:
       type: object
-      required: [time, runs, never_ran, rows]
+      required: [time, main_commit, runs, never_ran, rows]
       properties:
+        main_commit: {type: [string, "null"], description: The newest that the server has seen}
         time: {$ref: "#/components/schemas/Time"}
         runs: {type: array, items: {$ref: "#/components/schemas/RunSummary"}}
         never_ran: {$ref: "#/components/schemas/Texts"}
@@ -466,8 +574,21 @@ components:
         next: {$ref: "#/components/schemas/MaybeId"}
     Run:
       type: object
-      required: [summary, vars, jobs, side_jobs]
+      required: [summary, vars, jobs, side_jobs, behind, bisections, publications]
       properties:
+        publications:
+          description: What became of each stack's tags, with the fields of `run --json` and a sentence
+          type: array
+          items:
+            type: object
+            required: [stack, state, text]
+            additionalProperties: true
+            properties:
+              stack: {type: string}
+              state: {enum: [waiting, published, held, overtaken, failed]}
+              text: {type: string}
+        behind: {$ref: "#/components/schemas/Behind"}
+        bisections: {description: Newest first, type: array, items: {$ref: "#/components/schemas/Bisection"}}
         summary: {$ref: "#/components/schemas/RunSummary"}
         vars: {type: object, additionalProperties: {type: string}}
         jobs: {type: array, items: {$ref: "#/components/schemas/JobSummary"}}
@@ -475,7 +596,7 @@ components:
 
     Metric:
       type: object
-      required: [value, count, baseline, text, baseline_text, shift, expected, source, points]
+      required: [value, count, baseline, text, baseline_text, shift, expected, finding, source, points]
       properties:
         value: {$ref: "#/components/schemas/Number"}
         count: {$ref: "#/components/schemas/Count"}
@@ -486,13 +607,14 @@ components:
         baseline_text: {$ref: "#/components/schemas/MaybeText"}
         shift: {$ref: "#/components/schemas/MaybeText"}
         expected: {$ref: "#/components/schemas/MaybeText"}
+        finding: {description: It broke a bound or was worse than its history allows, enum: [failed, regressed, null]}
         source:
           type: object
           required: [file, line]
           properties:
             file: {type: string}
             line: {$ref: "#/components/schemas/Count"}
-        points: {type: array, items: {$ref: "#/components/schemas/Point"}}
+        points: {description: At most 1000 and the peaks between them, type: array, items: {$ref: "#/components/schemas/Point"}}
     TestCase:
       type: object
       required: [name, outcome, seconds, message, newly_failing, flaky]
@@ -512,6 +634,21 @@ components:
         ended: {$ref: "#/components/schemas/MaybeTime"}
         machines: {$ref: "#/components/schemas/Texts"}
         failure: {$ref: "#/components/schemas/MaybeFailure"}
+        planned: {type: boolean, description: An interruption that the test asks for ended it}
+    Interruption:
+      type: object
+      required: [number, attempt, host, how, time, step, landed, restored_step, resumed_step, text]
+      properties:
+        number: {$ref: "#/components/schemas/Id"}
+        attempt: {$ref: "#/components/schemas/Id"}
+        host: {$ref: "#/components/schemas/Count"}
+        how: {type: string}
+        time: {$ref: "#/components/schemas/Time"}
+        step: {type: [integer, "null"]}
+        landed: {type: boolean}
+        restored_step: {type: [integer, "null"]}
+        resumed_step: {type: [integer, "null"]}
+        text: {type: string}
     RanOn:
       additionalProperties: true
       type: object
@@ -542,10 +679,11 @@ components:
       description: A job as `shakedown run --json` prints it, and more
       additionalProperties: true
       type: object
-      required: [id, run, name, series, test, matrix, verdict, state, phase, run_state, time, purpose, label, parent,
+      required: [commit, dirty, behind, regressions, acceptances, bisections,
+                 id, run, name, series, test, matrix, verdict, state, phase, run_state, time, purpose, label, parent,
                  needs, owner, tags, quarantined, quarantine, failure, reason, changed, diff, warnings, history, since,
                  last_good, recent, warmup, metrics, test_cases, attempts, attempt_log, queue_seconds, run_seconds,
-                 ran_on, provenance, rerun, folder, has_files, doubts, new_lines]
+                 ran_on, provenance, rerun, folder, has_files, has_programs, cited_files, doubts, new_lines]
       properties:
         id: {$ref: "#/components/schemas/Id"}
         run: {$ref: "#/components/schemas/Id"}
@@ -561,6 +699,32 @@ components:
         purpose: {$ref: "#/components/schemas/Purpose"}
         compile_only: {type: boolean, description: It was compiled and not run}
         not_checked: {$ref: "#/components/schemas/Texts"}
+        compiled_for:
+          type: object
+          required: [accelerator, chip, memory, hosts, slices]
+          properties:
+            accelerator: {$ref: "#/components/schemas/MaybeText"}
+            chip: {$ref: "#/components/schemas/MaybeText"}
+            memory: {type: [number, "null"], description: Of one chip}
+            hosts: {$ref: "#/components/schemas/Count"}
+            slices: {$ref: "#/components/schemas/Count"}
+        estimate:
+          description: A lower bound on the time of a step that was only compiled
+          type: [object, "null"]
+          required: [step_time, set_by]
+          properties: {step_time: {type: number}, set_by: {type: string}}
+        roles:
+          type: array
+          items:
+            additionalProperties: true
+            type: object
+            required: [name, service, hosts, stack, accelerator]
+            properties:
+              name: {type: string}
+              service: {type: boolean}
+              hosts: {type: array, items: {$ref: "#/components/schemas/Count"}}
+              stack: {type: string}
+              accelerator: {$ref: "#/components/schemas/MaybeText"}
         label: {$ref: "#/components/schemas/MaybeText"}
         parent: {$ref: "#/components/schemas/MaybeId"}
         needs: {type: array, items: {$ref: "#/components/schemas/Id"}}
@@ -572,6 +736,7 @@ components:
         reason: {$ref: "#/components/schemas/MaybeText"}
         changed: {type: array, items: {$ref: "#/components/schemas/Change"}}
         new_lines: {type: array, items: {$ref: "#/components/schemas/Citation"}}
+        goodput: {anyOf: [{$ref: "#/components/schemas/Goodput"}, {type: "null"}]}
         diff: {anyOf: [{$ref: "#/components/schemas/Comparison"}, {type: "null"}]}
         doubts:
           description: Each one's text is in `warnings` too
@@ -589,11 +754,37 @@ components:
         since: {$ref: "#/components/schemas/MaybeTurn"}
         last_good: {$ref: "#/components/schemas/MaybeTurn"}
         recent: {type: array, items: {$ref: "#/components/schemas/Turn"}}
+        commit: {$ref: "#/components/schemas/MaybeText"}
+        dirty: {type: boolean}
+        behind: {$ref: "#/components/schemas/Behind"}
+        regressions:
+          type: array
+          items: {type: object, required: [metric, accepted], properties: {metric: {type: string}, accepted: {type: boolean}}}
+        acceptances: {description: Oldest first, type: array, items: {$ref: "#/components/schemas/Acceptance"}}
+        bisections: {description: Newest first, type: array, items: {$ref: "#/components/schemas/Bisection"}}
         warmup: {$ref: "#/components/schemas/Count"}
         metrics: {type: object, additionalProperties: {$ref: "#/components/schemas/Metric"}}
         test_cases: {type: array, items: {$ref: "#/components/schemas/TestCase"}}
         attempts: {$ref: "#/components/schemas/Count"}
         attempt_log: {type: array, items: {$ref: "#/components/schemas/Attempt"}}
+        interruptions: {type: array, items: {$ref: "#/components/schemas/Interruption"}}
+        fixtures:
+          type: array
+          items:
+            type: object
+            required: [name, exclusive, logs]
+            properties:
+              name: {type: string}
+              exclusive: {type: boolean}
+              logs:
+                description: The output of its scripts; each file is in that attempt's folder.
+                type: array
+                items:
+                  type: object
+                  required: [attempt, file]
+                  properties:
+                    attempt: {$ref: "#/components/schemas/Count"}
+                    file: {type: string}
         queue_seconds: {type: number}
         run_seconds: {type: number}
         ran_on: {$ref: "#/components/schemas/RanOn"}
@@ -609,6 +800,11 @@ components:
         rerun: {type: string}
         folder: {type: string}
         has_files: {type: boolean}
+        has_programs: {type: boolean, description: It has something to inspect}
+        cited_files:
+          description: The `path` of each file that its evidence, doubts and metrics name, and that is still there
+          type: object
+          additionalProperties: {type: string}
 
     LogPlace:
       type: object
@@ -626,9 +822,10 @@ components:
     LogWindow:
       description: A last line that has no newline yet is included, and `next` is then its start
       type: object
-      required: [exists, size, start, next, at_end, lines]
+      required: [exists, is_text, size, start, next, at_end, lines]
       properties:
         exists: {type: boolean}
+        is_text: {type: boolean}
         size: {$ref: "#/components/schemas/Count"}
         start: {$ref: "#/components/schemas/LogPlace"}
         next: {$ref: "#/components/schemas/LogPlace"}
@@ -652,12 +849,16 @@ components:
 
     History:
       type: object
-      required: [job, series, metrics, better, points, changes, levels, gate]
+      required: [job, series, metrics, better, points, changes, levels, gate, hardware, present_hardware, all_hardware, recent]
       properties:
         job: {type: string}
         series: {type: string, description: The metric}
         metrics: {$ref: "#/components/schemas/Texts"}
         better: {enum: [higher, lower, null]}
+        hardware: {type: string, description: The hosts and accelerator of these runs}
+        present_hardware: {type: string, description: Those of the job's latest run}
+        all_hardware: {$ref: "#/components/schemas/Texts", description: All that have this metric; the latest first}
+        recent: {description: The job's last runs whatever their verdicts, type: array, items: {$ref: "#/components/schemas/Turn"}}
         points:
           type: array
           items:
@@ -711,13 +912,36 @@ components:
             runs: {$ref: "#/components/schemas/Count"}
     Diff:
       type: object
-      required: [jobs, diff, sections]
+      required: [jobs, diff, sections, metrics]
       properties:
         jobs: {type: array, items: {$ref: "#/components/schemas/JobSummary"}}
         diff: {$ref: "#/components/schemas/Comparison"}
         sections: {type: array, items: {$ref: "#/components/schemas/DiffSection"}}
+        metrics:
+          description: Every metric of either job, those with a finding first
+          type: array
+          items:
+            type: object
+            required: [name, before, after, shift, finding]
+            properties:
+              name: {type: string}
+              before: {$ref: "#/components/schemas/MaybeText"}
+              after: {$ref: "#/components/schemas/MaybeText"}
+              shift: {$ref: "#/components/schemas/MaybeText"}
+              finding:
+                description: Worse than after's history allows; 2% worse than before, which may be noise; or not in after
+                enum: [regressed, worse, gone, null]
+    Inspection:
+      type: object
+      required: [sections, warnings]
+      properties:
+        sections: {type: array, items: {$ref: "#/components/schemas/DiffSection"}}
+        warnings: {$ref: "#/components/schemas/Texts"}
+    ChartRules:
+      type: array
+      items: {type: object, required: [label, at], properties: {label: {type: string}, at: {type: number}}}
     DiffSection:
-      description: A part of the comparison, in words
+      description: A part of a comparison or an inspection, in words
       type: object
       required: [title, verdict, summary, notes, contrasts, tables, timelines, chart]
       properties:
@@ -774,9 +998,10 @@ components:
                     name: {type: string}
         chart:
           type: [object, "null"]
-          required: [title, curves, marks]
+          required: [title, x_label, curves, marks, levels]
           properties:
             title: {type: string}
+            x_label: {type: string}
             curves:
               type: array
               items:
@@ -785,14 +1010,8 @@ components:
                 properties:
                   name: {type: string}
                   points: {type: array, items: {$ref: "#/components/schemas/Point"}}
-            marks:
-              type: array
-              items:
-                type: object
-                required: [label, at]
-                properties:
-                  label: {type: string}
-                  at: {type: number}
+            marks: {$ref: "#/components/schemas/ChartRules", description: At an x}
+            levels: {$ref: "#/components/schemas/ChartRules", description: At a y}
 
     Usage:
       description: Of the attempts that have ended. A job's queue time is from being ready to starting.
@@ -876,8 +1095,9 @@ components:
           type: array
           items:
             type: object
-            required: [due, outcome, run, times, detail]
+            required: [due, outcome, run, state, times, detail]
             properties:
+              state: {description: Of the run that it started, enum: [passed, failed, undecided, unfinished, running, cut-off, null]}
               due: {$ref: "#/components/schemas/Time"}
               outcome: {enum: [ran, missed, overlap, error]}
               run: {$ref: "#/components/schemas/MaybeId"}
@@ -904,6 +1124,84 @@ components:
                 message: {type: string}
                 commit: {$ref: "#/components/schemas/MaybeText"}
                 since: {$ref: "#/components/schemas/MaybeTime"}
+    Behind: {type: [integer, "null"], description: By how many commits the main branch is ahead; null if that is not known}
+    DryRun: {type: boolean, description: Only say what would run}
+    Preview:
+      type: object
+      required: [commit, branch, dirty, behind, jobs, left_out]
+      properties:
+        commit: {$ref: "#/components/schemas/MaybeText"}
+        dirty: {type: boolean}
+        behind: {$ref: "#/components/schemas/Behind"}
+        branch: {$ref: "#/components/schemas/MaybeText"}
+        jobs:
+          type: array
+          items:
+            type: object
+            required: [name, needed, counts, why_not]
+            properties:
+              name: {type: string}
+              needed: {type: boolean, description: It runs only because another job needs it}
+              counts: {type: boolean, description: For the main branch's standing and history}
+              why_not: {$ref: "#/components/schemas/MaybeText"}
+        left_out:
+          type: array
+          items: {type: object, required: [name, why], properties: {name: {type: string}, why: {type: string}}}
+    Acceptance:
+      type: object
+      required: [id, metrics, jobs, reason, by, time, approved, undone, undone_by]
+      properties:
+        id: {type: [integer, "null"], description: Null for one that came with no record}
+        metrics: {$ref: "#/components/schemas/Texts"}
+        jobs: {description: All that it covers, type: array, items: {$ref: "#/components/schemas/Id"}}
+        reason: {type: string}
+        by: {$ref: "#/components/schemas/MaybeText"}
+        time: {$ref: "#/components/schemas/MaybeTime"}
+        approved: {type: boolean, description: It came with an approved change and cannot be undone}
+        undone: {$ref: "#/components/schemas/MaybeTime"}
+        undone_by: {$ref: "#/components/schemas/MaybeText"}
+    Trial:
+      type: object
+      required: [job, changes, outcome, value]
+      properties:
+        job: {$ref: "#/components/schemas/Id"}
+        changes: {$ref: "#/components/schemas/Texts"}
+        outcome: {enum: [passed, same-failure, unusable, infra]}
+        value: {type: [number, "null"]}
+    BisectionInBrief:
+      type: object
+      required: [run, time, state, summary]
+      properties:
+        run: {$ref: "#/components/schemas/MaybeId"}
+        time: {$ref: "#/components/schemas/Time"}
+        state: {enum: [going, stopped, ended]}
+        summary: {type: [string, "null"], description: The answer in a sentence}
+    Bisection:
+      type: object
+      required: [run, time, state, summary, answer]
+      properties:
+        run: {$ref: "#/components/schemas/MaybeId"}
+        time: {$ref: "#/components/schemas/Time"}
+        state: {enum: [going, stopped, ended]}
+        summary: {type: [string, "null"], description: The answer in a sentence}
+        answer:
+          description: What `shakedown bisect --json` prints
+          additionalProperties: true
+          type: object
+          required: [good, bad, metric, criterion, ending, exact, trials, causes, warnings, log]
+          properties:
+            good: {$ref: "#/components/schemas/Id"}
+            bad: {$ref: "#/components/schemas/Id"}
+            metric: {$ref: "#/components/schemas/MaybeText"}
+            criterion: {type: string}
+            ending: {type: string}
+            exact: {type: boolean}
+            trials: {type: integer}
+            causes:
+              type: array
+              items: {additionalProperties: true, type: object, required: [remedies], properties: {remedies: {$ref: "#/components/schemas/Texts"}}}
+            warnings: {$ref: "#/components/schemas/Texts"}
+            log: {type: array, items: {$ref: "#/components/schemas/Trial"}}
     Nothing: {type: object, properties: {}}
     Started:
       type: object
@@ -918,8 +1216,10 @@ components:
         job: {$ref: "#/components/schemas/MaybeId"}
     Accepted:
       type: object
-      required: [job, reason, levels]
+      required: [job, reason, levels, later_jobs, still_regressed]
       properties:
+        later_jobs: {description: The red runs since that are at these levels, type: array, items: {$ref: "#/components/schemas/Id"}}
+        still_regressed: {$ref: "#/components/schemas/Texts"}
         job: {type: [integer, string]}
         reason: {type: string}
         levels: {type: object, additionalProperties: {$ref: "#/components/schemas/Number"}}

@@ -13,10 +13,13 @@ samples() {
     flight_record) files=(cases/flights/*/trace_0*) ;;
     arrays) files=(fuzz/seeds/small.npy fuzz/seeds/small.safetensors) ;;
     hlo) files=(fuzz/seeds/*.hlo) ;;
+    jobset) files=(fuzz/seeds/jobset.yaml) ;;
     junit) files=(cases/junit/*/*.xml) ;;
     kernel) files=(fuzz/seeds/*.mlirbc) ;;
     kineto) files=(fuzz/seeds/*.pt.trace.json) ;;
+    line_search) files=(fuzz/seeds/hang.log) ;;
     memory) files=(fuzz/seeds/step-*) ;;
+    goodput) files=(cases/goodput/*.log) ;;
     metrics_log) files=(cases/metrics/*/input.* cases/reruns/*.log) ;;
     new_lines) files=(fuzz/seeds/hang.log cases/failures/case-0?/host-0.log) ;;
     nsight) files=(fuzz/seeds/*.sqlite) ;;

@@ -4,14 +4,14 @@ shakedown_library(base USES Boost::headers OpenSSL::Crypto PkgConfig::uriparser 
 shakedown_library(protocol)
 shakedown_library(runner SEES protocol)
 shakedown_library(model SEES base protocol USES PkgConfig::re2)
-shakedown_library(suite SEES base protocol model USES PkgConfig::re2 ${CCTZ_LIBRARY})
-shakedown_library(stack SEES base model USES PkgConfig::elf PkgConfig::re2 PkgConfig::xxhash)
+shakedown_library(suite SEES base protocol model USES OpenSSL::Crypto PkgConfig::re2 ${CCTZ_LIBRARY})
+shakedown_library(stack SEES base protocol model USES PkgConfig::elf PkgConfig::re2 PkgConfig::xxhash ZLIB::ZLIB)
 shakedown_library(evidence SEES base protocol model
                   USES Boost::headers PkgConfig::isal PkgConfig::re2 PkgConfig::vectorscan PkgConfig::xxhash
                        PkgConfig::zstd pugixml::pugixml SQLite::SQLite3)
 shakedown_library(judge SEES base protocol model evidence USES Boost::headers PkgConfig::re2 PkgConfig::xxhash)
 shakedown_library(backend SEES base protocol model stack USES Boost::headers)
-shakedown_library(store SEES base model USES SQLite::SQLite3)
+shakedown_library(store SEES base protocol model USES SQLite::SQLite3)
 target_compile_definitions(store PRIVATE SHAKEDOWN_INSIDE_STORE)  # without it, store/database.h does not compile
 shakedown_library(engine SEES base protocol model suite stack evidence judge backend store)
 shakedown_library(report SEES base protocol model)
@@ -29,7 +29,8 @@ foreach(name IN LISTS data_files)
 endforeach()
 # For `init --example`.
 file(GLOB example_files CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     "${PROJECT_SOURCE_DIR}/examples/*/*.py" "${PROJECT_SOURCE_DIR}/examples/*/*.sh" "${PROJECT_SOURCE_DIR}/examples/*/*.yaml")
+     "${PROJECT_SOURCE_DIR}/examples/*/*.py" "${PROJECT_SOURCE_DIR}/examples/*/*.sh" "${PROJECT_SOURCE_DIR}/examples/*/*.yaml"
+     "${PROJECT_SOURCE_DIR}/examples/*/Containerfile")
 foreach(name IN LISTS example_files)
   list(APPEND embedded "${name}" "${PROJECT_SOURCE_DIR}/${name}")
 endforeach()

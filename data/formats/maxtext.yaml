@@ -1,4 +1,4 @@
-# The keys of a format are described in docs/metrics.md.
+# The keys of a format are described in docs/formats.md.
 - name: maxtext
   title: MaxText
   first_step: 0

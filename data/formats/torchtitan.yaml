@@ -11,7 +11,8 @@
         tps: tokens_per_second_per_device
         wps: tokens_per_second_per_device
         tflops: tflops_per_device
-      keep: [grad_norm, memory, mfu]
+        mfu: {metric: mfu, scale: 0.01}
+      keep: [grad_norm, memory]
       example: "step: 10  loss:  8.7163  memory: 61.20GiB(77.41%)  tps: 18,114  tflops: 1,056.63  mfu: 35.98%"
   tags:
     loss_metrics/global_avg_loss: loss

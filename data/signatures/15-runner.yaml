@@ -35,10 +35,17 @@
   hint: That address is none of the job's hosts'. Check the target's addresses, and any hosts that `run` gives to mpirun.
   example: 'shakedown: launcher mpi: no host of this job has the address 198.51.100.9'
 
+- id: runner-ranks-missing
+  role: vague
+  cause: incomplete
+  text: 'launcher mpi: mpirun exited with status 0, but'
+  hint: mpirun hid that some ranks failed or never started. Its own messages, further up in this log, may say why.
+  example: 'shakedown: launcher mpi: mpirun exited with status 0, but only 2 of 4 ranks ran to their end'
+
 - id: runner-files
   cause: storage
   text: ['shakedown-host: cannot read', 'shakedown-host: cannot write', 'shakedown-host: cannot create',
-         'launcher mpi: cannot read']
+         'launcher mpi: cannot read', 'launcher mpi: cannot write']
   hint: The host runner cannot use the attempt's folder. Check that this host has it, with room and the right to write.
   example: 'shakedown-host: cannot read /shared/runs/7/41/attempt-1/attempt.json'
 

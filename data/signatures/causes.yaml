@@ -7,6 +7,7 @@ capacity: The machines could not be had. Try again later, or in another zone or 
 image-pull: The image could not be pulled. Check its name and tag, the registry's state and the credentials.
 storage: Reading or writing files failed. Run the job again; if it recurs, check the file system or the bucket.
 device-busy: Another process holds the accelerator. Find it and end it, or run on another machine.
+fixture: A fixture could not be made or removed. Its log is among the job's.
 abi-mismatch: A native library was built against another version of one that it loads. `shakedown stack check` names the pair; rebuild it or pin both.
 missing-module: A package or a library is not in the stack. Add it, or check which environment the job runs in.
 version-conflict: Two packages of the stack do not fit each other. Pin them to releases that do; `shakedown stack diff` shows what moved.

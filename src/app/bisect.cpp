@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/bisect/bisection.h"
@@ -11,6 +12,7 @@
 #include "model/green.h"
 #include "report/history/bisection.h"
 #include "report/run/reports.h"
+#include "store/history/bisections.h"
 #include "store/history/history.h"
 
 namespace shakedown::app {
@@ -37,8 +39,15 @@ std::optional<OpenRun> Search::open() {
 BisectionAnswer Search::answer() const { return bisection_->answer(); }
 bool Search::looks_bad() const { return bisection_->looks_bad(); }
 
+void record_bisection(store::Store& store, std::optional<RunId> run, const BisectionAnswer& answer, bool ended) {
+  const Json json = report::bisection_json(answer, " --home " + shell_quote(store.home().native()));
+  save_bisection(store,
+                 {answer.bad_job, run, current_time(), ended, report::bisection_in_brief(answer), dump_json(json)});
+}
+
 void note_bisection(store::Store& store, JobRecord& job, const std::string& note) {
-  std::erase_if(job.history_notes, [](const std::string& each) { return contains(each, "bisect"); });
+  std::erase_if(job.history_notes,
+                [&](const std::string& each) { return each == note || each.ends_with("` finds the cause"); });
   job.history_notes.push_back(note);
   store.save_result(job);
 }

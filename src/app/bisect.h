@@ -31,7 +31,9 @@ class Search {
   std::shared_ptr<engine::Bisection> bisection_;
 };
 
-// Puts the note among a job's notes on its history, in place of any earlier word on bisecting, and stores it.
+// Keeps the answer beside those of the job's earlier searches.
+void record_bisection(store::Store& store, std::optional<RunId> run, const BisectionAnswer& answer, bool ended);
+// Adds the note to a job's notes on its history, in place of the advice to bisect, and stores it.
 void note_bisection(store::Store& store, JobRecord& job, const std::string& note);
 
 // One search, made by `search`, for each set of the run's jobs that broke in the same way after the same changes. Adds

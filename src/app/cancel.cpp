@@ -5,9 +5,12 @@
 #include "app/resume.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/user.h"
 
 namespace shakedown::app {
 namespace {
+
+std::string cancelled_by_command() { return fmt::format("by {}, with `shakedown cancel`", current_user()); }
 
 std::optional<RunId> only_unfinished_run(store::Store& store) {
   std::vector<std::string> ids;
@@ -19,9 +22,10 @@ std::optional<RunId> only_unfinished_run(store::Store& store) {
 }
 
 void cancel_job(store::Store& store, const JobRecord& job) {
-  store.request_cancel(job.run, job.id);
+  store.request_cancel(job.run, job.id, cancelled_by_command());
   while (!store.load_job(job.id).verdict) {
-    if (!store.is_owned(job.run)) {
+    // The run may have ended since the verdict was looked at.
+    if (!store.is_owned(job.run) && !store.load_job(job.id).verdict) {
       throw SystemError(
           fmt::format("run {0} was cut off, so the job stops only with `shakedown run --resume`; "
                       "`shakedown cancel {0}` stops the whole run now",
@@ -32,7 +36,7 @@ void cancel_job(store::Store& store, const JobRecord& job) {
 }
 
 void cancel_run(Session& session, RunId id, const std::function<void(OpenRun&)>& drive) {
-  session.store().request_cancel(id, 0);
+  session.store().request_cancel(id, 0, cancelled_by_command());
   Fd lock;
   while (!lock) lock = session.store().take_over(id);
   OpenRun run = resume_run(session, id, std::move(lock));
@@ -65,7 +69,7 @@ std::vector<RunId> cancel_cut_off_runs(Session& session, const std::function<voi
   for (const RunRecord& listed : session.store().list_runs()) {
     Fd lock = listed.ended ? Fd() : session.store().take_over(listed.id);
     if (!lock || session.store().load_run(listed.id, false).ended) continue;
-    session.store().request_cancel(listed.id, 0);
+    session.store().request_cancel(listed.id, 0, cancelled_by_command());
     OpenRun run = resume_run(session, listed.id, std::move(lock));
     drive(run);
     cancelled.push_back(listed.id);

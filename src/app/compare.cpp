@@ -10,8 +10,8 @@ namespace shakedown::app {
 void check_comparison_options(const ComparisonOptions& options) {
   if (const double share = options.array_tolerance.value_or(0); std::isnan(share) || share < 0 || share >= 1)
     reject("--array-tolerance is a share of a number, such as 1e-3, not {}", share);
-  if (options.tolerance >= 0 && options.tolerance < 1) return;
-  reject("--tolerance is a share of the loss, such as 1e-4, not {}", options.tolerance);
+  if (!options.tolerance || (options.tolerance >= 0 && options.tolerance < 1)) return;
+  reject("--tolerance is a share of the loss, such as 1e-4, not {}", *options.tolerance);
 }
 
 Comparison compare(const std::array<Side, 2>& sides, const ComparisonOptions& options, const MetricReading& reading) {

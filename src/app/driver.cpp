@@ -5,19 +5,24 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "app/bisect.h"
 #include "app/promotion.h"
 #include "engine/against/reviewer.h"
 #include "engine/approvals/review.h"
 #include "engine/attempt_files.h"
 #include "engine/bisect/bisection.h"
 #include "engine/history/review.h"
+#include "model/green.h"
+#include "model/roles.h"
 #include "report/run/reports.h"
 #include "stack/build/sweep.h"
 
 namespace shakedown::app {
 namespace {
 
-bool has_a_lock(const JobRecord& job) { return !job.spec.work.stack.lock.empty(); }
+bool has_a_lock(const JobRecord& job) {
+  return std::ranges::any_of(stacks_of(job.spec), [](const StackSpec* stack) { return !stack->lock.empty(); });
+}
 
 }  // namespace
 
@@ -52,14 +57,32 @@ void Driver::on_idle(const Callback& ended) {
   if (open_.bisection && stage_ == Stage::jobs && !run_->is_cancelled()) {
     stage_ = Stage::searching;
     const Pending until_it_has_begun = run_->hold();
-    return open_.bisection->start(*run_);
+    return open_.bisection->start(*run_, [this] { record_search(false); });
   }
   stage_ = Stage::ending;
+  if (open_.bisection) record_search(true);
   if (open_.bisection && searched_) searched_();
   if (open_.bisection) open_.bisection->close();
   if (!run_->is_cancelled()) {
     for (const std::string& note : promote_locks(session_.home(), record())) run_->listener().on_note(note);
   }
+  if (std::ranges::none_of(record().options.publications, is_owed)) return finish(ended);
+  stack::PrepareOptions options{session_.home(), session_.services().cache, &stopping_, record().options.promote};
+  Loop& loop = run_->services().loop;
+  options.progress = [this, &loop](const std::string& text) {
+    loop.post([this, text] { run_->listener().on_note(text); });
+  };
+  offload_result(
+      loop, [this, options, cancelled = run_->is_cancelled()] { return publish_images(record(), cancelled, options); },
+      [this, ended](std::vector<Publication> publications) {
+        if (left_) return;
+        record().options.publications = std::move(publications);
+        session_.store().save_options(record());
+        finish(ended);
+      });
+}
+
+void Driver::finish(const Callback& ended) {
   Loop& loop = run_->services().loop;
   record().ended = loop.now();
   loop.offload(
@@ -74,7 +97,13 @@ void Driver::on_idle(const Callback& ended) {
       });
 }
 
+void Driver::record_search(bool ended) {
+  if (record().options.as<BisectionRun>()->once) return;
+  record_bisection(session_.store(), record().id, open_.bisection->answer(), ended);
+}
+
 void Driver::cancel(const std::string& reason) {
+  stopping_ = true;
   if (stage_ != Stage::ending) run_->cancel(reason);
 }
 
@@ -87,8 +116,16 @@ bool Driver::give_up_search() {
   return true;
 }
 
-void Driver::abort() { run_->abort(); }
-void Driver::leave() { run_->leave(); }
+void Driver::abort() {
+  stopping_ = left_ = true;
+  run_->abort();
+}
+
+void Driver::leave() {
+  stopping_ = left_ = true;
+  run_->leave();
+}
+
 RunRecord& Driver::record() { return run_->record(); }
 
 }  // namespace shakedown::app

@@ -1,7 +1,8 @@
 // Takes an open run to its end, for a command and for the server alike: its jobs, then its search if it is a bisection,
-// then its locks' promotion, its reports and the record of its end.
+// then its locks' promotion, its images' tags, its reports and the record of its end.
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <memory>
 #include <set>
@@ -33,7 +34,7 @@ class Driver {
 
   // Calls back once, when the run's end is stored.
   void start(Callback ended);
-  // Does nothing once all jobs have their verdicts.
+  // Once all jobs have their verdicts, it only stops the tags that have not yet moved.
   void cancel(const std::string& reason);
   // For when this process cannot go on: asks all attempts to stop, and stores nothing.
   void abort();
@@ -47,12 +48,16 @@ class Driver {
 
  private:
   void on_idle(const Callback& ended);
+  void record_search(bool ended);
+  void finish(const Callback& ended);
 
   Session& session_;
   OpenRun open_;
   Callback searched_;
   std::unique_ptr<engine::Run> run_;
   enum class Stage { jobs, searching, ending } stage_ = Stage::jobs;
+  std::atomic<bool> stopping_ = false;
+  bool left_ = false;  // to another owner, who publishes what is still owed
 };
 
 }  // namespace shakedown::app

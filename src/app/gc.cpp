@@ -9,9 +9,11 @@
 #include "base/trash.h"
 #include "base/walk.h"
 #include "engine/against/sides.h"
+#include "engine/fixtures/leftovers.h"
 #include "engine/services.h"
 #include "evidence/programs/inventory.h"
 #include "stack/build/sweep.h"
+#include "store/fixtures.h"
 
 namespace shakedown::app {
 namespace {
@@ -29,6 +31,8 @@ uintmax_t bytes_below(const fs::path& folder) {
 
 std::set<RunId> runs_in_use(store::Store& store, const std::vector<RunRecord>& runs, Garbage& collected) {
   std::set<RunId> in_use;
+  // A `down` that is tried again needs what its `up` left there.
+  for (const store::FixtureRow& row : load_fixtures(store)) in_use.insert(row.run);
   for (const RunRecord& run : runs) {
     if (run.ended && !store.is_owned(run.id)) continue;
     in_use.insert(run.id);
@@ -99,6 +103,7 @@ Garbage collect_garbage(Session& session, const Retention& retention, std::vecto
   Garbage collected;
   const Time now = services.loop.now();
   if (store::Store::exists(services.home)) {
+    engine::collect_fixtures(services, retention, collected);
     collect_runs(services.store(), retention, now, collected);
     // A target may have left the suite.
     for (TargetSpec& target : services.store().targets_with_leftovers()) {

@@ -11,6 +11,7 @@
 #include "engine/approvals/facts.h"
 #include "engine/golden/check.h"
 #include "engine/golden/file.h"
+#include "engine/job_metrics.h"
 #include "engine/metric_options.h"
 #include "evidence/metrics/collector.h"
 
@@ -22,8 +23,8 @@ fs::path last_output_of(const JobRecord& job) { return job.attempt_folder(job.at
 // The store keeps at most 1,000 points of each, and nothing but the store has what Shakedown measured itself.
 std::vector<Metric> whole_metrics_of(const JobRecord& job) {
   std::vector<Metric> metrics = engine::stored_metrics(job);
-  Measurements read = evidence::measure_paths(std::array{job.folder.string()}, engine::metric_options(job.spec),
-                                              nullptr, job.spec.checks.collect);
+  Measurements read =
+      engine::measure_job_paths(job.spec, std::array{job.folder.string()}, engine::metric_options(job.spec));
   for (Metric& metric : read.metrics) {
     const auto stored = std::ranges::find(metrics, metric.name, &Metric::name);
     (stored == metrics.end() ? metrics.emplace_back() : *stored) = std::move(metric);

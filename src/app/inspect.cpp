@@ -27,39 +27,41 @@ Chip chip_to_inspect_for(const std::string& name) {
   }
 }
 
-}  // namespace
-
-Inspection inspect(const InspectRequest& request, const Caller& caller) {
-  std::string label = request.subject;
-  fs::path path = request.subject;
-  Chip chip;
-  // A path that exists is a path, even if it is a number.
-  if (const auto id = parse_int(request.subject); id && !fs::exists(path)) {
-    const JobRecord job = store::Store::open_existing(caller.home())->load_job(*id);
-    label = fmt::format("job {}: {}", job.id, job.spec.name);
-    path = job.folder;
-    if (job.spec.where.hardware) chip = job.spec.where.hardware->chip;
-  } else if (!fs::exists(path)) {
-    throw_errno("read", request.subject, ENOENT);
-  }
-  if (request.accelerator) chip = chip_to_inspect_for(*request.accelerator);
-
+Inspection inspect_path(const fs::path& path, const std::string& label, const Chip& chip,
+                        const std::vector<std::string>& modules) {
   std::vector<std::string> warnings;
   Inspection inspection{.chip = chip};
   if (fs::exists(path))
-    inspection = engine::inspect(evidence::programs::find_program_files(path, warnings), chip, request.modules);
+    inspection = engine::inspect(evidence::programs::find_program_files(path, warnings), chip, modules);
   inspection.label = label;
   if (!fs::exists(path) || fs::exists(path / engine::kProgramsRemoved)) {
     warnings.push_back(fmt::format("`gc` has removed files of {}", label));
   } else if (inspection.is_empty() && warnings.empty() && inspection.damage.empty()) {
-    warnings.push_back(request.modules.empty()
-                           ? fmt::format("{} holds no program or profile; XLA writes its programs with "
-                                         "XLA_FLAGS=\"--xla_dump_to=FOLDER --xla_dump_hlo_as_text\"",
-                                         label)
-                           : fmt::format("no program in {} has a name that --module selects", label));
+    warnings.push_back(modules.empty() ? fmt::format("{} holds no program or profile; XLA writes its programs with "
+                                                     "XLA_FLAGS=\"--xla_dump_to=FOLDER --xla_dump_hlo_as_text\"",
+                                                     label)
+                                       : fmt::format("no program in {} has a name that --module selects", label));
   }
   std::ranges::move(warnings, std::back_inserter(inspection.warnings));
   return inspection;
+}
+
+}  // namespace
+
+Inspection inspect_job(const JobRecord& job, const std::optional<Chip>& chip, const std::vector<std::string>& modules) {
+  const auto& hardware = job.spec.where.hardware;
+  return inspect_path(job.folder, fmt::format("job {}: {}", job.id, job.spec.name),
+                      chip.value_or(hardware ? hardware->chip : Chip()), modules);
+}
+
+Inspection inspect(const InspectRequest& request, const Caller& caller) {
+  const auto chip = request.accelerator ? std::optional(chip_to_inspect_for(*request.accelerator)) : std::nullopt;
+  // A path that exists is a path, even if it is a number.
+  if (fs::exists(request.subject))
+    return inspect_path(request.subject, request.subject, chip.value_or(Chip()), request.modules);
+  const auto id = parse_int(request.subject);
+  if (!id) throw_errno("read", request.subject, ENOENT);
+  return inspect_job(store::Store::open_existing(caller.home())->load_job(*id), chip, request.modules);
 }
 
 }  // namespace shakedown::app

@@ -7,6 +7,7 @@
 
 #include "app/caller.h"
 #include "model/inspection.h"
+#include "model/records.h"
 
 namespace shakedown::app {
 
@@ -17,5 +18,8 @@ struct InspectRequest {
 };
 
 Inspection inspect(const InspectRequest& request, const Caller& caller);
+// For its own chip, unless another is given.
+Inspection inspect_job(const JobRecord& job, const std::optional<Chip>& chip = {},
+                       const std::vector<std::string>& modules = {});
 
 }  // namespace shakedown::app

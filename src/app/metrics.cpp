@@ -6,9 +6,13 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/inspection.h"
+#include "engine/job_metrics.h"
+#include "engine/logged_mfu.h"
 #include "engine/metric_options.h"
+#include "engine/timing.h"
 #include "evidence/metrics/collector.h"
 #include "evidence/profile/trace_files.h"
+#include "model/formula.h"
 #include "model/program_files.h"
 
 namespace shakedown::app {
@@ -73,6 +77,16 @@ void metrics_add_programs(const std::vector<std::string>& paths, const evidence:
   engine::add_program_metrics(engine::inspect(hosts, {}), folder, {.metrics = options.rules}, measured);
 }
 
+// Of a job's folder only the last attempt has been read, and its time is that of them all.
+void metrics_add_goodput(const std::vector<std::string>& paths, const std::optional<JobRecord>& job,
+                         const evidence::MetricOptions& options, Measurements& measured) {
+  constexpr int64_t kMostAttempts = 10'000;
+  const int64_t last = paths.size() == 1 ? evidence::last_attempt(paths[0]).value_or(0) : 0;
+  if (last < 1 || last > kMostAttempts) return engine::add_log_goodput(options, measured);
+  engine::add_job_goodput(job ? job->spec : JobSpec(), paths[0], static_cast<int>(last),
+                          job ? engine::attempt_times(*job) : std::vector<AttemptTimes>(), options, measured);
+}
+
 void metrics_note_missing(const evidence::MetricOptions& options, Measurements& measured) {
   if (measured.metrics.empty()) {
     measured.warnings.push_back(fmt::format("no metric was found; looked for {}. --pattern reads any other line",
@@ -93,10 +107,12 @@ Measurements measure(const MetricsRequest& request) {
   const evidence::MetricOptions options = metrics_options(request, job);
   std::vector<std::string> logs = request.paths;
   std::erase_if(logs, is_dump_or_profile);
-  Measurements measured =
-      evidence::measure_paths(logs, options, nullptr, job ? job->spec.checks.collect : FileSelection());
+  Measurements measured = engine::measure_job_paths(job ? job->spec : JobSpec(), logs, options);
   std::ranges::move(warnings, std::back_inserter(measured.warnings));
   metrics_add_programs(request.paths, options, measured);
+  if (job) engine::add_logged_mfu(job->spec, measured);
+  metrics_add_goodput(logs, job, options, measured);
+  add_formula_metrics(options.rules, measured);
   metrics_note_missing(options, measured);
   return measured;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/stacks/publications.h"
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/text.h"
@@ -16,6 +17,7 @@ suite::Plan load_checked_plan(const fs::path& file, const suite::PlanOptions& op
   suite::Plan plan = suite::load_plan(file, options);
   evidence::check_signatures(plan.additions("signatures"));
   for (const yaml::Node& formats : plan.additions("formats")) evidence::check_formats(formats);
+  check_publish_rules(plan, options.now);
   return plan;
 }
 

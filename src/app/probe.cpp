@@ -13,6 +13,7 @@
 #include "engine/new_run.h"
 #include "engine/services.h"
 #include "judge/devices.h"
+#include "model/roles.h"
 #include "protocol/attempt.h"
 
 namespace shakedown::app {
@@ -26,8 +27,9 @@ JobSpec model_for(const suite::Plan& plan, const TargetSpec& target) {
   };
   std::optional<JobSpec> best;
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
-    JobSpec job = plan.spec(index, [](size_t) { return ""; });
-    if (job.where.target == target && (!best || cost(job) < cost(*best))) best = std::move(job);
+    for (JobSpec& job : role_jobs(plan.spec(index, [](size_t) { return ""; }))) {
+      if (job.where.target == target && (!best || cost(job) < cost(*best))) best = std::move(job);
+    }
   }
   return *best;
 }

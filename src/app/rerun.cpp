@@ -9,6 +9,8 @@
 #include "engine/services.h"
 #include "model/compile_only.h"
 #include "model/green.h"
+#include "model/roles.h"
+#include "store/history/main_line.h"
 #include "suite/checkout.h"
 
 namespace shakedown::app {
@@ -42,30 +44,77 @@ void add_unusable_needs(store::Store& store, const RunRecord& run, std::set<JobI
   }
 }
 
-// The run that this one is a rerun of, or else 0.
-RunId repeated_by(store::Store& store, RunId run) {
-  const RunOptions options = store.load_run(run, false).options;
-  return options.as<Rerun>() ? options.as<Rerun>()->of : 0;
-}
-
 void refuse_second_rerun(store::Store& store, const JobRecord& job) {
   for (const RunId run : store.later_unfinished_runs(series_of(job.spec), job.id)) {
-    if (repeated_by(store, run) == job.run) reject("{} is being rerun already, in run {}", job.spec.name, run);
+    const RunOptions options = store.load_run(run, false).options;
+    if (options.as<Rerun>() && options.as<Rerun>()->of == job.run)
+      reject("{} is being rerun already, in run {}", job.spec.name, run);
   }
 }
 
-// Back through reruns of reruns.
-RunId original_of(store::Store& store, RunId run) {
-  while (const RunId earlier = repeated_by(store, run)) run = earlier;
-  return run;
+struct RepeatedJob {
+  const JobRecord* old = nullptr;
+  Purpose purpose = Purpose::main;
+  std::string why_not;  // it stays out of the history
+};
+
+// `now` is the run's folder, which may be the user's own, and have moved on.
+RepeatedJob decide_on(store::Store& store, const RunRecord& run, const JobRecord& job, const suite::Checkout& now) {
+  if (job.purpose == Purpose::experiment) return {&job, job.purpose, "a --var is not the default"};
+  if (job.purpose != Purpose::main) {
+    return {&job, job.purpose == Purpose::dropped ? Purpose::outdated : job.purpose,
+            fmt::format("job {}, which it repeats, is not in the history", job.id)};
+  }
+  if (now.git.commit != run.git.commit || now.git.dirty != run.git.dirty) {
+    return {&job, now.purpose == Purpose::main ? Purpose::outdated : now.purpose,
+            "its folder has changed, so it is the old command on other files"};
+  }
+  // Even at one commit, since stacks and variables move too.
+  const std::string series = series_of(job.spec);
+  const RunId original = original_run(store, run.id);
+  for (const RunId later : store.later_main_runs(series, job.id)) {
+    if (original_run(store, later) != original)
+      return {&job, Purpose::outdated, fmt::format("the main branch has run it since, in run {}", later)};
+  }
+  // It may fill the gap that a lost node left, but a newer commit that fails must not hide behind a fresh pass.
+  const std::string newest = newest_main_commit(store);
+  if (!newest.empty() && newest != run.git.commit && has_finding_from(store, series, job.id))
+    return {&job, Purpose::outdated, fmt::format("the main branch has moved on to {:.10}", newest)};
+  return {&job};
 }
 
-// An old result would pass for the branch's latest. The commit does not tell, since stacks and variables move too.
-bool is_overtaken(store::Store& store, const JobRecord& job) {
-  const std::vector<RunId> later = store.later_main_runs(series_of(job.spec), job.id);
-  const RunId original = original_of(store, job.run);
-  return std::ranges::any_of(later, [&](RunId run) { return original_of(store, run) != original; });
-}
+// All that can be known of a rerun before it is stored.
+struct RerunPlan {
+  RerunPlan(store::Store& store, const RerunRequest& request) {
+    if (request.job) require_repeatable(store, store.load_job(*request.job));
+    earlier = store.load_run(request.run);
+    chosen = asked_for = jobs_to_repeat(earlier, request);
+    const fs::path source = earlier.suite.parent_path();
+    if (!fs::is_directory(source)) reject("run {} ran in {}, which is gone", earlier.id, source.native());
+    add_unusable_needs(store, earlier, chosen);
+    now = suite::inspect_checkout(source);
+  }
+
+  // The run says what it really ran.
+  GitState git() const {
+    return now.git.commit == earlier.git.commit && now.git.dirty == earlier.git.dirty ? earlier.git : now.git;
+  }
+
+  std::vector<RepeatedJob> decide(store::Store& store) const {
+    std::vector<RepeatedJob> jobs;
+    for (const JobRecord& job : earlier.jobs) {
+      if (!chosen.contains(job.id)) continue;
+      refuse_second_rerun(store, job);
+      jobs.push_back(decide_on(store, earlier, job, now));
+    }
+    return jobs;
+  }
+
+  RunRecord earlier;
+  std::set<JobId> asked_for;
+  std::set<JobId> chosen;
+  suite::Checkout now;
+};
 
 // A place may end in a job's id, and so be the start of another's.
 void move_shared_place(JobSpec& job, const std::string& from, const std::string& to) {
@@ -75,27 +124,19 @@ void move_shared_place(JobSpec& job, const std::string& from, const std::string&
     }
   };
   if (from.empty()) return;
-  for (std::string* text : {&job.work.run, &job.work.setup, &job.work.workdir, &job.work.resume_run}) replace_in(*text);
-  for (auto& [name, value] : job.work.env) {
-    if (value) replace_in(*value);
-  }
+  for_each_text(job, replace_in);
 }
 
-void add_jobs_again(engine::Services& services, const std::vector<const JobRecord*>& jobs, Purpose purpose,
-                    RunRecord& run) {
+void add_jobs_again(engine::Services& services, const std::vector<RepeatedJob>& jobs, RunRecord& run) {
   struct Moved {
     JobId id;
     std::string from;
     std::string to;
   };
   std::map<JobId, Moved> moved;
-  for (const JobRecord* old : jobs) {
+  for (const auto& [old, purpose, why_not] : jobs) {
     JobRecord job{.run = run.id, .spec = old->spec, .purpose = purpose, .needs = old->needs};
-    if (old->purpose == Purpose::experiment) {
-      job.purpose = Purpose::experiment;
-      job.history_notes = {
-          fmt::format("it stays out of the history, as job {} did, since a --var is not the default", old->id)};
-    }
+    if (!why_not.empty()) job.history_notes = {"it stays out of the history, since " + why_not};
     for (JobId& need : job.needs) {
       const auto found = moved.find(need);
       if (found == moved.end()) continue;
@@ -104,7 +145,7 @@ void add_jobs_again(engine::Services& services, const std::vector<const JobRecor
     }
     job.quarantined = job.spec.checks.quarantine && job.spec.checks.quarantine->holds_at(run.started);
     job.provenance = {
-        .setup = job.spec.work.setup, .run = job.spec.work.run, .lock = job.spec.work.stack.lock, .git = run.git};
+        .setup = shown_setup(job.spec), .run = shown_run(job.spec), .lock = job.spec.work.stack.lock, .git = run.git};
     services.store().add_job(job);
     const backend::Backend& backend = services.backend_for(job.spec.where.target);
     moved[old->id] = {job.id, backend.shared_place(old->spec, old->shared_folder()),
@@ -129,42 +170,35 @@ void require_repeatable(store::Store& store, const JobRecord& job) {
 OpenRun rerun(Session& session, const RerunRequest& request, const NewRun& new_run) {
   engine::Services& services = session.services();
   store::Store& store = services.store();
-  if (request.job) require_repeatable(store, store.load_job(*request.job));
-  const RunRecord earlier = store.load_run(request.run);
-  std::set<JobId> jobs = jobs_to_repeat(earlier, request);
-  const fs::path source = earlier.suite.parent_path();
-  if (!fs::is_directory(source)) reject("run {} ran in {}, which is gone", earlier.id, source.native());
-  add_unusable_needs(store, earlier, jobs);
-
-  // The user's own folder may have moved on; the run says what it really ran.
-  const suite::Checkout now = suite::inspect_checkout(source);
-  const bool same = now.git.commit == earlier.git.commit && now.git.dirty == earlier.git.dirty;
+  const RerunPlan plan(store, request);
+  const RunRecord& earlier = plan.earlier;
+  for (const JobRecord& job : earlier.jobs) {
+    if (plan.chosen.contains(job.id)) services.backend_for(job.spec.where.target).check(job.spec);
+  }
   store::OwnedRun run{{.suite = earlier.suite,
                        .vars = earlier.vars,
                        .options = new_run.options,
-                       .git = same ? earlier.git : now.git,
+                       .git = plan.git(),
                        .started = services.loop.now()}};
-
-  std::vector<const JobRecord*> chosen;
-  bool on_main = same;
-  for (const JobRecord& job : earlier.jobs) {
-    if (!jobs.contains(job.id)) continue;
-    services.backend_for(job.spec.where.target).check(job.spec);
-    on_main = on_main && (job.purpose == Purpose::main || job.purpose == Purpose::experiment);
-    chosen.push_back(&job);
-  }
   store.transaction([&] {
-    for (const JobRecord* job : chosen) {
-      refuse_second_rerun(store, *job);
-      on_main = on_main && (job->purpose == Purpose::experiment || !is_overtaken(store, *job));
-    }
+    const std::vector<RepeatedJob> jobs = plan.decide(store);
+    const bool any_counts = std::ranges::count(jobs, Purpose::main, &RepeatedJob::purpose) > 0;
     run.record.options.compile_only = earlier.options.compile_only;
-    run.record.options.kind = Rerun{earlier.id, on_main ? earlier.options.schedule() : ""};
+    run.record.options.secrets = earlier.options.secrets;
+    run.record.options.kind = Rerun{earlier.id, any_counts ? earlier.options.schedule() : ""};
     run.lock = store.add_run(run.record);
-    add_jobs_again(services, chosen, on_main ? Purpose::main : Purpose::pull_request, run.record);
+    add_jobs_again(services, jobs, run.record);
     if (new_run.stored) new_run.stored(run.record);
   });
   return {std::move(run)};
+}
+
+RunPreview preview_rerun(store::Store& store, const RerunRequest& request) {
+  const RerunPlan plan(store, request);
+  RunPreview preview{plan.git()};
+  for (const RepeatedJob& job : plan.decide(store))
+    preview.jobs.push_back({job.old->spec.name, !plan.asked_for.contains(job.old->id), job.why_not});
+  return preview;
 }
 
 }  // namespace shakedown::app

@@ -10,7 +10,11 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "engine/services.h"
+#include "model/green.h"
+#include "model/roles.h"
+#include "store/history/main_line.h"
 #include "store/moves.h"
+#include "suite/checkout.h"
 #include "suite/plan.h"
 
 namespace shakedown::app {
@@ -30,7 +34,7 @@ bool has_jobs_of(const fs::path& suite, const RunRecord& run) {
       const auto same = planned.find(job.spec.name);
       if (same == planned.end()) return false;
       return !job.needs.empty() ||
-             job.spec.work.run.ends_with(plan.spec(same->second, [](size_t) { return ""; }).work.run);
+             shown_run(job.spec).ends_with(shown_run(plan.spec(same->second, [](size_t) { return ""; })));
     });
   } catch (const InputError&) {
     return false;
@@ -49,6 +53,37 @@ void claim_runs_left_behind(store::Store& store, const fs::path& suite) {
   }
 }
 
+void hold_tags(store::Store& store, RunRecord& run) {
+  const auto is_unfinished = [&](size_t index) { return !run.jobs.at(index).verdict; };
+  for (Publication& publication : run.options.publications) {
+    if (!is_owed(publication) || std::ranges::none_of(publication.required, is_unfinished)) continue;
+    if (run.options.publish) {
+      reject(
+          "run {0} is to publish the commit {1:.12}, and its files have changed since; go back to that commit with no "
+          "edits, or end the run with `shakedown cancel {0}`",
+          run.id, run.git.commit);
+    }
+    publication.state = PublicationState::held;
+    publication.reason = "its files had changed when the run was resumed";
+    store.save_options(run);
+  }
+}
+
+// The jobs that are left run the files that are there now, and must not speak for the run's commit.
+void allow_for_other_files(store::Store& store, RunRecord& run) {
+  const bool is_by_hand = run.options.as<CommandRun>() != nullptr;
+  if (run.git.commit.empty() || (!is_by_hand && run.options.publications.empty())) return;
+  const GitState now = suite::inspect_checkout(run.suite.parent_path()).git;
+  if (now.commit == run.git.commit && !now.dirty) return;
+  hold_tags(store, run);
+  for (JobRecord& job : run.jobs) {
+    if (!is_by_hand || job.verdict || job.purpose != Purpose::main) continue;
+    job.provenance.git.dirty = true;
+    store::keep_out(store, job, Purpose::pull_request,
+                    "it stays out of the history, since the files had changed when its run was resumed");
+  }
+}
+
 }  // namespace
 
 StartMarker::StartMarker(const fs::path& home) : file_(home / kStartMarkerName) {
@@ -62,6 +97,7 @@ OpenRun resume_run(Session& session, RunId id, Fd lock) {
   for (const JobRecord& job : run.record.jobs) {
     if (!job.verdict) session.services().backend_for(job.spec.where.target).check(job.spec);
   }
+  allow_for_other_files(session.store(), run.record);
   return run;
 }
 
@@ -80,7 +116,11 @@ std::optional<OpenRun> resume_suite(Session& session, const fs::path& suite, boo
   }
   if (runs.back().ended) candidates.push_back(runs.back().id);
   for (const RunId id : candidates) {
-    if (Fd lock = session.store().take_over(id)) return resume_run(session, id, std::move(lock));
+    Fd lock = session.store().take_over(id);
+    if (!lock) continue;
+    const RunRecord run = session.store().load_run(id, false);
+    if (run.ended && std::ranges::any_of(run.options.publications, is_owed)) session.store().reopen_run(id);
+    return resume_run(session, id, std::move(lock));
   }
   reject("run {0} is still going, in another process; see `shakedown status {0}`, or `shakedown cancel {0}`",
          runs.back().id);

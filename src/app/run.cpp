@@ -6,6 +6,7 @@
 
 #include "app/compare.h"
 #include "app/plans.h"
+#include "app/stacks/publications.h"
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/git.h"
@@ -15,6 +16,7 @@
 #include "engine/against/baseline.h"
 #include "engine/against/watch.h"
 #include "model/names.h"
+#include "model/roles.h"
 #include "suite/checkout.h"
 
 namespace shakedown::app {
@@ -27,16 +29,18 @@ suite::Plan::SharedPlace mentions_in(const suite::Plan& plan) {
 }
 
 Revision find_revision(const fs::path& folder, const std::string& reference) {
-  const ProgramResult top = run_program(git_in(folder, {"rev-parse", "--show-toplevel"}));
-  if (!top.ok()) {
-    reject("--against {} needs a git repository at {}: {}; for a stack, write --against stack=NAME",
-           printable_line(reference), folder.string(), printable_line(trim(top.err)));
+  fs::path top;
+  try {
+    top = top_of_tree(folder);
+  } catch (const InputError& error) {
+    reject("--against {} needs a git repository: {}; for a stack, write --against stack=NAME",
+           printable_line(reference), error.what());
   }
   const ProgramResult commit =
       run_program(git_in(folder, {"rev-parse", "--verify", "--quiet", "--end-of-options", reference + "^{commit}"}));
   if (!commit.ok())
     reject("--against {}: git knows no such commit here; check the name, or fetch it first", printable_line(reference));
-  return {top.out.substr(0, top.out.size() - 1), std::string(trim(commit.out))};
+  return {top, std::string(trim(commit.out))};
 }
 
 void add_jobs_on_stack(const suite::Plan& plan, const std::string& stack, engine::Baseline& baseline) {
@@ -57,13 +61,20 @@ void add_jobs_on_stack(const suite::Plan& plan, const std::string& stack, engine
 // What runs is the old job's own. Where it runs and how it is judged stay the current job's, so that the two are alike,
 // except where the old scripts could not pass with that.
 void take_old_workload(const JobSpec& old, JobSpec& job) {
-  const bool has_own_steps = old.work.run != job.work.run && !contains(old.work.run, "SHAKEDOWN_STEPS");
+  const bool has_own_steps = shown_run(old) != shown_run(job) && !contains(shown_run(old), "SHAKEDOWN_STEPS");
   if (has_own_steps && old.checks.steps < job.checks.steps) job.checks.steps = old.checks.steps;
   const auto what_runs = [](auto& spec) {
     return std::tie(spec.work.stack, spec.work.env, spec.work.workdir, spec.work.setup, spec.work.run,
                     spec.where.processes, spec.where.mpi);
   };
   what_runs(job) = what_runs(old);
+  if (!old.roles.empty() || !job.roles.empty()) {
+    const auto cast = [](auto& spec) {
+      return std::tie(spec.roles, spec.where.hosts, spec.where.slices, spec.where.accelerator, spec.where.hardware,
+                      spec.where.pathways);
+    };
+    cast(job) = cast(old);
+  }
   if (job.where.compiled_for && old.where.compiled_for) {
     const int processes = old.where.compiled_for->processes;
     if (!job.where.hardware || job.where.hardware->chips % processes == 0)
@@ -166,6 +177,11 @@ OpenRun start_run(Session& session, const suite::Plan& selected, NewRun run,
                   const std::optional<AgainstRequest>& against) {
   if (run.options.compile_only && run.options.promote)
     reject("--promote needs jobs that have run, and --compile-only runs none; leave out one");
+  if (run.options.publish && (run.options.compile_only || against))
+    reject("--publish needs a plain run of the jobs; leave out {}", against ? "--against" : "--compile-only");
+  run.options.publications = plan_publications(selected, run, session.services().loop.now());
+  // A job that is not run again says nothing of this image.
+  if (!run.options.publications.empty()) run.reuse_needs = false;
   if (run.options.compile_only && against && against->repeats > 1)
     reject("a compiler gives the same figures each time, so --compile-only needs no --repeats");
   const suite::Plan plan = run.options.compile_only ? selected.compile_only() : selected;
@@ -195,7 +211,7 @@ void require_comparison(const RunRecord& run, const AgainstRequest& request) {
   }
   const ComparisonOptions& options = request.options;
   if (request.repeats > first.repeats || (!options.modules.empty() && options.modules != first.options.modules) ||
-      (options.tolerance != kDefaultLossTolerance && options.tolerance != first.options.tolerance))
+      (options.tolerance && options.tolerance != first.options.tolerance.value_or(kDefaultLossTolerance)))
     reject("run {} was started with other --repeats, --tolerance or --module; leave out those or --resume", run.id);
 }
 

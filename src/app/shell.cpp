@@ -11,6 +11,7 @@
 #include "base/user.h"
 #include "base/work_tree.h"
 #include "engine/services.h"
+#include "model/roles.h"
 #include "protocol/attempt.h"
 #include "suite/checkout.h"
 
@@ -18,15 +19,18 @@ namespace shakedown::app {
 
 JobShell::JobShell(Session& session, ShellRequest request) : session_(session), request_(std::move(request)) {}
 
-JobSpec JobShell::holder_for(const JobRecord& job) {
+JobSpec JobShell::holder_for(JobRecord job) {
   using namespace std::chrono_literals;
+  const std::string role = request_.role.empty() && job.failure ? job.failure->role : request_.role;
+  if (!role.empty() || !job.spec.roles.empty())
+    job.spec = role_job(job.spec, role.empty() ? leading_role(job.spec) : role_named(job.spec, role));
   JobSpec spec{.name = fmt::format("shell[job={}]", job.id),
                .test = "shell",
                .work = job.spec.work,
                .where = job.spec.where,
                .checks = {.timeout = 12h, .retries = 0, .confirm = 0}};
   spec.work.run = data_file("shell/hold.sh");
-  spec.work.interrupt.reset();
+  spec.work.interrupts.clear();
   spec.work.compile_only = false;
   spec.where.mpi = false;
   if (request_.here) spec.where = {};
@@ -40,7 +44,7 @@ JobSpec JobShell::holder_for(const JobRecord& job) {
   const GitState& then = job.provenance.git;
   if (then.commit.empty() || then.dirty || suite::inspect_checkout(spec.work.source).git.commit == then.commit)
     return spec;
-  const fs::path top = trim(git_output(spec.work.source, {"rev-parse", "--show-toplevel"}));
+  const fs::path top = top_of_tree(spec.work.source);
   const fs::path tree = checkout_.emplace(session_.home()).path() / "tree";
   check_out({top, then.commit}, tree);
   spec.work.source = fs::weakly_canonical(tree / fs::relative(spec.work.source, top));
@@ -50,7 +54,8 @@ JobSpec JobShell::holder_for(const JobRecord& job) {
 OpenRun JobShell::open() {
   store::Store& store = session_.store();
   const JobRecord job = store.load_job(request_.job);
-  refuse_foreign_code(store.load_run(job.run, false));
+  const RunRecord earlier = store.load_run(job.run, false);
+  refuse_foreign_code(earlier);
   if (job.spec.work.compile_only) {
     reject("job {} was only compiled, and a shell would run its script for real; use `shakedown run --compile-only`",
            job.id);
@@ -62,8 +67,10 @@ OpenRun JobShell::open() {
     reject("target \"{}\" has \"exec: false\", so no shell can be opened there; add --here",
            holder.spec.where.target.name);
 
-  OpenRun run{
-      {{.options = {ShellRun{}}, .git = job.provenance.git, .started_by = current_user(), .started = current_time()}}};
+  OpenRun run{{{.options = {.kind = ShellRun{}, .secrets = earlier.options.secrets},
+                .git = job.provenance.git,
+                .started_by = current_user(),
+                .started = current_time()}}};
   store.transaction([&] {
     run.lock = store.add_run(run.record);
     holder.run = run.record.id;
@@ -97,7 +104,7 @@ void JobShell::enter_when_ready() {
       loop, [program] { return run_in_foreground(program); },
       [this, run = job.run](int status) {
         status_ = status;
-        session_.store().request_cancel(run, 0);
+        session_.store().request_cancel(run, 0, "its shell has ended");
       });
 }
 

@@ -13,6 +13,7 @@ namespace shakedown::app {
 struct ShellRequest {
   JobId job = 0;
   bool here = false;    // on this machine, whatever the job's target
+  std::string role;     // empty: the one that failed, or else the leading one
   std::string command;  // empty: the shell reads standard input
 };
 
@@ -27,7 +28,7 @@ class JobShell {
   std::optional<int> status() const { return status_; }
 
  private:
-  JobSpec holder_for(const JobRecord& job);
+  JobSpec holder_for(JobRecord job);
   void enter_when_ready();
 
   Session& session_;

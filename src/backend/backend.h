@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "base/loop.h"
 #include "base/process.h"
 #include "model/failure.h"
+#include "model/goodput.h"
 #include "model/job_spec.h"
 #include "protocol/attempt.h"
 
@@ -27,9 +29,12 @@ struct Launch {
   int attempt = 1;
   fs::path folder;  // exists, on this machine; receives each host's log, result and output (protocol/attempt.h)
   fs::path shared;  // the job's shared folder on this machine; what is collected from another place goes here
-  bool follows_an_attempt = false;          // a retry or a side job, whose shared folder may not start empty
-  std::vector<std::string> avoid;           // machines blamed for earlier attempts
-  std::vector<std::string> hidden_secrets;  // other jobs' secrets, which this one must not inherit
+  bool follows_an_attempt = false;             // a retry or a side job, whose shared folder may not start empty
+  std::vector<std::string> avoid;              // machines blamed for earlier attempts
+  std::vector<std::string> hidden_secrets;     // other jobs' secrets, which this one must not inherit
+  std::vector<AttemptTimes> times;             // of the job's attempts up to this one, when it was opened
+  std::map<std::string, std::string> servers;  // the stack's images for Pathways, once it is prepared
+  protocol::Cast cast;                         // in one of role_launches()
 };
 
 // How an attempt ended, as far as the back end knows.
@@ -95,8 +100,12 @@ class Backend {
   virtual void attach(const Launch& launch, Observer& observer) = 0;
   // At any time before on_ended, and perhaps more than once.
   virtual void stop(const Launch& launch, Stop how) = 0;
-  // Kills or evicts one host of an attempt that has started, as a failing machine would, for a resilience test.
-  virtual void interrupt(const Launch& launch, int host) = 0;
+  // Hands a line of protocol::kRequestsName to one host's runner, in an attempt that has started.
+  virtual void instruct(const Launch& launch, int host, const std::string& request) = 0;
+  // Where the target `evicts`: has the scheduler take a host away, and with `drain` close its machine until release().
+  // `done` is given the refusal, if there is one, and is not called after release().
+  virtual void evict(const Launch&, int /*host*/, bool /*drain*/,
+                     const std::function<void(const std::string& refusal)>& /*done*/) {}
   // For an attempt that runs: the program that runs `command` on its host 0, with this process's own streams.
   virtual Program enter(const Launch& launch, std::vector<std::string> command, bool on_a_terminal) = 0;
   // Deletes what the attempt created, once its ending is stored. May be called again by a later process.

@@ -15,6 +15,9 @@ fs::path install_runner(const fs::path& folder);
 // All but the places that depend on the back end: source, shared, stack_folder and coordinator.
 protocol::AttemptSpec attempt_spec(const Launch& launch);
 
+// For hosts that all see the attempt's folder; one for each of role_launches(). attempt.json is written last.
+void write_attempt_specs(const Launch& launch, const std::vector<protocol::AttemptSpec>& of_roles);
+
 // What each host runs, as lines of YAML for a manifest.
 std::string describe_scripts(const Launch& launch);
 

@@ -38,6 +38,12 @@ std::string printable(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size());
   while (!bytes.empty()) {
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+    if (const size_t length = std::ranges::find_if_not(bytes, is_plain) - bytes.begin()) {
+      text += bytes.substr(0, length);
+      bytes.remove_prefix(length);
+      continue;
+    }
     if (const size_t length = control_sequence_length(bytes)) {
       bytes.remove_prefix(length);
       continue;

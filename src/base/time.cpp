@@ -70,6 +70,14 @@ std::string format_date(Time time) {
                      static_cast<unsigned>(date.day()));
 }
 
+std::optional<Time> parse_time(std::string_view text) {
+  constexpr size_t kLength = 20;
+  const auto day = text.size() == kLength ? parse_date(text.substr(0, 10)) : std::nullopt;
+  if (!day) return std::nullopt;
+  const auto field = [&](size_t at) { return parse_int(text.substr(at, 2)).value_or(0); };
+  return *day + std::chrono::seconds(field(11) * 3600 + field(14) * 60 + field(17));
+}
+
 std::string format_time(Time time) {
   const std::chrono::hh_mm_ss clock(time - std::chrono::floor<std::chrono::days>(time));
   return fmt::format("{}T{:02}:{:02}:{:02}Z", format_date(time), clock.hours().count(), clock.minutes().count(),

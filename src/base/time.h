@@ -24,5 +24,6 @@ std::optional<Time> parse_date(std::string_view text);
 std::string format_date(Time time);
 // "2027-02-01T04:00:00Z".
 std::string format_time(Time time);
+std::optional<Time> parse_time(std::string_view text);
 
 }  // namespace shakedown

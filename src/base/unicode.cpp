@@ -121,4 +121,8 @@ void append_character(std::string& text, char32_t code) {
 
 size_t columns_of(char32_t code) { return utf8proc_charwidth(static_cast<int32_t>(code)); }
 
+char32_t without_case(char32_t code) {
+  return static_cast<char32_t>(utf8proc_tolower(utf8proc_toupper(static_cast<int32_t>(code))));
+}
+
 }  // namespace shakedown

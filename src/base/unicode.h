@@ -42,5 +42,7 @@ Character first_character(std::string_view text);
 void append_character(std::string& text, char32_t code);
 // In a terminal: 2 for 漢, 0 for a combining accent.
 size_t columns_of(char32_t code);
+// The same for all cases of a letter, in any script: σ for Σ, σ and ς.
+char32_t without_case(char32_t code);
 
 }  // namespace shakedown

@@ -35,6 +35,19 @@ std::string git_output(const fs::path& folder, const std::vector<std::string>& a
   return std::move(result.out);
 }
 
+fs::path top_of_tree(const fs::path& folder) {
+  const std::string line = git_output(folder, {"rev-parse", "--show-toplevel"});
+  return line.substr(0, line.size() - 1);
+}
+
+fs::path top_of_tree_if_any(const fs::path& folder) {
+  try {
+    return top_of_tree(folder);
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
 void check_out(const Revision& revision, const fs::path& target) {
   const fs::path own = target / ".git";
   make_folders(own / "objects/info");

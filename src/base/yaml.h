@@ -88,5 +88,7 @@ struct Node::Data {
 
 // One document, in UTF-8 or UTF-16. Rejects duplicate keys, and input beyond the limits above.
 Node parse(std::string_view bytes, std::string_view file);
+// Each document that is not empty. As for kubectl, the last of a repeated key counts; the others go into `replaced`.
+std::vector<Node> parse_all(std::string_view bytes, std::string_view file, std::vector<Node>& replaced);
 
 }  // namespace shakedown::yaml

@@ -26,7 +26,7 @@ bool can_only_be_text(const std::string& text) {
 int add_node(yaml_document_t& document, const Json& value, std::string_view script_key, bool is_script = false) {
   if (!value.is_structured()) {
     const std::string text = value.is_string() ? value.get<std::string>() : dump_json(value);
-    const yaml_scalar_style_t style = is_script                                      ? YAML_LITERAL_SCALAR_STYLE
+    const yaml_scalar_style_t style = is_script || contains(text, "\n")              ? YAML_LITERAL_SCALAR_STYLE
                                       : !value.is_string() || can_only_be_text(text) ? YAML_PLAIN_SCALAR_STYLE
                                                                                      : YAML_DOUBLE_QUOTED_SCALAR_STYLE;
     return yaml_document_add_scalar(&document, nullptr, reinterpret_cast<const yaml_char_t*>(text.c_str()),

@@ -8,7 +8,7 @@
 
 namespace shakedown::yaml {
 
-// One document in block style. Text under a key named `script_key` is written as a literal block.
+// One document in block style. Text of several lines, or under a key named `script_key`, is written as a literal block.
 std::string dump(const Json& value, std::string_view script_key = "");
 
 }  // namespace shakedown::yaml

@@ -51,6 +51,18 @@ class Parser {
     return root;
   }
 
+  std::vector<Node> documents(std::vector<Node>& replaced) {
+    replaced_ = &replaced;
+    std::vector<Node> all;
+    advance();
+    while (advance() == YAML_DOCUMENT_START_EVENT) {
+      advance();
+      if (const Node next = value(1).node; !next.is_null()) all.push_back(next);
+      advance();
+    }
+    return all;
+  }
+
  private:
   Place place_of(const yaml_mark_t& mark) const {
     return {file_, static_cast<int>(mark.line) + 1, static_cast<int>(mark.column) + 1};
@@ -173,10 +185,14 @@ class Parser {
       written.push_back({key, child(size, depth)});
       if (is_merge(key)) continue;
       const auto [first, fresh] = lines.emplace(key.text("a key"), key.place().line);
-      if (!fresh) {
+      if (fresh) continue;
+      if (replaced_ == nullptr) {
         key.reject(fmt::format("duplicate key \"{}\" (first on line {}); remove or rename one",
                                printable_line(key.text()), first->second));
       }
+      const auto earlier = std::ranges::find(written, key.text(), &Entry::name);
+      replaced_->push_back(earlier->key);
+      written.erase(earlier);
     }
     for (const Entry& entry : written) {
       if (!is_merge(entry.key)) {
@@ -210,15 +226,22 @@ class Parser {
   yaml_parser_t parser_{};
   yaml_event_t event_{};
   std::unordered_map<std::string, Sized> anchors_;
+  std::vector<Node>* replaced_ = nullptr;  // null where a repeated key is an error
 };
 
-}  // namespace
-
-Node parse(std::string_view bytes, std::string_view file) {
+std::string checked_text(std::string_view bytes, std::string_view file) {
   if (bytes.size() > kMostBytes) {
     reject("{}:1:1: the file is larger than the limit of {}; split it", file, format_bytes(kMostBytes));
   }
-  return Parser(decode_text(bytes), file).document();
+  return decode_text(bytes);
+}
+
+}  // namespace
+
+Node parse(std::string_view bytes, std::string_view file) { return Parser(checked_text(bytes, file), file).document(); }
+
+std::vector<Node> parse_all(std::string_view bytes, std::string_view file, std::vector<Node>& replaced) {
+  return Parser(checked_text(bytes, file), file).documents(replaced);
 }
 
 }  // namespace shakedown::yaml

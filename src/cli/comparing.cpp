@@ -44,7 +44,7 @@ void Against::add_options(Command& command) {
 
 std::optional<AgainstRequest> Against::request() const {
   if (reference_) return AgainstRequest{*reference_, repeats_.value_or(1), options_};
-  if (repeats_ || !options_.modules.empty() || options_.tolerance != ComparisonOptions().tolerance)
+  if (repeats_ || !options_.modules.empty() || options_.tolerance)
     reject("--repeats, --tolerance and --module are for a comparison; add --against REF");
   return std::nullopt;
 }

@@ -10,10 +10,11 @@
 namespace shakedown::engine {
 
 Admission::Admission(const suite::Plan& plan, const NewRun& request, const suite::Checkout& checkout)
-    : plan_(plan), purpose_(request.purpose.value_or(checkout.purpose)) {
-  // What a schedule runs every night is the usual, whatever it is given.
-  const bool scheduled = request.options.as<ScheduledRun>() != nullptr || suite::is_scheduled_workflow();
-  if (purpose_ != Purpose::main || request.purpose || scheduled) return;
+    : plan_(plan),
+      purpose_(request.purpose.value_or(checkout.purpose)),
+      scheduled_(request.options.as<ScheduledRun>() != nullptr || request.options.as<LatestRun>() != nullptr ||
+                 suite::is_scheduled_workflow()) {
+  if (purpose_ != Purpose::main || request.purpose || scheduled_) return;
   if (!checkout.ahead_of.empty()) {
     purpose_ = Purpose::pull_request;
     note_ = fmt::format("it stays out of the history, since its commit is not on {}", checkout.ahead_of);

@@ -6,8 +6,8 @@
 #include <iterator>
 #include <stdexcept>
 
-#include "engine/interrupt.h"
 #include "judge/doubts.h"
+#include "model/roles.h"
 #include "store/encoding.h"
 
 namespace shakedown::engine {
@@ -40,8 +40,8 @@ std::optional<Failure> trouble_in(const Callback& work) {
 
 }  // namespace
 
-Attempt::Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, AttemptRecord& record, GitState git,
-                 std::optional<TemplateDigest> baseline, Events events)
+Attempt::Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, AttemptRecord& record,
+                 Interruptions& interruptions, GitState git, std::optional<TemplateDigest> baseline, Events events)
     : loop_(loop),
       backend_(backend),
       launch_(std::move(launch)),
@@ -50,8 +50,8 @@ Attempt::Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, 
       events_(std::move(events)),
       reader_(launch_, std::move(baseline)),
       files_(launch_),
-      to_interrupt_(launch_.job.work.interrupt && !interrupted_attempt(launch_.folder.parent_path(), launch_.attempt)) {
-}
+      interruptions_(interruptions),
+      interrupter_(loop, backend, launch_, interruptions, events_.changed) {}
 
 // Without its folder the back end can do nothing for it but release it.
 bool Attempt::open_files() {
@@ -69,6 +69,7 @@ void Attempt::submit() {
 }
 
 void Attempt::attach() {
+  unwatched_.emplace(launch_, record_, loop_.now());
   if (!open_files()) return;
   backend_.attach(launch_, *this);
   if (!record_.started) limit_queueing();
@@ -177,7 +178,7 @@ void Attempt::on_ended(const backend::Ending& ending) {
 void Attempt::schedule_look() {
   Duration gap = std::clamp<Duration>((loop_.now() - *record_.started) / 20, 100ms, 2s);
   if (launch_.job.checks.stall) gap = std::clamp<Duration>(*launch_.job.checks.stall / 8, 10ms, gap);
-  if (to_interrupt_) gap = 10ms;
+  if (interrupter_.has_work()) gap = 10ms;
   next_look_ = loop_.after(gap, [this] {
     if (std::exchange(reading_, true)) return;
     const auto look = [this, ask = host_failed_ && !wants_stacks_] {
@@ -197,12 +198,14 @@ void Attempt::schedule_look() {
 void Attempt::after_look(const Activity& activity) {
   reading_ = false;
   if (ending_) return judge_when_idle();
+  if (unwatched_ && in_contact_) unwatched_->note_life(loop_.now());
   if (trouble_) return;
   if (shows_progress(activity) || !in_contact_) last_progress_ = loop_.now();
   const bool stepped = activity.steps.step_lines != activity_.steps.step_lines;
   activity_ = activity;
   if (stepped) report(Phase::running);
-  if (to_interrupt_ && !stopping_ && activity.steps.steps >= launch_.job.work.interrupt->at_step) interrupt();
+  if (!stopping_ && !interrupter_.advance(activity.steps_of_roles, activity.signs, *record_.started))
+    stop_for(Cause::incomplete, "An interruption never landed.", interruptions_.back().note);
   schedule_look();
   const auto stall = launch_.job.checks.stall;
   if (!stall || stopping_ || loop_.now() - last_progress_ < *stall) return;
@@ -216,7 +219,8 @@ void Attempt::after_look(const Activity& activity) {
 bool Attempt::shows_progress(const Activity& activity) const {
   const auto& [step_lines, steps, loss, guessed] = activity.steps;
   const bool in_training = steps && !guessed && launch_.job.checks.steps && *steps < *launch_.job.checks.steps;
-  return in_training ? step_lines != activity_.steps.step_lines : activity.bytes != activity_.bytes;
+  return in_training && !interrupter_.awaits_a_step() ? step_lines != activity_.steps.step_lines
+                                                      : activity.bytes != activity_.bytes;
 }
 
 void Attempt::stop_for(Cause cause, std::string hint, std::string text) {
@@ -227,29 +231,23 @@ void Attempt::stop_for(Cause cause, std::string hint, std::string text) {
   backend_.stop(launch_, record_.started ? backend::Stop::with_stack_dumps : backend::Stop::plainly);
 }
 
-void Attempt::interrupt() {
-  to_interrupt_ = false;
-  auto trouble = trouble_in([this] { record_.failure = record_interruption(launch_, *activity_.steps.steps); });
-  if (trouble) return give_up(std::move(*trouble));
-  events_.changed();
-  backend_.interrupt(launch_, launch_.job.work.interrupt->host);
-  on_host_failed();
-}
-
 void Attempt::judge_when_idle() {
   if (std::exchange(reading_, true)) return;
-  const auto conclude = [this, trouble = trouble_]() mutable {
+  const auto conclude = [this, trouble = trouble_, interruptions = interruptions_,
+                         times = AttemptTimes{record_.submitted, record_.started, loop_.now()}]() mutable {
     JudgedAttempt judged;
     if (!trouble) trouble = files_.find_trouble(ending_->reported.empty());
     // Even then it is read if it can be: that records what it ran on, and masks its secrets.
-    const auto unreadable =
-        trouble && !files_.can_be_read() ? trouble : trouble_in([&] { judged = reader_.finish(*ending_, git_); });
+    const auto unreadable = trouble && !files_.can_be_read()
+                                ? trouble
+                                : trouble_in([&] { judged = reader_.finish(*ending_, git_, times, interruptions); });
     if (!trouble) trouble = unreadable;
     if (unreadable)
-      judged = {.provenance = {.setup = launch_.job.work.setup,
-                               .run = launch_.job.work.run,
+      judged = {.provenance = {.setup = shown_setup(launch_.job),
+                               .run = shown_run(launch_.job),
                                .lock = launch_.job.work.stack.lock,
                                .image = launch_.image,
+                               .servers = launch_.servers,
                                .git = git_}};
     if (!trouble && !judged.failure) {
       const Doubts missing = files_.doubt_missing_folders();
@@ -261,7 +259,10 @@ void Attempt::judge_when_idle() {
     trouble_in([&] { store::write_failure(launch_.folder, *trouble); });
     return judged;
   };
-  offload_result(loop_, conclude, [this](JudgedAttempt judged) { events_.judged(std::move(judged)); });
+  offload_result(loop_, conclude, [this](JudgedAttempt judged) {
+    if (unwatched_) unwatched_->correct(record_, judged);
+    events_.judged(std::move(judged));
+  });
 }
 
 void Attempt::report(Phase phase) {

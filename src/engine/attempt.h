@@ -5,7 +5,9 @@
 
 #include "backend/backend.h"
 #include "engine/attempt_files.h"
+#include "engine/disruption/interrupter.h"
 #include "engine/reader.h"
+#include "engine/unwatched.h"
 #include "model/records.h"
 
 namespace shakedown::engine {
@@ -20,8 +22,8 @@ class Attempt final : private backend::Observer {
   };
 
   // `record` is already stored, and stays where it is until the attempt is released.
-  Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, AttemptRecord& record, GitState git,
-          std::optional<TemplateDigest> baseline, Events events);
+  Attempt(Loop& loop, backend::Backend& backend, backend::Launch launch, AttemptRecord& record,
+          Interruptions& interruptions, GitState git, std::optional<TemplateDigest> baseline, Events events);
 
   void submit();
   void attach();
@@ -46,7 +48,6 @@ class Attempt final : private backend::Observer {
   void after_look(const Activity& activity);
   bool shows_progress(const Activity& activity) const;
   void stop_for(Cause cause, std::string hint, std::string text);
-  void interrupt();
   void judge_when_idle();
   void report(JobProgress::Phase phase);
 
@@ -58,8 +59,10 @@ class Attempt final : private backend::Observer {
   Events events_;
   AttemptReader reader_;
   AttemptFiles files_;
-  bool to_interrupt_;
+  Interruptions& interruptions_;  // the job's
+  Interrupter interrupter_;
 
+  std::optional<Unwatched> unwatched_;  // if it was attached to
   Activity activity_;
   Time last_progress_;
   bool reading_ = false;

@@ -10,29 +10,33 @@
 #include "protocol/attempt.h"
 
 namespace shakedown::engine {
-namespace {
 
-// Not the shared folder, which says nothing of who wrote what.
-Measurements measure_attempt(const backend::Launch& launch, int attempt) {
+fs::path cited_folder(const backend::Launch& launch, int attempt) {
+  return attempt == launch.attempt ? fs::path() : attempt_folder("..", attempt);
+}
+
+JobMetrics read_attempt(const backend::Launch& launch, int attempt) {
   const fs::path folder = attempt_folder(launch.folder.parent_path(), attempt);
-  const fs::path cited_as = ".." / folder.filename();
-  evidence::MetricCollector collector(metric_options(launch.job));
+  const fs::path cited_as = cited_folder(launch, attempt);
+  JobMetrics metrics(launch.job, metric_options(launch.job));
   std::vector<evidence::FoundFile> logs;
   for (int host = 0; host < launch.job.where.total_hosts(); ++host) {
     const std::string name = protocol::log_name(host);
     std::error_code missing;
     if (fs::file_size(folder / name, missing) > 0 && !missing) logs.push_back({folder / name, cited_as / name, host});
   }
-  collector.read_files(logs);
+  metrics.read_files(logs);
   const auto own = evidence::OwnFiles::of_attempt(folder);
   for (int host = 0; host < launch.job.where.total_hosts(); ++host) {
     const std::string name = protocol::output_name(host);
-    collector.read_folder(folder / name, cited_as / name, host, launch.job.checks.collect, own);
+    metrics.of(host).read_folder(folder / name, cited_as / name, host, launch.job.checks.collect, own);
   }
-  return collector.finish();
+  return metrics;
 }
 
-}  // namespace
+Measurements measure_attempt(const backend::Launch& launch, int attempt) {
+  return read_attempt(launch, attempt).finish();
+}
 
 void add_finished_attempt(const backend::Launch& launch, Measurements& measured) {
   const auto steps = launch.job.checks.steps;
@@ -75,6 +79,22 @@ void add_finished_attempt(const backend::Launch& launch, Measurements& measured)
   });
   std::erase_if(earlier.doubts, is_unmatched);
   std::ranges::move(earlier.doubts, std::back_inserter(measured.doubts));
+}
+
+void add_abandoned_trainings(const backend::Launch& launch, Measurements& measured) {
+  const JobSpec& job = launch.job;
+  if (!job.checks.steps || job.roles.empty() || launch.attempt == 1) return;
+  std::vector<bool> trained_later(job.roles.size());
+  for (int attempt = launch.attempt; attempt > 0; --attempt) {
+    const std::vector<Measurements> of_roles = read_attempt(launch, attempt).finish_roles();
+    for (size_t role = 0; role < of_roles.size(); ++role) {
+      const std::vector<Training>& trainings = of_roles[role].trainings;
+      if (job.roles[role].service || trained_later[role] || trainings.empty() || trainings.back().guessed) continue;
+      trained_later[role] = true;
+      if (attempt < launch.attempt && trainings.back().steps < *job.checks.steps)
+        measured.trainings.push_back(trainings.back());
+    }
+  }
 }
 
 }  // namespace shakedown::engine

@@ -6,6 +6,7 @@
 
 #include "judge/changed/changed.h"
 #include "judge/devices.h"
+#include "model/roles.h"
 
 namespace shakedown::engine {
 namespace {
@@ -46,6 +47,7 @@ judge::Circumstances HostResults::circumstances() const {
   };
   const auto failed_itself = [](const auto& result) {
     return !result || !result->error.empty() || result->stopped_by == protocol::StoppedBy::signal ||
+           result->role_end < protocol::RoleEnd::never_started ||
            (result->status != 0 && result->stopped_by == protocol::StoppedBy::nobody);
   };
   if (!known.reported.empty() || std::ranges::any_of(results_, failed_itself)) return known;
@@ -81,16 +83,19 @@ std::vector<const protocol::ObservedStack*> HostResults::final_stacks() const {
   static const protocol::ObservedStack kNothing;
   std::vector<const protocol::ObservedStack*> stacks;
   for (const auto& result : results_) {
-    const bool ran = result && !result->in_setup;
+    const bool ran = result && !result->in_setup && has_runner(launch_.job, static_cast<int>(stacks.size()));
     const protocol::ObservedStack* stack = ran ? final_stack(*result) : nullptr;
     stacks.push_back(stack == nullptr && ran && result->status == 0 ? &kNothing : stack);
   }
   return stacks;
 }
 
-const protocol::HostResult* HostResults::first_result() const {
-  const auto found = std::ranges::find_if(results_, [](const auto& result) { return result.has_value(); });
-  return found == results_.end() ? nullptr : &**found;
+const protocol::HostResult* HostResults::first_result(size_t role) const {
+  const JobSpec& job = launch_.job;
+  for (int host = first_host(job, role); host < std::ssize(results_) && role_of_host(job, host) == role; ++host) {
+    if (results_[host]) return &*results_[host];
+  }
+  return nullptr;
 }
 
 void HostResults::add_metrics(Measurements& measurements) const {
@@ -112,10 +117,13 @@ void HostResults::add_metrics(Measurements& measurements) const {
 
 Provenance HostResults::provenance() const {
   const JobSpec& job = launch_.job;
-  Provenance provenance{
-      .setup = job.work.setup, .run = job.work.run, .lock = job.work.stack.lock, .image = launch_.image};
+  Provenance provenance{.setup = shown_setup(job),
+                        .run = shown_run(job),
+                        .lock = job.work.stack.lock,
+                        .image = launch_.image,
+                        .servers = launch_.servers};
   for (const auto& result : results_) provenance.machines.push_back(result ? result->machine : "");
-  const protocol::HostResult* result = first_result();
+  const protocol::HostResult* result = first_result(leading_role(job));
   if (result == nullptr) return provenance;
   provenance.env = result->env;
   for (const std::string& name : result->own_variables)
@@ -151,8 +159,8 @@ std::vector<Change> HostResults::differences(const protocol::HostResult& one, co
 }
 
 std::vector<std::string> HostResults::warnings() const {
-  const protocol::HostResult* first = first_result();
-  for (size_t host = 0; first != nullptr && host < results_.size(); ++host) {
+  for (int host = 0; host < std::ssize(results_); ++host) {
+    const protocol::HostResult* first = first_result(role_of_host(launch_.job, host));
     const auto& result = results_[host];
     const auto changes = result ? differences(*first, *result) : std::vector<Change>();
     if (changes.empty()) continue;

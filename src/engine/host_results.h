@@ -29,7 +29,7 @@ class HostResults {
  private:
   const protocol::ObservedStack* first_stack(const protocol::HostResult& result) const;
   const protocol::ObservedStack* final_stack(const protocol::HostResult& result) const;
-  const protocol::HostResult* first_result() const;
+  const protocol::HostResult* first_result(size_t role) const;
   std::vector<Change> differences(const protocol::HostResult& one, const protocol::HostResult& other) const;
 
   const backend::Launch& launch_;

@@ -1,14 +1,21 @@
 #include "engine/new_run.h"
 
+#include <fmt/core.h>
+
 #include "base/error.h"
+#include "base/escape.h"
 #include "base/json.h"
 #include "base/user.h"
 #include "engine/admission.h"
+#include "engine/fixtures/job_fixtures.h"
 #include "engine/test_cases/shards.h"
 #include "model/compile_only.h"
 #include "model/planned_job.h"
+#include "model/roles.h"
+#include "model/secret_variables.h"
 #include "stack/build/sweep.h"
 #include "store/history/history.h"
+#include "store/history/main_line.h"
 #include "suite/checkout.h"
 
 namespace shakedown::engine {
@@ -37,6 +44,10 @@ Json what_it_does(JobSpec job) {
   job.name.clear();
   job.matrix.clear();
   job.work.stack.lock.clear();
+  for (Role& role : job.roles) {
+    if (role.stack) role.stack->lock.clear();
+    role.image.clear();
+  }
   job.checks.quarantine.reset();
   job.checks.unsteady_dimensions.clear();
   job.owner.clear();
@@ -66,6 +77,7 @@ void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request
     const PlannedJob& planned = plan.jobs()[index];
     JobRecord job{.run = run.id, .spec = plan.spec(index, [&](size_t need) { return places[need]; })};
     admission.decide(index, job);
+    if (!admission.is_scheduled()) store::keep_out_if_superseded(store, job, run.git.commit);
     job.spec.checks.unsteady_dimensions = store::History(store).unsteady_dimensions(history_name(job.spec));
     apply_case_quarantines(job.spec, run.started);
     if (request.adjust) request.adjust(job.spec);
@@ -76,7 +88,7 @@ void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request
     }
     for (const size_t need : planned.needs) job.needs.push_back(ids[need]);
     job.quarantined = job.spec.checks.quarantine && job.spec.checks.quarantine->holds_at(run.started);
-    job.provenance = {.setup = job.spec.work.setup, .run = job.spec.work.run, .git = run.git};
+    job.provenance = {.setup = shown_setup(job.spec), .run = shown_run(job.spec), .git = run.git};
     store.add_job(job);
     ids.push_back(job.id);
     places.push_back(shared_place_of(services, job));
@@ -84,19 +96,41 @@ void add_jobs(Services& services, const suite::Plan& plan, const NewRun& request
   }
 }
 
+// As comments, since the target is not given them.
+std::string describe_fixtures(const JobSpec& job) {
+  std::string text;
+  for (const FixtureSpec& fixture : job.work.fixtures) {
+    text += fmt::format("# fixture {}{}{}, on this machine\n", fixture.name, fixture.exclusive ? ", exclusive" : "",
+                        fixture.per.empty() ? "" : " for " + printable_line(fixture.per));
+    const Json keys = {{"env", fixture.env}, {"secrets", fixture.secrets}, {"up", fixture.up}, {"down", fixture.down}};
+    for (const auto& [key, value] : keys.items()) {
+      const bool is_blank = value.is_string() ? value.get<std::string>().empty() : value.empty();
+      if (!is_blank) text += fmt::format("#   {}: {}\n", key, dump_json(value));
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 store::OwnedRun create_run(Services& services, const suite::Plan& plan, const NewRun& request) {
+  RunOptions options = request.options;
   for (size_t index = 0; index < plan.jobs().size(); ++index) {
     const JobSpec job = checked_spec(services, plan, index);
     services.backend_for(job.where.target).check(job);
+    require_fixture_secrets(job);
+    options.secrets.merge(secret_variables(job));
+  }
+  // Also of the stacks that no selected job uses, whose variables a CI job sets all the same.
+  for (const StackSpec& stack : plan.stacks()) {
+    for (const std::string& name : build_secret_variables(stack)) options.secrets.insert(name);
   }
   stack::cache_limit(services.cache);  // rejects a wrong one
   const suite::Checkout checkout = suite::inspect_checkout(plan.file().parent_path());
   Admission admission(plan, request, checkout);
   store::OwnedRun run{{.suite = plan.file(),
                        .vars = request.vars,
-                       .options = request.options,
+                       .options = std::move(options),
                        .git = request.git.value_or(checkout.git),
                        .started_by = request.options.as<CommandRun>() != nullptr ? current_user() : request.started_by,
                        .started = services.loop.now()}};
@@ -116,12 +150,12 @@ std::string preview_manifest(Services& services, const suite::Plan& plan, size_t
     return JobRecord{.id = id, .spec = plan.spec(job, place), .folder = services.home / "runs/0" / std::to_string(id)};
   };
   const JobRecord job = planned(index, [&](size_t need) { return shared_place_of(services, planned(need, no_place)); });
-  return services.backend_for(job.spec.where.target)
-      .manifest({.resource = "sd-" + std::to_string(job.id) + "-1-plan",
-                 .job = job.spec,
-                 .job_id = job.id,
-                 .folder = job.attempt_folder(1),
-                 .shared = job.shared_folder()});
+  return describe_fixtures(job.spec) + services.backend_for(job.spec.where.target)
+                                           .manifest({.resource = "sd-" + std::to_string(job.id) + "-1-plan",
+                                                      .job = job.spec,
+                                                      .job_id = job.id,
+                                                      .folder = job.attempt_folder(1),
+                                                      .shared = job.shared_folder()});
 }
 
 std::optional<store::OwnedRun> take_over_run(Services& services, RunId id) {

@@ -5,6 +5,9 @@
 #include <vector>
 
 #include "backend/backend.h"
+#include "engine/arrivals.h"
+#include "engine/disruption/watch.h"
+#include "engine/job_metrics.h"
 #include "engine/log_review.h"
 #include "evidence/clues/collector.h"
 #include "evidence/metrics/collector.h"
@@ -22,7 +25,9 @@ struct JudgedAttempt {
   std::optional<Time> ended;  // when the last host did, which may be long before it was seen
   Duration ran{};
   Coverage coverage;
+  Goodput goodput;
   LogReview logs;
+  std::optional<Interruptions> interruptions;  // the job's, with what is now known of them
   Doubts doubts;
   std::vector<std::string> warnings;
 };
@@ -30,6 +35,8 @@ struct JudgedAttempt {
 struct Activity {
   int64_t bytes = 0;  // in all logs
   evidence::StepProgress steps;
+  std::vector<evidence::StepProgress> steps_of_roles;
+  Signs signs;
 };
 
 // Its members block, so they are called off the loop, one at a time.
@@ -39,7 +46,8 @@ class AttemptReader {
   AttemptReader(const backend::Launch& launch, std::optional<TemplateDigest> baseline);
 
   Activity read_more();
-  JudgedAttempt finish(const backend::Ending& ending, const GitState& git);
+  JudgedAttempt finish(const backend::Ending& ending, const GitState& git, const AttemptTimes& times,
+                       Interruptions interruptions);
 
  private:
   // Adds the files that it read to `files`.
@@ -50,9 +58,11 @@ class AttemptReader {
 
   const backend::Launch& launch_;
   std::optional<TemplateDigest> baseline_;
-  evidence::MetricCollector metrics_;
+  JobMetrics metrics_;
   evidence::ClueCollector clues_;
+  InterruptionWatch watch_;
   std::vector<int64_t> offsets_;
+  std::vector<Arrivals> arrivals_;
   Inspection inspection_;  // of its dumps and profiles, once they are measured
 };
 

@@ -5,12 +5,10 @@
 #include <algorithm>
 
 #include "backend/transfer/shared.h"
-#include "base/escape.h"
-#include "base/parallel.h"
-#include "base/text.h"
 #include "engine/against/compiled_before.h"
 #include "engine/test_cases/past.h"
 #include "model/green.h"
+#include "model/secret_variables.h"
 #include "stack/build/sweep.h"
 
 namespace shakedown::engine {
@@ -23,7 +21,8 @@ Run::Run(Services& services, RunRecord record, RunSettings settings, RunListener
       listener_(listener),
       stacks_(services, listener, record_.options.promote,
               [this](const StackQueue::Entry& entry) { on_stack_prepared(entry); }),
-      secrets_(settings_.other_secrets) {
+      secrets_(record_.options.secrets) {
+  secrets_.merge(settings_.other_secrets);
   for (JobRecord& job : record_.jobs) add_task(job);
   for (JobRecord& job : store_.load_side_jobs(record_.id)) add_task(side_jobs_.emplace_back(std::move(job)));
 }
@@ -34,12 +33,14 @@ size_t Run::add_task(JobRecord& job) {
   task.job = &job;
   task_of_job_[job.id] = index;
   if (!job.label.empty()) task_of_label_[{job.parent, job.label}] = index;
-  secrets_.insert(job.spec.work.secrets.begin(), job.spec.work.secrets.end());
+  secrets_.merge(secret_variables(job.spec));
   if (job.verdict) {
     task.stage = Stage::finished;
     return index;
   }
   ++unfinished_;
+  if (!job.spec.work.fixtures.empty())
+    task.fixtures = std::make_unique<JobFixtures>(services_.loop, store_, job, secrets_);
   for (const JobId id : job.needs) {
     // A need that is not in this run passed in an earlier one.
     const auto need = task_of_job_.find(id);
@@ -57,6 +58,7 @@ void Run::start(Callback idle) {
     const auto& attempts = tasks_[index].job->attempts;
     if (attempts.empty() || attempts.back().released) continue;
     open_attempt(index);
+    if (!attempts.back().ended && ends_for_lack_of_fixtures(index)) continue;
     attempts.back().ended ? release_attempt(index) : tasks_[index].attempt->attach();
   }
   look_at_store();
@@ -77,14 +79,26 @@ void Run::admit(size_t index) {
 // Stored, so that a resumed run uses the very same stack.
 void Run::pin_stack(Task& task, const PreparedStack& stack) {
   JobRecord& job = *task.job;
-  if (stack.lock.empty() || job.verdict) return;
-  std::weak_ptr<Fd>& in_use = stacks_in_use_[stack.lock];
-  in_use = task.stack_in_use =
-      in_use.expired() ? std::make_shared<Fd>(stack::mark_in_use(services_.cache, stack.lock)) : in_use.lock();
-  if (job.spec.work.stack.lock == stack.lock) return;
-  job.spec.work.stack.lock = job.provenance.lock = stack.lock;
-  job.provenance.image = stack.image;
-  store_.save_spec(job);
+  if (job.verdict) return;
+  // Returns whether the lock is new to the job.
+  const auto pin = [&](const PreparedStack& prepared, StackSpec& spec, std::string& image) {
+    if (prepared.lock.empty() && prepared.image.empty()) return false;
+    if (!prepared.lock.empty()) {
+      std::weak_ptr<Fd>& in_use = stacks_in_use_[prepared.lock];
+      in_use = task.stacks_in_use.emplace_back(
+          in_use.expired() ? std::make_shared<Fd>(stack::mark_in_use(services_.cache, prepared.lock)) : in_use.lock());
+    }
+    image = prepared.image;
+    return std::exchange(spec.lock, prepared.lock) != prepared.lock;
+  };
+  bool changed = pin(stack, job.spec.work.stack, job.provenance.image);
+  job.provenance.lock = job.spec.work.stack.lock;
+  if (job.spec.where.pathways) job.provenance.servers = stack.servers;
+  for (size_t index = 0; index < stack.roles.size(); ++index) {
+    Role& role = job.spec.roles[index];
+    if (role.stack) changed |= pin(stack.roles[index], *role.stack, role.image);
+  }
+  if (changed) store_.save_spec(job);
 }
 
 void Run::on_stack_prepared(const StackQueue::Entry& entry) {
@@ -100,7 +114,8 @@ void Run::on_stack_prepared(const StackQueue::Entry& entry) {
 void Run::advance(size_t index) {
   Task& task = tasks_[index];
   JobRecord& job = *task.job;
-  if (task.stage != Stage::blocked || task.attempt) return;
+  if (task.stage != Stage::blocked || task.attempt || removes_fixtures(index)) return;
+  if (job.under_review) return review(index, 0);
   if (!task.cancel_reason.empty()) return finish(index, Verdict::cancelled, task.cancel_reason);
   if (task.stack == nullptr || !task.stack->result) return;
   if (const auto& failure = task.stack->result->failure) {
@@ -128,68 +143,6 @@ void Run::advance(size_t index) {
   ready_[job.spec.where.target.name].insert(index);
 }
 
-bool Run::has_slot(const JobSpec& job) const {
-  if (settings_.most_jobs) return attempts_open_ < *settings_.most_jobs;
-  return !job.where.target.can().runs_here || local_attempts_open_ < static_cast<int>(core_count());
-}
-
-// In the plan's order. A job that has to wait holds up the later ones of its target, so that a large job cannot starve.
-void Run::dispatch() {
-  std::set<std::pair<size_t, std::set<size_t>*>> heads;
-  for (auto& [target, queue] : ready_) {
-    if (!queue.empty()) heads.emplace(*queue.begin(), &queue);
-  }
-  while (!heads.empty()) {
-    const auto [index, queue] = heads.extract(heads.begin()).value();
-    if (!has_slot(tasks_[index].job->spec) || !claim_attempt(tasks_[index])) continue;
-    queue->erase(index);
-    if (!queue->empty()) heads.emplace(*queue->begin(), queue);
-    note_wait(tasks_[index], "");
-    open_attempt(index);
-    tasks_[index].attempt->submit();
-  }
-}
-
-// Stored, for `status` and the dashboard.
-void Run::note_wait(Task& task, const std::string& why) {
-  JobRecord& job = *task.job;
-  if (job.reason == why) return;
-  const bool is_news = without_particulars(std::exchange(job.reason, why)) != without_particulars(why);
-  store_.save_reason(job);
-  if (why.empty()) return;
-  if (job.label.empty()) {
-    const int attempts = static_cast<int>(job.attempts.size());
-    const Time since = task.attempt ? job.attempts.back().submitted : task.ready_since;
-    listener_.on_progress(job, {JobProgress::Phase::queued, task.attempt ? attempts : attempts + 1, since});
-  } else if (is_news) {
-    listener_.on_note(fmt::format("waiting {} ({}): {}", job.spec.name, job.label, printable_line(why)));
-  }
-}
-
-void Run::note_waits_for_capacity(const std::set<size_t>& queue) {
-  // Otherwise each job that starts would change the rows of all the others.
-  constexpr size_t kMostPlaces = 20;
-  if (queue.empty()) return;
-  const Placement& first = tasks_[*queue.begin()].job->spec.where;
-  const std::optional<int>& capacity = first.target.capacity;
-  const int in_use = capacity ? store_.hosts_in_use(first.target.name) : 0;
-  if (in_use == 0 || in_use + first.total_hosts() <= *capacity) return;
-  const std::string full =
-      fmt::format("target \"{}\" has {} of its {} in use", first.target.name, in_use, count_of(*capacity, "host"));
-  const std::string far_back =
-      fmt::format("over {} jobs are ahead in line for target \"{}\"", kMostPlaces - 1, first.target.name);
-  store_.transaction([&] {
-    size_t place = 0;
-    for (const size_t index : queue) {
-      ++place;
-      if (services_.loop.now() - tasks_[index].ready_since < std::chrono::seconds(1)) continue;
-      note_wait(tasks_[index], place > kMostPlaces ? far_back
-                               : place == 1        ? full + "; next in line"
-                                                   : fmt::format("{}; number {} in line", full, place));
-    }
-  });
-}
-
 // Everything that changes a task ends here. It works from the loop, so that no callback finds the run half changed.
 void Run::settle() {
   if (std::exchange(settling_, true)) return;
@@ -205,10 +158,11 @@ void Run::settle() {
 void Run::look_at_store() {
   constexpr Duration kGap(200);
   for (const JobId id : store_.cancel_requests(record_.id)) {
-    const std::string reason = "by `shakedown cancel`";
+    const std::string reason = store_.cancel_reason(record_.id, id);
     if (id == 0) cancel(reason);
     if (const auto found = task_of_job_.find(id); found != task_of_job_.end()) cancel_task(found->second, reason);
   }
+  look_at_fixtures();
   if (std::ranges::any_of(ready_, [](const auto& target) { return !target.second.empty(); })) settle();
   for (const auto& [target, queue] : ready_) note_waits_for_capacity(queue);
   next_look_ = services_.loop.after(kGap, [this] { look_at_store(); });
@@ -217,7 +171,7 @@ void Run::look_at_store() {
 void Run::cancel(const std::string& reason) {
   if (is_cancelled()) return;
   cancel_reason_ = reason;
-  store_.request_cancel(record_.id, 0);
+  store_.request_cancel(record_.id, 0, reason);
   stacks_.cancel();
   for (size_t index = 0; index < tasks_.size(); ++index) cancel_task(index, reason);
 }
@@ -227,6 +181,7 @@ void Run::cancel_task(size_t index, const std::string& reason) {
   if (task.stage == Stage::finished || !task.cancel_reason.empty()) return;
   task.cancel_reason = reason;
   if (task.stage == Stage::attempting) task.attempt->cancel();
+  if (task.stage == Stage::making_fixtures) task.fixtures->cancel();
   if (task.stage == Stage::ready) ready_[task.job->spec.where.target.name].erase(index);
   if (task.stage == Stage::ready || task.stage == Stage::between_attempts) task.stage = Stage::blocked;
   task.retry.reset();
@@ -253,12 +208,19 @@ void Run::abort() {
   stacks_.cancel();
   for (Task& task : tasks_) {
     if (task.stage == Stage::attempting) task.attempt->cancel();
+    if (task.stage == Stage::making_fixtures) task.fixtures->cancel();
   }
 }
 
 void Run::review(size_t index, size_t reviewer) {
   Task& task = tasks_[index];
   JobRecord& job = *task.job;
+  // Their removal bears on the verdict, and its side jobs may need them.
+  if (task.fixtures && task.fixtures->are_held()) {
+    store_.save_result(job);
+    task.stage = Stage::blocked;
+    return to_advance_.push_back(index);
+  }
   task.stage = Stage::reviewing;
   const bool judged = job.under_review != Verdict::infra && job.under_review != Verdict::cancelled;
   if (reviewer == 0 && job.label.empty()) compare_test_cases(store_, job);
@@ -279,7 +241,7 @@ void Run::finish(size_t index, Verdict verdict, std::string reason) {
   job.quarantined |= is_expected_failure(job);
   store_.save_result(job);
   task.stage = Stage::finished;
-  task.stack_in_use.reset();
+  task.stacks_in_use.clear();
   --unfinished_;
   for (const size_t dependent : task.dependents) {
     --tasks_[dependent].unfinished_needs;

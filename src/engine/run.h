@@ -9,12 +9,14 @@
 #include <set>
 
 #include "engine/attempt.h"
+#include "engine/fixtures/job_fixtures.h"
 #include "engine/services.h"
 #include "engine/stacks.h"
 #include "model/stack/prepared.h"
 
 namespace shakedown::engine {
 
+class LeftoverFixtures;
 class Run;
 
 // Looks at a job that has passed or failed by its own evidence, before that is final, and calls `done`, now or later.
@@ -67,7 +69,7 @@ class Run {
   bool is_cancelled() const { return !cancel_reason_.empty(); }
 
  private:
-  enum class Stage { blocked, ready, attempting, between_attempts, reviewing, finished };
+  enum class Stage { blocked, ready, making_fixtures, attempting, between_attempts, reviewing, finished };
 
   struct Task {
     JobRecord* job = nullptr;
@@ -75,8 +77,9 @@ class Run {
     size_t unfinished_needs = 0;
     std::vector<size_t> dependents;
     const StackQueue::Entry* stack = nullptr;
-    std::shared_ptr<Fd> stack_in_use;  // until it has finished
+    std::vector<std::shared_ptr<Fd>> stacks_in_use;  // until it has finished
     std::unique_ptr<Attempt> attempt;
+    std::unique_ptr<JobFixtures> fixtures;  // null if it uses none
     Time ready_since;
     Pending retry;
     std::string cancel_reason;
@@ -90,15 +93,17 @@ class Run {
   void pin_stack(Task& task, const PreparedStack& stack);
   void on_stack_prepared(const StackQueue::Entry& entry);
   void advance(size_t index);
-  void dispatch();
-  bool has_slot(const JobSpec& job) const;
-  void note_wait(Task& task, const std::string& why);
-  void note_waits_for_capacity(const std::set<size_t>& queue);
   void cancel_task(size_t index, const std::string& reason);
   void look_at_store();
   void review(size_t index, size_t reviewer);
   void finish(size_t index, Verdict verdict, std::string reason = "");
   void settle();
+
+  // run_queue.cpp: which ready job starts next.
+  void dispatch();
+  bool has_slot(const JobSpec& job) const;
+  void note_wait(Task& task, const std::string& why);
+  void note_waits_for_capacity(const std::set<size_t>& queue);
 
   // run_attempts.cpp: the attempts of one job.
   bool claim_attempt(Task& task);
@@ -107,6 +112,17 @@ class Run {
   void release_attempt(size_t index);
   void schedule_retry(size_t index);
   backend::Launch launch_of(const Task& task) const;
+
+  // run_fixtures.cpp: what is made before a job and removed after it.
+  bool steps_aside(size_t index);
+  void look_at_fixtures();
+  bool waits_for_holder(size_t index, store::FixtureRow holder);
+  void remove_leftover(const store::FixtureRow& row);
+  void make_fixtures(size_t index);
+  void end_unsubmitted(size_t index, Failure failure);
+  bool ends_for_lack_of_fixtures(size_t index);
+  void account_for_fixtures(const Task& task, JudgedAttempt& judged) const;
+  bool removes_fixtures(size_t index);
 
   Services& services_;
   store::Store& store_;
@@ -123,6 +139,9 @@ class Run {
   std::map<std::string, std::set<size_t>> ready_;           // by target
   std::map<std::string, std::weak_ptr<Fd>> stacks_in_use_;  // by lock
   std::set<std::string> secrets_;
+  std::set<size_t> waiting_for_fixtures_;                         // ready, and in no target's line
+  std::map<JobId, std::shared_ptr<LeftoverFixtures>> leftovers_;  // that are being removed
+  std::map<JobId, std::string> unremoved_;                        // why that failed
   std::deque<size_t> to_advance_;
   size_t unfinished_ = 0;
   int attempts_open_ = 0;

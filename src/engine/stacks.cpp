@@ -1,8 +1,45 @@
 #include "engine/stacks.h"
 
+#include <algorithm>
+#include <iterator>
+#include <memory>
+
 #include "base/error.h"
+#include "model/roles.h"
+#include "stack/build/sweep.h"
 
 namespace shakedown::engine {
+namespace {
+
+std::string key_of_stacks(const JobSpec& job) {
+  if (job.roles.empty()) return stack::preparation_key(job);
+  std::string key = stack::preparation_key(role_job(job, leading_role(job)));
+  for (size_t role = 0; role < job.roles.size(); ++role)
+    key.append(" ").append(job.roles[role].stack ? stack::preparation_key(role_job(job, role)) : "");
+  return key;
+}
+
+// Each is marked as in use at once, or the next build, of another role or another run, could push it out of the cache.
+PreparedStack prepare_stacks(const Services& services, const JobSpec& job, const stack::PrepareOptions& options,
+                             std::vector<Fd>& marks) {
+  const auto prepare = [&](const JobSpec& spec) {
+    PreparedStack prepared = services.prepare_stack(spec, options);
+    if (!prepared.lock.empty()) marks.push_back(stack::mark_in_use(services.cache, prepared.lock));
+    return prepared;
+  };
+  if (job.roles.empty()) return prepare(job);
+  PreparedStack all = prepare(role_job(job, leading_role(job)));
+  all.roles.resize(job.roles.size());
+  for (size_t role = 0; role < job.roles.size() && !all.failure; ++role) {
+    if (!job.roles[role].stack) continue;
+    const PreparedStack& own = all.roles[role] = prepare(role_job(job, role));
+    all.failure = own.failure;
+    std::ranges::copy(own.warnings, std::back_inserter(all.warnings));
+  }
+  return all;
+}
+
+}  // namespace
 
 StackQueue::StackQueue(Services& services, RunListener& listener, bool update, Prepared prepared)
     : services_(services),
@@ -15,7 +52,7 @@ StackQueue::StackQueue(Services& services, RunListener& listener, bool update, P
 }
 
 const StackQueue::Entry& StackQueue::request(const JobSpec& job, size_t waiter) {
-  const auto [place, fresh] = entries_.try_emplace(stack::preparation_key(job));
+  const auto [place, fresh] = entries_.try_emplace(key_of_stacks(job));
   Entry& entry = place->second;
   if (!entry.result) entry.waiting.push_back(waiter);
   if (fresh) {
@@ -33,16 +70,19 @@ void StackQueue::start_more() {
   for (; !queue_.empty() && building_ < kMostAtOnce && !cancelled_; queue_.pop_front()) {
     Entry& entry = *queue_.front();
     ++building_;
-    const auto prepare = [this, &entry]() -> PreparedStack {
+    const auto marks = std::make_shared<std::vector<Fd>>();  // until its jobs have made their own
+    const auto prepare = [this, &entry, marks]() -> PreparedStack {
       try {
-        return services_.prepare_stack(entry.first_job, options_);
+        return prepare_stacks(services_, entry.first_job, options_, *marks);
       } catch (const InputError& error) {
         return {.failure = {
                     {.cause = Cause::build_failure, .hint = "The stack could not be built.", .text = error.what()}}};
       }
     };
-    offload_result(services_.loop, prepare,
-                   [this, &entry](PreparedStack result) { on_result(entry, std::move(result)); });
+    offload_result(services_.loop, prepare, [this, &entry, marks](PreparedStack result) {
+      on_result(entry, std::move(result));
+      marks->clear();
+    });
   }
 }
 

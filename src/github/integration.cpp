@@ -2,14 +2,20 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 #include "base/error.h"
 #include "base/json.h"
 #include "base/log.h"
 #include "github/courier.h"
 #include "github/issues/announcements.h"
 #include "model/compile_only.h"
+#include "model/green.h"
 #include "model/names.h"
+#include "store/browse/standings.h"
 #include "store/browse/summaries.h"
+#include "store/history/main_line.h"
 #include "suite/schedule.h"
 
 namespace shakedown::github {
@@ -20,6 +26,31 @@ constexpr std::chrono::minutes kSurveyBetweenWebhooks(10);
 // The API can be behind its own webhook.
 constexpr std::chrono::seconds kSecondLookAfter(15);
 constexpr const char* kProblemsKey = "problems";
+
+// One that does not count still has its say if it broke where the main branch's last word is a pass.
+bool is_latest_word(store::Store& store, const JobRecord& job) {
+  const std::string series = series_of(job.spec);
+  if (job.purpose == Purpose::main) return !has_finding_from(store, series, job.id + 1);
+  const auto standing = store::Standings(store).of(series, 1);
+  return is_broken(job.verdict) && standing && failed_rerun_after(store, standing->decisive.id) == job.id;
+}
+
+// A job that was run by hand speaks for its schedule only if it is the main branch's latest word.
+RunRecord with_jobs_that_count(store::Store& store, RunRecord run, const app::SuiteInForce* suite) {
+  if (run.options.as<ScheduledRun>() != nullptr) return run;
+  std::set<std::string> scheduled;
+  for (const PlannedJob& job : suite != nullptr ? suite->plan.jobs() : std::vector<PlannedJob>()) {
+    if (!std::ranges::all_of(job.schedules, suite::is_compile_only_schedule))
+      scheduled.insert(canonical_name(job.name));
+  }
+  const bool repeats_schedule = !run.options.schedule().empty();
+  std::erase_if(run.jobs, [&](const JobRecord& job) {
+    // A job that only others need has no schedule, but it may have an issue to close.
+    return !is_latest_word(store, job) ||
+           (!repeats_schedule && !is_green(job) && !scheduled.contains(series_of(job.spec)));
+  });
+  return run;
+}
 
 }  // namespace
 
@@ -72,11 +103,12 @@ void Integration::on_ended(const RunRecord& run) {
   if (const auto* pull = run.options.as<PullRequestRun>(); pull != nullptr && courier_) {
     outbox_.queue_look(pull->number);
     wake();
-  } else if (!run.options.schedule().empty()) {
+  } else if (!run.options.schedule().empty() || run.options.as<Rerun>() != nullptr ||
+             run.options.as<LatestRun>() != nullptr) {
     const auto suite = server_.suite();
-    const bool is_rerun = run.options.as<Rerun>() != nullptr;
-    announce(run.id,
-             [&](Problems& problems) { return record_run(problems, run, is_rerun, suite ? suite->git.commit : ""); });
+    announce(run.id, [&](Problems& problems) {
+      return record_run(problems, with_jobs_that_count(server_.store, run, suite.get()));
+    });
   }
 }
 

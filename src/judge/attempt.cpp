@@ -9,6 +9,7 @@
 #include "judge/doubts.h"
 #include "model/metric_kinds.h"
 #include "model/names.h"
+#include "model/roles.h"
 #include "model/stack/version.h"
 
 namespace shakedown::judge {
@@ -40,16 +41,23 @@ std::optional<std::string> mismatch(const protocol::ObservedStack& observed, con
   return fmt::format("{} is {}", name, found);
 }
 
-Finding check_stack_is_as_asked(const StackSpec& asked, const AttemptFacts& facts) {
+const StackSpec& stack_of_host(const JobSpec& job, int host) {
+  const Role* role = job.roles.empty() ? nullptr : &job.roles[role_of_host(job, host)];
+  return role != nullptr && role->stack ? *role->stack : job.work.stack;
+}
+
+Finding check_stack_is_as_asked(const JobSpec& job, const AttemptFacts& facts) {
+  std::string stack;
   Failure failure{.cause = Cause::version_conflict};
   size_t wrong_hosts = 0;
   for (int host = 0; host < std::ssize(facts.stacks); ++host) {
     if (facts.stacks[host] == nullptr) continue;
     bool wrong = false;
-    for (const auto& [name, wanted] : asked.verify) {
+    for (const auto& [name, wanted] : stack_of_host(job, host).verify) {
       const auto found = mismatch(*facts.stacks[host], name, wanted);
       if (!found) continue;
       wrong = true;
+      stack = stack_of_host(job, host).name;
       const std::string text = fmt::format("{}, but `verify` wants {}", *found, wanted);
       if (failure.evidence.size() < kMostCited) failure.evidence.push_back({protocol::result_name(host), 0, text});
     }
@@ -59,7 +67,7 @@ Finding check_stack_is_as_asked(const StackSpec& asked, const AttemptFacts& fact
   failure.hint = fmt::format(
       "The job did not run on the stack \"{}\" as it was asked for. Pin the package in the stack, "
       "and see whether the script installs another version.",
-      asked.name);
+      stack);
   return failure;
 }
 
@@ -143,7 +151,7 @@ Finding check_metrics_exist(const JobSpec& job, const std::vector<Metric>& metri
   wanted.reserve(job.checks.expect.size() + job.checks.metrics.size());
   for (const auto& [name, bounds] : job.checks.expect) wanted.push_back(name);
   for (const auto& [name, rule] : job.checks.metrics) {
-    if (!rule.pattern.empty()) wanted.push_back(name);
+    if (!rule.pattern.empty() || !rule.formula.empty()) wanted.push_back(name);
   }
   for (const std::string& name : wanted) {
     if (std::ranges::any_of(metrics, [&](const Metric& metric) { return covers_metric(name, metric.name); })) continue;
@@ -151,6 +159,14 @@ Finding check_metrics_exist(const JobSpec& job, const std::vector<Metric>& metri
     found.reserve(metrics.size());
     for (const Metric& metric : metrics) found.push_back(metric.name);
     const auto rule = job.checks.metrics.find(name);
+    if (rule != job.checks.metrics.end() && !rule->second.formula.empty()) {
+      return Failure{
+          .cause = Cause::missing_metric,
+          .hint = fmt::format(
+              "The output lacks a metric or a row that the formula of \"{}\" needs, or the formula gives no number.",
+              name),
+          .evidence = {{protocol::log_name(0), 0, "no value for " + rule->second.formula}}};
+    }
     const bool has_pattern = rule != job.checks.metrics.end() && !rule->second.pattern.empty();
     return Failure{.cause = Cause::missing_metric,
                    .hint = fmt::format("The output has no metric \"{}\"{}", name,
@@ -205,7 +221,7 @@ std::optional<Failure> judge_attempt(const JobSpec& job, const AttemptFacts& fac
   // First, since a retry could resume from a checkpoint and hide it.
   if (auto failure = check_loss(measured)) return triaged.cause == Cause::non_finite_loss ? triaged : failure;
   if (triaged.blame() == Blame::infra) return triaged;
-  if (auto failure = check_stack_is_as_asked(job.work.stack, facts)) return failure;
+  if (auto failure = check_stack_is_as_asked(job, facts)) return failure;
   const bool says_little =
       triaged.cause == Cause::none || triaged.cause == Cause::unknown || triaged.cause == Cause::assertion;
   if (says_little) {

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "model/roles.h"
 
 namespace shakedown::judge {
 
@@ -33,18 +34,21 @@ std::string describe_devices(const protocol::ObservedDevices& seen) {
   return seen.jax_on_cpu && !seen.held_by_others ? "cpu" : "";
 }
 
-Doubts doubt_devices(const Placement& where, const std::vector<std::optional<protocol::HostResult>>& hosts,
-                     bool trained) {
+Doubts doubt_devices(const JobSpec& job, const std::vector<std::optional<protocol::HostResult>>& hosts, bool trained) {
   constexpr size_t kMostHostsNamed = 3;
   std::map<std::string, int> on_machine;
   for (const auto& result : hosts) on_machine[result ? result->machine : ""] += 1;
+  const std::vector<JobSpec> roles = role_jobs(job);
   Doubts doubts;
   for (int host = 0; host < std::ssize(hosts) && doubts.size() < kMostHostsNamed; ++host) {
     if (!hosts[host] || !hosts[host]->ended_well()) continue;
+    // Pathways' head has no chips of its own, and computes on the workers'.
+    const Placement& where = job.where.pathways ? job.where : roles[role_of_host(job, host)].where;
+    if (!where.hardware && job.where.hardware) continue;
     const protocol::ObservedDevices& seen = hosts[host]->devices;
-    const int wanted = chips_to_use(where, seen, on_machine[hosts[host]->machine]);
+    const int wanted = job.where.pathways ? 1 : chips_to_use(where, seen, on_machine[hosts[host]->machine]);
     // PyTorch is imported for much besides computing.
-    const bool is_known = seen.chips > 0 || seen.jax_on_cpu || (seen.torch_on_cpu && trained);
+    const bool is_known = seen.chips > 0 || seen.jax_on_cpu || (seen.torch_on_cpu && trained && !job.where.pathways);
     if (!is_known || seen.held_by_others || seen.chips >= wanted) continue;
     const std::string given = where.accelerator.empty() ? "the target" : where.accelerator;
     const std::string problem = seen.chips == 0 ? fmt::format(

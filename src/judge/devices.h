@@ -18,7 +18,6 @@ int chips_asked_for(const Placement& where);
 std::string describe_devices(const protocol::ObservedDevices& seen);
 
 // One for each host that ran on the CPU, or on too few chips. `trained` says whether the job logged any step.
-Doubts doubt_devices(const Placement& where, const std::vector<std::optional<protocol::HostResult>>& hosts,
-                     bool trained);
+Doubts doubt_devices(const JobSpec& job, const std::vector<std::optional<protocol::HostResult>>& hosts, bool trained);
 
 }  // namespace shakedown::judge

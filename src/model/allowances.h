@@ -10,6 +10,8 @@
 
 namespace shakedown {
 
+// An equivalent program may need more memory. This is what the history allows, which judges no comparison.
+inline constexpr double kEquivalentDeviceMemoryGrowth = 0.01;
 // What memory may grow by where the HLO is only reported, and the test does not say.
 inline constexpr double kUsualDeviceMemoryGrowth = 0.02;
 inline constexpr double kUsualPeakMemoryGrowth = 0.25;

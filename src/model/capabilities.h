@@ -16,7 +16,9 @@ struct Capabilities {
   bool runs_here = false;           // on this machine's cores, and with its system's libraries
   bool sees_the_home = false;       // so stacks are installed from here, and every job has a shared folder
   bool inherits_variables = false;  // jobs start with the launcher's
+  bool evicts = false;              // a host can be evicted, and its machine drained
   bool rents_machines = false;      // so the accelerator tells their platform, and this machine's says nothing of it
+  bool runs_pathways = false;
 };
 
 }  // namespace shakedown

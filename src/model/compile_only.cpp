@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "model/metric_kinds.h"
 #include "model/names.h"
+#include "model/roles.h"
 
 namespace shakedown {
 namespace {
@@ -35,12 +36,11 @@ void drop_checks_that_need_a_run(JobSpec& job) {
     drop_keys(checks.compare->max_change, "compare");
     if (std::exchange(checks.compare->loss_tolerance, std::nullopt)) dropped.emplace_back("compare loss");
   }
-  // Memory is all that is left to judge programs by that are free to differ.
-  if (checks.compare && checks.compare->reported.contains("hlo"))
-    checks.compare->max_change.emplace("device_memory", kUsualDeviceMemoryGrowth);
   if (!std::exchange(checks.golden, "").empty()) dropped.emplace_back("golden");
   if (std::exchange(job.work.resume_steps, std::nullopt)) dropped.emplace_back("resume");
-  if (std::exchange(job.work.interrupt, std::nullopt)) dropped.emplace_back("interrupt");
+  if (!std::exchange(job.work.interrupts, {}).empty()) dropped.emplace_back("interrupt");
+  if (!std::exchange(checks.expect_log, {}).empty()) dropped.emplace_back("expect_log");
+  if (!std::exchange(checks.expect_files, {}).empty()) dropped.emplace_back("expect_files");
   checks.metrics.clear();
   checks.collect = {};
   // A compiler prints nothing for minutes.
@@ -69,7 +69,10 @@ std::string history_name(const JobSpec& job) {
 
 std::string series_of(const JobSpec& job) { return canonical_name(history_name(job)); }
 
-bool is_never_compiled(const JobSpec& job) { return job.work.compile == "false"; }
+// A role's own script would wait for the others.
+bool is_never_compiled(const JobSpec& job) {
+  return job.work.compile == "false" || (job.work.compile.empty() && !job.roles.empty());
+}
 
 bool has_a_step_to_compile(const JobSpec& job) {
   return !is_never_compiled(job) &&
@@ -78,9 +81,15 @@ bool has_a_step_to_compile(const JobSpec& job) {
 
 JobSpec as_compile_only(JobSpec job) {
   if (std::exchange(job.work.compile_only, true)) return job;
+  const auto workers = job.where.pathways ? std::optional(role_job(job, 1).where) : std::nullopt;
+  if (!job.roles.empty()) job = role_job(job, leading_role(job));
+  if (workers) job.where = *workers;
   const std::string script = std::exchange(job.work.compile, "");
   if (!script.empty() && script != "true") job.work.run = script;
   job.work.resume_run.clear();
+  for (const FixtureSpec& fixture : std::exchange(job.work.fixtures, {})) {
+    for (const std::string& secret : fixture.secrets) job.work.env[secret] = std::nullopt;
+  }
   for (const std::string& secret : std::exchange(job.work.secrets, {})) job.work.env[secret] = std::nullopt;
   drop_checks_that_need_a_run(job);
   const Placement real = std::move(job.where);

@@ -17,6 +17,7 @@ struct HostGroup {
   Part part = Part::well;
   std::vector<int> hosts;
   std::optional<Citation> line;  // of the first of them
+  std::string role;              // theirs, in a job with roles
 };
 constexpr auto words_of(HostGroup::Part) { return enum_words("cause", "follow-on", "silent", "ended well"); }
 

@@ -10,7 +10,7 @@ namespace shakedown {
 
 Blame blame_of(Cause cause) {
   if (cause == Cause::none) return Blame::none;
-  if (cause <= Cause::device_busy) return Blame::infra;
+  if (cause <= Cause::fixture) return Blame::infra;
   if (cause <= Cause::compiler_crash) return Blame::stack;
   return cause <= Cause::incomplete ? Blame::workload : Blame::unknown;
 }
@@ -28,6 +28,7 @@ void to_json(Json& json, const Failure& failure) {
           {"rank", failure.rank},
           {"hint", failure.hint},
           {"evidence", failure.evidence}};
+  if (!failure.role.empty()) json["role"] = failure.role;
 }
 
 void from_json(const Json& json, Failure& failure) {
@@ -36,6 +37,7 @@ void from_json(const Json& json, Failure& failure) {
   json.at("rank").get_to(failure.rank);
   json.at("hint").get_to(failure.hint);
   json.at("evidence").get_to(failure.evidence);
+  failure.role = json.value("role", "");
 }
 
 std::string without_particulars(std::string_view text) {

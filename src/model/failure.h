@@ -26,6 +26,7 @@ enum class Cause {
   image_pull,
   storage,
   device_busy,
+  fixture,
   // stack
   abi_mismatch,
   missing_module,
@@ -52,7 +53,7 @@ enum class Cause {
 };
 constexpr auto words_of(Cause) {
   return enum_words("none", "preempted", "node-lost", "device-fault", "network", "capacity", "image-pull", "storage",
-                    "device-busy", "abi-mismatch", "missing-module", "version-conflict", "driver-mismatch",
+                    "device-busy", "fixture", "abi-mismatch", "missing-module", "version-conflict", "driver-mismatch",
                     "build-failure", "compiler-crash", "device-oom", "host-oom", "non-finite-loss", "assertion",
                     "bad-config", "checkpoint-mismatch", "exception", "expectation", "missing-metric", "doubt",
                     "incomplete", "hang", "timeout", "unknown");
@@ -67,6 +68,7 @@ struct Failure {
   std::optional<int> rank;
   std::string hint;
   std::vector<Citation> evidence;
+  std::string role;  // of that host, in a job with roles
 
   Blame blame() const { return blame_of(cause); }
 };

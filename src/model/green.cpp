@@ -1,5 +1,9 @@
 #include "model/green.h"
 
+#include <algorithm>
+#include <set>
+#include <string_view>
+
 namespace shakedown {
 
 bool is_green(std::optional<Verdict> verdict, std::optional<Sameness> comparison) {
@@ -12,19 +16,19 @@ bool is_expected_failure(const JobRecord& job) {
 }
 
 RunVerdict verdict_of(const RunRecord& run) {
-  bool any_green = false;
+  std::set<std::string_view> green_tests;
+  for (const JobRecord& job : run.jobs) {
+    if (is_green(job)) green_tests.insert(job.spec.test);
+  }
   bool any_unjudged = false;
   for (const JobRecord& job : run.jobs) {
-    any_green |= is_green(job);
-    const auto passed_beside = [&](const JobRecord& other) {
-      return other.spec.test == job.spec.test && is_green(other);
-    };
-    any_unjudged |= is_expected_failure(job) && std::ranges::none_of(run.jobs, passed_beside);
+    any_unjudged |= is_expected_failure(job) && !green_tests.contains(job.spec.test);
     if (job.quarantined && job.verdict) continue;
     if (is_broken(job.verdict)) return RunVerdict::failed;
     any_unjudged |= !is_green(job);
   }
-  return any_green && !any_unjudged ? RunVerdict::passed : RunVerdict::undecided;
+  any_unjudged |= std::ranges::any_of(run.options.publications, is_owed);
+  return !green_tests.empty() && !any_unjudged ? RunVerdict::passed : RunVerdict::undecided;
 }
 
 }  // namespace shakedown

@@ -25,7 +25,12 @@ inline bool ran_well(std::optional<Verdict> verdict) {
 // It failed with a cause that its test's `may_fail` names. Like one in quarantine, it is not green and fails no run.
 bool is_expected_failure(const JobRecord& job);
 
-// Passed if all jobs outside quarantine are green, and at least one job is.
+// Its tags are still to be tried, or could not be moved.
+inline bool is_owed(const Publication& publication) {
+  return publication.state == PublicationState::waiting || publication.state == PublicationState::failed;
+}
+
+// Passed if all jobs outside quarantine are green, at least one job is, and no publication is owed.
 RunVerdict verdict_of(const RunRecord& run);
 
 }  // namespace shakedown

@@ -13,7 +13,7 @@ bool relies_on_guess(const JobSpec& job, std::string_view metric) {
     return true;
   if (checks.compare && checks.compare->max_change.contains(std::string(kind))) return true;
   return kind == "loss" && (!checks.golden.empty() || (checks.compare && checks.compare->loss_tolerance) ||
-                            job.work.interrupt || job.work.resume_steps);
+                            !job.work.interrupts.empty() || job.work.resume_steps);
 }
 
 bool is_idle_guess(const JobSpec& job, const Metric& metric) {

@@ -23,6 +23,7 @@ struct HistoryValue {
   Better better = Better::unknown;
   bool regressed = false;
   std::string imported_as;
+  std::string accepted;  // why this one became the new level, while others of its run may still be red
 };
 
 // One run of one job.

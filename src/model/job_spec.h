@@ -12,9 +12,13 @@
 #include "model/allowances.h"
 #include "model/doubt.h"
 #include "model/file_selection.h"
+#include "model/fixture.h"
+#include "model/interruption.h"
+#include "model/log_expectation.h"
 #include "model/measurements.h"
 #include "model/stack_spec.h"
 #include "model/target_spec.h"
+#include "protocol/roles.h"
 
 namespace shakedown {
 
@@ -40,12 +44,6 @@ struct Resources {
   std::optional<int64_t> memory;  // bytes
 };
 
-// A resilience test: this host of the first attempt is killed once training has got this far.
-struct Interrupt {
-  int host = 0;
-  int64_t at_step = 1;
-};
-
 // What to run.
 struct Workload {
   StackSpec stack;
@@ -57,10 +55,13 @@ struct Workload {
   bool compile_only = false;  // it is compiled on this machine for its accelerator, and not run
   std::map<std::string, std::optional<std::string>> env;  // no value unsets
   std::vector<std::string> secrets;
+  bool first_host_only = false;       // the others end after `setup`
+  std::vector<FixtureSpec> fixtures;  // in the order in which they are made
   // With --against, the new code also goes on from the old side's shared folder, to this many steps in all.
   std::optional<int64_t> resume_steps;
   std::string resume_run;  // empty: `run`
-  std::optional<Interrupt> interrupt;
+  std::vector<Interrupt> interrupts;
+  Recovery recovery = Recovery::new_attempt;
 };
 
 // The size of the job that a compile-only job, which is one process, stands for.
@@ -68,6 +69,13 @@ struct CompiledFor {
   int hosts = 1;  // in each slice
   int slices = 1;
   int processes = 1;
+};
+
+// `launcher: pathways`. Its servers are among the job's roles (model/pathways.h).
+struct Pathways {
+  std::string scratch;     // a gs:// URL
+  int elastic_slices = 0;  // how many the job can do without for a while
+  int restarts = 4;        // of each slice
 };
 
 // Where to run it.
@@ -82,10 +90,19 @@ struct Placement {
   Resources resources;
   std::optional<Duration> queue_timeout;
   std::optional<CompiledFor> compiled_for;
+  std::optional<Pathways> pathways;
 
   int total_hosts() const { return hosts * slices; }
   // Those that its figures are for.
   int hosts_stood_for() const { return compiled_for ? compiled_for->hosts * compiled_for->slices : total_hosts(); }
+};
+
+// By how much a test case may take longer than it usually does. It fails only beyond both.
+struct CaseSlowdown {
+  double share = 0;
+  double seconds = 0;
+
+  bool operator==(const CaseSlowdown&) const = default;
 };
 
 // How to judge it.
@@ -99,6 +116,9 @@ struct Checks {
   int confirm = 1;  // runs that must agree before a suspected regression counts
   std::map<std::string, MetricRule> metrics;
   std::map<std::string, Expectation> expect;
+  std::vector<LogExpectation> expect_log;
+  std::vector<std::string> expect_files;  // globs, from the shared folder or whole
+  std::optional<CaseSlowdown> case_slowdown;
   std::optional<std::vector<std::string>> dimensions;  // those that tell result rows apart; none: all that are steady
   std::vector<std::string> unsteady_dimensions;        // those that the job's own runs have shown not to be
   bool strict = false;                                 // any doubt fails the job
@@ -120,6 +140,32 @@ struct Checks {
   const Quarantine* quarantine_of(const std::string& test_case) const;
 };
 
+// One of a job's several programs. See model/roles.h.
+struct Role {
+  std::string name;
+  std::string run;
+  // In place of `run`, for a server that cannot hold the host runner: its image's key in the stack, and its arguments.
+  std::vector<std::string> command;
+  std::string setup;
+  std::string workdir;
+  std::map<std::string, std::optional<std::string>> env;  // laid over the job's
+  std::optional<StackSpec> stack;                         // none: the job's, with the job's lock
+  std::string image;                                      // of that stack, with its digest, once it is prepared
+  std::string accelerator;
+  std::optional<Accelerator> hardware;
+  int hosts = 1;  // in each slice
+  int slices = 1;
+  int processes = 1;
+  bool mpi = false;
+  Resources resources;
+  bool service = false;
+  int port = 0;  // 0: a free one
+  protocol::Readiness ready;
+  std::vector<std::string> needs;  // with the services that it waits for unasked
+
+  int total_hosts() const { return hosts * slices; }
+};
+
 struct JobSpec {
   std::string name;
   std::string test;
@@ -127,6 +173,7 @@ struct JobSpec {
   Workload work;
   Placement where;
   Checks checks;
+  std::vector<Role> roles;  // with any, `where.hosts` is the sum of their hosts
   std::string owner;
   std::vector<std::string> tags;
   std::vector<std::string> paths;  // globs of the files whose change selects it; none: any file
@@ -137,6 +184,8 @@ Json matrix_json(const Matrix& matrix);
 // As they are stored.
 void to_json(Json& json, const AxisValue& value);
 void from_json(const Json& json, AxisValue& value);
+void to_json(Json& json, const Role& value);
+void from_json(const Json& json, Role& value);
 void to_json(Json& json, const JobSpec& value);
 void from_json(const Json& json, JobSpec& value);
 

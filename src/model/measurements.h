@@ -3,13 +3,16 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "base/enums.h"
+#include "model/checkpoints.h"
 #include "model/citation.h"
 #include "model/doubt.h"
+#include "model/goodput.h"
 
 namespace shakedown {
 
@@ -32,6 +35,7 @@ struct MetricRule {
   std::string pattern;  // empty: only adjusts a metric that is read anyway
   Better better = Better::unknown;
   Aggregate aggregate = Aggregate::unknown;
+  std::string formula;  // over the values of other metrics, in place of a pattern
 
   bool operator==(const MetricRule&) const = default;
 };
@@ -55,6 +59,7 @@ struct Metric {
   Citation source;  // of the last point
   Aggregate aggregate = Aggregate::unknown;
   std::string guessed_by;  // if the generic reader found it: the pattern that would pin it in a suite
+  bool derived = false;    // worked out from the log's times or from another metric, and so no evidence of its own
 };
 
 // A loss or a time of zero, or a value that is infinitely good, is what a broken measurement gives. It is no
@@ -109,13 +114,18 @@ struct Coverage {
   int ranks = 0;
 };
 
+struct Timeline;
+
 struct Measurements {
   std::vector<Metric> metrics;
   std::vector<Training> trainings;
   std::optional<HostCitation> first_step;       // the first line of a host's log that shows a finished step
   std::optional<HostCitation> non_finite_loss;  // the first, even where a restart replaced that point
   std::vector<TestReport> test_reports;
-  std::vector<SlowHost> slow_hosts;  // each has a warning too
+  std::vector<SlowHost> slow_hosts;          // each has a warning too
+  std::vector<CheckpointEvent> checkpoints;  // process by process, each in the order of its lines
+  std::shared_ptr<const Timeline> timeline;  // null if no log shows a step or an event
+  Goodput goodput;                           // once the timeline has been accounted for
   Coverage coverage;
   Doubts doubts;
   std::vector<std::string> warnings;  // other than doubts

@@ -27,8 +27,9 @@ struct JudgedMetric {
   std::string_view kind;
   bool higher_is_better = false;
   Speed speed = Speed::none;
-  double least_change = 0;  // that can be a regression, in the metric's unit
-  bool exact = false;       // the compiler gives it, so it has no noise and needs no repeats
+  double least_change = 0;   // that can be a regression, in the metric's unit
+  bool exact = false;        // the compiler gives it, so it has no noise and needs no repeats
+  bool of_timeline = false;  // from the times of a log's lines; a workload's own metric may have the name too
 };
 
 inline constexpr auto kJudgedMetrics = std::to_array<JudgedMetric>({
@@ -48,6 +49,10 @@ inline constexpr auto kJudgedMetrics = std::to_array<JudgedMetric>({
     {"compile_time", false, JudgedMetric::Speed::none, 10},
     {"output_tokens_per_second", true},
     {"time_to_first_token", false},
+    {.kind = "goodput", .higher_is_better = true, .least_change = 0.05, .of_timeline = true},
+    {.kind = "time_to_recover", .least_change = 10, .of_timeline = true},
+    {.kind = "checkpoint_save_time", .least_change = 1, .of_timeline = true},
+    {.kind = "checkpoint_restore_time", .least_change = 2, .of_timeline = true},
 });
 
 // Null for any other metric, such as a learning rate.
@@ -56,6 +61,11 @@ constexpr const JudgedMetric* judged_metric(std::string_view name) {
     if (metric.kind == metric_kind(name)) return &metric;
   }
   return nullptr;
+}
+
+constexpr bool is_timeline_metric(std::string_view name) {
+  const JudgedMetric* metric = judged_metric(name);
+  return metric != nullptr && metric->of_timeline;
 }
 
 // Where no log gives them.

@@ -31,6 +31,7 @@ struct Provenance {
   std::vector<Change> changed_during_job;
   std::string lock;
   std::string image;
+  std::map<std::string, std::string> servers;  // the images of Pathways' servers, by their keys in the stack
   GitState git;
   std::vector<std::string> machines;  // one a host
   std::string hardware;

@@ -27,9 +27,10 @@ enum class Purpose {
   trial,
   experiment,  // of the main branch, but with a var that is not its default
   dropped,     // of the main branch, and taken out by `history drop`
+  outdated,    // of the main branch, but of a commit or a run that it has left behind
 };
 constexpr auto words_of(Purpose) {
-  return enum_words("main", "pull-request", "comparison", "confirmation", "trial", "experiment", "dropped");
+  return enum_words("main", "pull-request", "comparison", "confirmation", "trial", "experiment", "dropped", "outdated");
 }
 
 struct AttemptRecord {
@@ -45,8 +46,9 @@ struct AttemptRecord {
 };
 
 struct MetricRecord {
-  Metric metric;  // its points are thinned to at most 1,000
+  Metric metric;  // its points are an even sample of at most 1,000
   std::optional<double> baseline;
+  std::vector<Point> peaks;  // that the sample misses: for charts, since they would skew a mean
 };
 
 struct TestCaseRecord {
@@ -80,6 +82,7 @@ struct JobRecord {
   std::string reason;                   // why it was skipped or cancelled; before it has started, why it waits
   bool quarantined = false;
   std::vector<AttemptRecord> attempts;
+  Interruptions interruptions;
   Duration queued{};  // from being ready to starting, over all attempts
   Duration ran{};     // of the last attempt, without `setup`
   std::vector<MetricRecord> metrics;
@@ -88,6 +91,7 @@ struct JobRecord {
   std::vector<Change> changed;           // since its last good run
   std::optional<ComparisonRecord> diff;  // with --against
   std::vector<Citation> new_lines;       // that its last good run or its other hosts do not print
+  Goodput goodput;                       // over all attempts
   Coverage coverage;
   Doubts doubts;
   std::vector<std::string> warnings;       // other than doubts

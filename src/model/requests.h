@@ -49,7 +49,8 @@ struct Retention {
   Duration shared{};  // and its shared folders this long
   size_t latest = 0;  // this many of the latest runs are kept whole
   bool dry_run = false;
-  std::optional<Duration> stacks;  // for unused stacks, in place of `files`
+  std::optional<Duration> stacks;               // for unused stacks, in place of `files`
+  std::vector<std::string> forgotten_fixtures;  // by name: those that were removed by hand
 };
 
 }  // namespace shakedown

@@ -28,7 +28,7 @@ std::string RunOptions::schedule() const {
 
 std::string_view RunOptions::origin() const {
   constexpr std::array kOrigins = {"",      "schedule", "rerun",  "pull_request", "bisect",
-                                   "probe", "shell",    "upload", "copy"};
+                                   "probe", "shell",    "upload", "copy",         "latest"};
   static_assert(kOrigins.size() == std::variant_size_v<decltype(kind)>);
   return kOrigins[kind.index()];
 }
@@ -44,6 +44,9 @@ void to_json(Json& json, const RunOptions& options) {
   set("against", options.against);
   if (options.most_jobs) set("jobs", *options.most_jobs);
   if (options.promote) set("promote", "yes");
+  if (options.publish) set("publish", "yes");
+  if (!options.publications.empty()) set("publications", dump_json(options.publications));
+  if (!options.secrets.empty()) set("secrets", dump_json(options.secrets));
   if (options.compile_only) set("compile_only", "yes");
   if (const auto* rerun = options.as<Rerun>()) set("rerun_of", rerun->of);
   if (const auto* pull = options.as<PullRequestRun>()) {
@@ -59,6 +62,9 @@ void from_json(const Json& json, RunOptions& options) {
   const auto text = [&](const char* key) { return json.value(key, ""); };
   options = {
       .promote = json.contains("promote"), .compile_only = json.contains("compile_only"), .against = text("against")};
+  options.publish = json.contains("publish");
+  if (json.contains("publications")) Json::parse(text("publications")).get_to(options.publications);
+  if (json.contains("secrets")) Json::parse(text("secrets")).get_to(options.secrets);
   if (json.contains("jobs")) options.most_jobs = std::stoi(text("jobs"));
   if (json.contains("bisection")) {
     options.kind = stored_bisection(text("bisection"));
@@ -72,6 +78,8 @@ void from_json(const Json& json, RunOptions& options) {
     options.kind = UploadedRun{};
   } else if (text("origin") == "copy") {
     options.kind = CopiedRun{};
+  } else if (text("origin") == "latest") {
+    options.kind = LatestRun{};
   } else if (json.contains("rerun_of")) {
     options.kind = Rerun{std::stoll(text("rerun_of")), text("schedule")};
   } else if (json.contains("schedule")) {

@@ -3,11 +3,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <variant>
+#include <vector>
 
 #include "base/json_fwd.h"
+#include "model/publication.h"
 
 namespace shakedown {
 
@@ -24,6 +27,9 @@ struct Rerun {
   RunId of = 0;
   std::string schedule;  // that of the first run, while the rerun stands for it in the history
 };
+
+// Some jobs of the served suite at the branch's newest commit, asked for by hand.
+struct LatestRun {};
 
 struct PullRequestRun {
   int64_t number = 0;
@@ -53,12 +59,15 @@ struct CopiedRun {};
 
 struct RunOptions {
   std::variant<CommandRun, ScheduledRun, Rerun, PullRequestRun, BisectionRun, ProbeRun, ShellRun, UploadedRun,
-               CopiedRun>
+               CopiedRun, LatestRun>
       kind;
   std::optional<int> most_jobs;  // at once
   bool promote = false;
   bool compile_only = false;
   std::string against;  // if it compares: the folder of the home in which its old side was made ready
+  bool publish = false;
+  std::vector<Publication> publications;
+  std::set<std::string> secrets;  // the names of variables that no job inherits unless it asks for them
 
   // Null for another kind.
   template <typename Kind>

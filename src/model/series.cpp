@@ -28,8 +28,9 @@ std::vector<MetricSeries> stored_series(const std::vector<HistoryEntry>& entries
           by_metric.try_emplace(value.metric, MetricSeries{latest.name, value.metric, direction_of(value.metric)})
               .first->second;
       if (value.better != Better::unknown) series.higher_is_better = value.better == Better::higher;
-      series.points.push_back({value.value, row, entry.time, entry.commit, entry.job,
-                               value.regressed && entry.accepted.empty(), value.regressed ? entry.accepted : ""});
+      const std::string& accepted = value.accepted.empty() && value.regressed ? entry.accepted : value.accepted;
+      series.points.push_back(
+          {value.value, row, entry.time, entry.commit, entry.job, value.regressed && accepted.empty(), accepted});
     }
     ++row;
   }

@@ -20,7 +20,8 @@ void travelling_job_fields(auto& value, const auto& field) {
 }
 
 void travelling_metric_fields(auto& value, const auto& field) {
-  SHAKEDOWN_FIELDS(metric.name, metric.count, metric.better, metric.points, metric.guessed_by, baseline);
+  SHAKEDOWN_FIELDS(metric.name, metric.count, metric.better, metric.points, metric.guessed_by, metric.derived, baseline,
+                   peaks);
 }
 
 void travelling_case_fields(auto& value, const auto& field) {
@@ -32,7 +33,7 @@ void travelling_attempt_fields(auto& value, const auto& field) {
 }
 
 void travelling_value_fields(auto& value, const auto& field) {
-  SHAKEDOWN_FIELDS(metric, rerun, better, regressed, imported_as);
+  SHAKEDOWN_FIELDS(metric, rerun, better, regressed, imported_as, accepted);
 }
 
 void travelling_entry_fields(auto& value, const auto& field) {
@@ -79,6 +80,7 @@ Json shared_job_json(const JobRecord& job) {
   json["ran"] = job.ran.count();
   if (job.provenance.packages) json["packages"] = *job.provenance.packages;
   if (job.diff) json["diff"] = *job.diff->json;
+  if (!job.goodput.empty()) json["goodput"] = job.goodput;
   for (const Citation& line : job.new_lines) json["new_lines"].push_back(travelling_line(line));
   for (const TestCaseRecord& each : job.test_cases)
     travelling_case_fields(each, FieldWriter(json["test_cases"].emplace_back()));
@@ -102,12 +104,14 @@ JobRecord shared_job_from(const Json& json) {
   JobRecord job{.purpose = Purpose::experiment};
   travelling_job_fields(job, FieldReader(json));
   job.spec.work.source.clear();
+  for (FixtureSpec& fixture : job.spec.work.fixtures) fixture.source.clear();
   job.spec.checks.base_source.clear();
   job.verdict = enum_named<Verdict>(json.at("verdict").get<std::string>()).value_or(Verdict::failed);
   job.queued = Duration(json.value("queued", int64_t{0}));
   job.ran = Duration(json.value("ran", int64_t{0}));
   if (json.contains("packages"))
     job.provenance.packages = std::make_shared<Packages>(json.at("packages").get<Packages>());
+  if (json.contains("goodput")) json.at("goodput").get_to(job.goodput);
   if (json.contains("diff")) job.diff = comparison_record(json.at("diff"));
   for (const Json& item : list_in(json, "new_lines")) job.new_lines.push_back(travelled_line(item));
   for (const Json& item : list_in(json, "test_cases"))

@@ -15,11 +15,25 @@ void drop_credentials(Json& json) {
 void stack_fields(auto& value, const auto& field) {
   SHAKEDOWN_FIELDS(name, python, pip, pre, indexes, requirements, constraints, overrides, as_of, git, conda, channels,
                    image, containerfile, context, setup, setup_env, registry, imports, waive, refresh, verify, lock);
+  SHAKEDOWN_FIELDS(pathways, stage, build_args, stack_args, built_on, build_secrets, build_ssh);
 }
 
 }  // namespace
 
 SHAKEDOWN_STORED(GitSource, url, ref, subdirectory, patches, extras)
+SHAKEDOWN_STORED(BuildSecret, env, file)
+
+std::vector<std::string> build_secret_variables(const StackSpec& stack) {
+  std::vector<std::string> names;
+  for (const auto& [id, secret] : stack.build_secrets) {
+    if (!secret.env.empty()) names.push_back(secret.env);
+  }
+  for (const StackSpec& below : stack.built_on) {
+    const std::vector<std::string> more = build_secret_variables(below);
+    names.insert(names.end(), more.begin(), more.end());
+  }
+  return names;
+}
 
 void to_json(Json& json, const StackSpec& value) {
   stack_fields(value, FieldWriter(json));

@@ -23,6 +23,23 @@ struct GitSource {
   bool operator==(const GitSource&) const = default;
 };
 
+// Where a secret of an image's build is read: one of the two.
+struct BuildSecret {
+  std::string env;
+  std::string file;
+
+  bool operator==(const BuildSecret&) const = default;
+};
+
+// The tags that move to a stack's image once its tests have passed.
+struct PublishRule {
+  std::vector<std::string> tags;      // each with its repository
+  std::vector<std::string> tests;     // that must have run; none: all that use the stack
+  std::vector<std::string> untested;  // platforms that may be in the index although no job runs on them
+
+  bool operator==(const PublishRule&) const = default;
+};
+
 // Paths are relative to the suite's folder.
 struct StackSpec {
   std::string name = kSystemStack;
@@ -44,6 +61,17 @@ struct StackSpec {
   std::string setup;
   std::map<std::string, std::string> setup_env;  // the stack's `env`, if it has a `setup`
   std::string registry;
+  std::string stage;
+  std::map<std::string, std::string> build_args;
+  std::map<std::string, std::string> stack_args;     // those that are another stack's image: its name
+  std::vector<StackSpec> built_on;                   // those stacks
+  std::map<std::string, BuildSecret> build_secrets;  // by id
+  bool build_ssh = false;
+  // These two have no bearing on a job, and are not stored with it.
+  std::vector<std::string> platforms;
+  PublishRule publish;
+
+  std::map<std::string, std::string> pathways;  // the images of its "server", "proxy" and "sidecar"
 
   std::optional<Duration> refresh;
   std::vector<std::string> imports;
@@ -60,6 +88,11 @@ struct StackSpec {
   bool operator==(const StackSpec&) const = default;
 };
 
+// The variables that hold the secrets of its build, and of those that it is built on.
+std::vector<std::string> build_secret_variables(const StackSpec& stack);
+
+void to_json(Json& json, const BuildSecret& value);
+void from_json(const Json& json, BuildSecret& value);
 void to_json(Json& json, const GitSource& value);
 void from_json(const Json& json, GitSource& value);
 // Without the credentials in its URLs.

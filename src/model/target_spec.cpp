@@ -12,6 +12,7 @@ void kubernetes_fields(auto& value, const auto& field) {
   SHAKEDOWN_FIELDS(jobset, queue, priority, queue_priority, image, service_account, pull_secrets, secrets,
                    secret_variables, volumes, node_selector, networks, cache, keep, pod_patch, patch, exec, shared_here,
                    owner_timeout);
+  SHAKEDOWN_FIELDS(role_patches, ramdisk, multi_tier, super_slicing, sub_slices_of, node_logs);
 }
 
 }  // namespace
@@ -29,9 +30,11 @@ Capabilities TargetSpec::can() const {
 }
 
 SHAKEDOWN_STORED(SshSettings, machines, addresses, config, options, folder, host_init, host_setup, container_runtime,
-                 container_options, link_timeout)
+                 container_options, link_timeout, role_machines)
+SHAKEDOWN_STORED(SlurmNodes, partition, constraint, gpus)
 SHAKEDOWN_STORED(SlurmSettings, partition, account, qos, reservation, constraint, gpus, exclusive, options,
-                 srun_options, mounts, owner_timeout)
+                 srun_options, mounts, owner_timeout, role_nodes)
+SHAKEDOWN_STORED(NodeLog, name_space, pods, container)
 SHAKEDOWN_STORED_BY(KubernetesSettings, kubernetes_fields)
 SHAKEDOWN_STORED(GcpSettings, project, zone, fallback_zones, zone_timeout, provisioning, reservation, network,
                  subnetwork, network_tags, internal_ips, service_account, labels, runtime_version, machine_type,

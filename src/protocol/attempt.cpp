@@ -12,10 +12,20 @@ NLOHMANN_JSON_SERIALIZE_ENUM(StoppedBy, {{StoppedBy::signal, "signal"},
                                          {StoppedBy::engine, "stop"},
                                          {StoppedBy::timeout, "timeout"},
                                          {StoppedBy::nobody, ""}})
+NLOHMANN_JSON_SERIALIZE_ENUM(RoleEnd, {{RoleEnd::cut_off, "cut-off"},
+                                       {RoleEnd::ended_early, "ended-early"},
+                                       {RoleEnd::never_ready, "never-ready"},
+                                       {RoleEnd::port_taken, "port-taken"},
+                                       {RoleEnd::never_started, "never-started"},
+                                       {RoleEnd::dismissed, "dismissed"},
+                                       {RoleEnd::as_usual, ""}})
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Readiness, port, http, log, timeout_ms)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(RolePart, name, hosts, service, port, ready, needs)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Cast, roles, role, first_host)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ObservedStack, python, folders, stamp, packages)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(AttemptSpec, run, setup, env, unset, secrets, source, workdir, shared,
                                                 stack_folder, coordinator, one_machine, hosts, slices, processes, mpi,
-                                                token, timeout_ms, known_stack)
+                                                token, timeout_ms, known_stack, cast)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(ObservedDevices, present, chips, kind, jax_on_cpu, torch_on_cpu,
                                                 held_by_others)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LineTime, lines, ms)
@@ -24,7 +34,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(HostResult, status, signal, in_s
                                                 started_ms, ended_ms, setup_ms, peak_memory, machine, hardware, devices,
                                                 env, own_variables, given, stack_observed, stack, stack_changed,
                                                 stack_after, line_times, background_errors, unfinished,
-                                                lines_before_stop, earlier_output, earlier_shared, unmasked)
+                                                lines_before_stop, earlier_output, earlier_shared, unmasked, role,
+                                                role_end, role_trouble)
 // NOLINTEND(performance-unnecessary-value-param)
 
 namespace {
@@ -49,12 +60,13 @@ bool from_text(std::string_view text, const char* telling_key, Value& value) {
 
 std::string log_name(int host) { return output_name(host) + ".log"; }
 std::string result_name(int host) { return output_name(host) + ".result.json"; }
+std::string spec_name(int host) { return output_name(host) + "." + kSpecName; }
 std::string pid_name(int host) { return output_name(host) + ".pid"; }
 std::string output_name(int host) { return "host-" + std::to_string(host); }
 
 int host_of_result(std::string_view name) {
   int host = -1;
-  std::from_chars(name.data() + name.find('-') + 1, name.data() + name.size(), host);
+  std::from_chars(name.data() + (name.find('-') + 1), name.data() + name.size(), host);
   return name == result_name(host) ? host : -1;
 }
 

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "protocol/roles.h"
+
 namespace shakedown::protocol {
 
 using Variables = std::map<std::string, std::string>;
@@ -21,7 +23,7 @@ struct ObservedStack {
   Variables packages;                // normalised name to version
 };
 
-// One for all hosts of an attempt. Paths are as the hosts see them.
+// One for all hosts of an attempt, or of one of its roles. Paths are as the hosts see them.
 struct AttemptSpec {
   std::string run;
   std::string setup;
@@ -42,6 +44,7 @@ struct AttemptSpec {
   int64_t timeout_ms = 0;  // 0: none
   // Where the launcher has observed the stack already (its packages left out), the runner only looks for changes.
   ObservedStack known_stack;
+  Cast cast;
 };
 
 // The log had `lines` whole lines just before this moment, which counts from the start of `run`.
@@ -108,8 +111,13 @@ struct HostResult {
   EarlierFiles earlier_output;
   EarlierFiles earlier_shared;
   std::vector<std::string> unmasked;  // files that held a secret and could not be rewritten, named as citations are
+  std::string role;                   // empty in a job without roles
+  RoleEnd role_end = RoleEnd::as_usual;
+  std::string role_trouble;  // what was seen, if that end is a bad one
 
-  bool ended_well() const { return status == 0 && stopped_by == StoppedBy::nobody && error.empty(); }
+  bool ended_well() const {
+    return status == 0 && stopped_by == StoppedBy::nobody && error.empty() && role_end >= RoleEnd::dismissed;
+  }
 };
 
 // The files of host K in an attempt's folder.
@@ -119,16 +127,17 @@ int host_of_result(std::string_view name);  // -1 for any other file
 std::string output_name(int host);          // host-K, which is SHAKEDOWN_OUTPUT
 std::string pid_name(int host);             // host-K.pid, a link to the runner's process id until the result is there
 inline constexpr const char* kSpecName = "attempt.json";
+std::string spec_name(int host);  // host-K.attempt.json, which stands in for that where hosts of several roles share it
 // Where the shared folder is a copy: the names, each ended by a NUL, of the files that earlier attempts brought into
 // it.
 inline constexpr const char* kEarlierCopiesName = "earlier-copies";
 
-// Signals to the runner: stop the workload; first make its Python processes print their stacks; or kill it outright.
+// Signals to the runner: stop the workload; first make its Python processes print their stacks; or read its requests.
 inline constexpr int kStopSignal = SIGUSR2;
 inline constexpr int kDumpSignal = SIGUSR1;
-inline constexpr int kInterruptSignal = SIGALRM;
+inline constexpr int kRequestSignal = SIGALRM;
 // Where it cannot be signalled alone, the runner finds these requests within half a second in the attempt's folder: a
-// file with lines that read "stop", "dump" or "interrupt HOST".
+// file with lines that read "stop" or "dump", or are orders (protocol/disruption.h).
 inline constexpr const char* kRequestsName = "requests";
 
 std::string encode(const AttemptSpec& spec);

@@ -23,6 +23,7 @@ enum class Say : char {
   prepare = 'p',         // all has been sent; data: the script that builds the stack, if any
   go = 'g',              // name: the host's number; data: the coordinator
   signal = 'n',          // data: its number, for the runner
+  request = 'r',         // data: the runner's file of requests
   list = 'l',            // name: a folder
   fetch = 'e',           // name: a file; data: how much of it the launcher has, and then no `file` comes
   collected = 'c',       // the pod may end whenever it is told to

@@ -5,26 +5,38 @@
 #include <unistd.h>
 
 #include <array>
+#include <ranges>
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "model/fixture_logs.h"
+#include "model/roles.h"
 #include "protocol/attempt.h"
 
 namespace shakedown::report {
 
-LogPrinter::LogPrinter(const JobRecord& job, std::optional<int> only_host, LogStyle style, Sink sink)
+LogPrinter::LogPrinter(const JobRecord& job, HostRange hosts, LogStyle style, Sink sink)
     : job_(job), style_(style), sink_(std::move(sink)) {
-  for (int host = 0; host < job.spec.where.total_hosts(); ++host) {
-    if (only_host.value_or(host) == host) cursors_.push_back({host});
-  }
+  cursors_.reserve(hosts.count);
+  for (int host = hosts.first; host < hosts.first + hosts.count; ++host) cursors_.push_back({host});
+  names_hosts_ = cursors_.size() > 1;
   if (style_ == LogStyle::json) output_ = fmt::format(R"({{"job":{},"lines":[)", job.id);
+}
+
+void LogPrinter::add_fixtures(const std::optional<std::string>& only) {
+  if (only) cursors_.clear();
+  for (const FixtureSpec& fixture : job_.spec.work.fixtures | std::views::reverse) {
+    if (only.value_or(fixture.name) != fixture.name) continue;
+    cursors_.insert(cursors_.begin(), {.fixture = fixture.name, .script = "up"});
+    cursors_.push_back({.fixture = fixture.name, .script = "down"});
+  }
 }
 
 void LogPrinter::print_more(int attempt, bool last) {
   if (attempt != attempt_) {
     if (attempt_ != 0 && style_ == LogStyle::text) output_ += fmt::format("--- attempt {} ---\n", attempt);
     attempt_ = attempt;
-    for (Cursor& cursor : cursors_) cursor = {cursor.host};
+    for (Cursor& cursor : cursors_) cursor = {cursor.host, cursor.fixture, cursor.script};
   }
   for (Cursor& cursor : cursors_) {
     read_more(cursor);
@@ -34,7 +46,9 @@ void LogPrinter::print_more(int attempt, bool last) {
 }
 
 void LogPrinter::read_more(Cursor& cursor) {
-  const fs::path path = job_.attempt_folder(attempt_) / protocol::log_name(cursor.host);
+  const fs::path path =
+      job_.attempt_folder(attempt_) /
+      (cursor.fixture.empty() ? protocol::log_name(cursor.host) : fixture_log_name(cursor.fixture, cursor.script));
   if (!fs::exists(path)) return;
   const Fd file = open_file(path, O_RDONLY);
   const int64_t size = lseek(file.get(), 0, SEEK_END);
@@ -57,12 +71,16 @@ void LogPrinter::read_more(Cursor& cursor) {
 }
 
 void LogPrinter::add_line(Cursor& cursor, std::string_view text, bool whole) {
+  const bool of_a_fixture = !cursor.fixture.empty();
   if (style_ == LogStyle::json) {
+    Json line = {{"attempt", attempt_}, {"host", cursor.host}, {"line", cursor.line}, {"text", printable(text)}};
+    if (of_a_fixture) line.update({{"host", nullptr}, {"fixture", cursor.fixture}, {"script", cursor.script}});
     output_ += std::exchange(any_line_, true) ? "," : "";
-    output_ +=
-        dump_json({{"attempt", attempt_}, {"host", cursor.host}, {"line", cursor.line}, {"text", printable(text)}});
+    if (!job_.spec.roles.empty() && !of_a_fixture) line["role"] = role_name(job_.spec, cursor.host);
+    output_ += dump_json(line);
   } else {
-    if (cursors_.size() > 1) output_ += fmt::format("[host {}] ", cursor.host);
+    if (of_a_fixture) output_ += fmt::format("[{} {}] ", cursor.fixture, cursor.script);
+    if (names_hosts_ && !of_a_fixture) output_ += fmt::format("[{}] ", host_with_role(job_.spec, cursor.host));
     output_.append(printable(text)).append("\n");
   }
   cursor.line += whole ? 1 : 0;

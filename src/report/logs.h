@@ -1,7 +1,6 @@
 // Prints a job's logs as they grow, in bounded memory.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,9 +12,17 @@ namespace shakedown::report {
 // `text` disarms control characters, and puts the host before each line where there are several.
 enum class LogStyle { text, raw, json };
 
+struct HostRange {
+  int first = 0;
+  int count = 1;
+};
+
 class LogPrinter {
  public:
-  LogPrinter(const JobRecord& job, std::optional<int> only_host, LogStyle style, Sink sink);
+  LogPrinter(const JobRecord& job, HostRange hosts, LogStyle style, Sink sink);
+
+  // Puts the output of their `up` before the hosts', and of their `down` after. With a name, prints only that one's.
+  void add_fixtures(const std::optional<std::string>& only);
 
   // What the logs of this attempt have gained. A line with no end is kept back until `last`.
   void print_more(int attempt, bool last);
@@ -24,6 +31,8 @@ class LogPrinter {
  private:
   struct Cursor {
     int host = 0;
+    std::string fixture;  // empty for a host
+    std::string script;
     int64_t offset = 0;
     int64_t line = 1;
     std::string unfinished;
@@ -36,6 +45,7 @@ class LogPrinter {
   LogStyle style_;
   Sink sink_;
   std::vector<Cursor> cursors_;
+  bool names_hosts_ = false;
   int attempt_ = 0;
   bool any_line_ = false;
   std::string output_;

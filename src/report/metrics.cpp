@@ -8,6 +8,7 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "model/metric_kinds.h"
+#include "report/goodput/bar.h"
 #include "report/run/wording.h"
 
 namespace shakedown::report {
@@ -89,6 +90,22 @@ Json metrics_citation_json(const Citation& citation) {
   return {{"file", citation.file}, {"line", citation.line}, {"text", citation.text}};
 }
 
+Json metrics_checkpoints_json(const Measurements& measured) {
+  Json events = Json::array();
+  for (const CheckpointEvent& event : measured.checkpoints) {
+    events.push_back({{"kind", event.kind == CheckpointEvent::Kind::save ? "save" : "restore"},
+                      {"step", event.step},
+                      {"directory", event.directory},
+                      {"seconds", event.seconds},
+                      {"stored", event.stored},
+                      {"emergency", event.emergency},
+                      {"host", event.host},
+                      {"file", event.citation.file},
+                      {"line", event.citation.line}});
+  }
+  return events;
+}
+
 Json metrics_tests_json(const Measurements& measured) {
   Json tests = Json::array();
   for (const TestReport& report : measured.test_reports) {
@@ -126,7 +143,7 @@ std::string metrics_table(const Measurements& measured, bool points, const Termi
     table.add(std::move(row));
   }
   std::string text = table.render();
-  text += metrics_guesses(measured, terminal);
+  text += goodput_text(measured.goodput, "", terminal) + metrics_guesses(measured, terminal);
   if (measured.non_finite_loss) {
     const Citation& citation = measured.non_finite_loss->citation;
     text += fmt::format("\n{} {}\n  {}\n", terminal.paint(Ink::red, "The loss is first not finite at"),
@@ -157,6 +174,8 @@ std::string metrics_json(const Measurements& measured, bool points) {
                {"slow_hosts", slow}};
   json["non_finite_loss"] =
       measured.non_finite_loss ? metrics_citation_json(measured.non_finite_loss->citation) : Json();
+  json["goodput"] = measured.goodput;
+  json["checkpoints"] = metrics_checkpoints_json(measured);
   json["tests"] = metrics_tests_json(measured);
   return std::move(text) + "}," + dump_json(json).substr(1) + "\n";
 }

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/json_parts.h"
 #include "base/text.h"
+#include "model/pathways.h"
 
 namespace shakedown::report {
 namespace {
@@ -66,6 +67,8 @@ std::string stack_listing_text(const StackListing& listing, const Terminal& term
                                      std::pair("image", listing.image)}) {
     if (!value.empty()) facts.add({terminal.paint(Ink::dim, label), printable_line(value)});
   }
+  for (const auto& [key, image] : listing.servers)
+    facts.add({terminal.paint(Ink::dim, printable_line(name_of_server_image(key))), printable_line(image)});
   Table packages;
   for (const auto& [name, package] : listing.packages) {
     std::vector<std::string> row{printable_line(name), printable_line(package.version)};
@@ -87,6 +90,7 @@ Json stack_listing_json(const StackListing& listing) {
           {"python", or_null(listing.python)},
           {"platform", or_null(listing.platform)},
           {"image", or_null(listing.image)},
+          {"pathways", listing.servers},
           {"packages", versions},
           {"sources", sources},
           {"warnings", listing.warnings}};

@@ -52,22 +52,26 @@ std::string Table::render(std::string_view indent) const {
 std::string sparkline(std::span<const double> values, size_t width) {
   constexpr std::array kBars = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
   const size_t count = std::min(width, values.size());
-  std::vector<double> means(count);
+  std::vector<double> heights(count);
   double low = INFINITY;
   double high = -INFINITY;
   for (size_t i = 0; i < count; ++i) {
     const size_t first = i * values.size() / count;
     const auto part = values.subspan(first, (i + 1) * values.size() / count - first);
-    for (const double value : part) means[i] += value / static_cast<double>(part.size());
-    if (!std::isfinite(means[i])) continue;
-    low = std::min(low, means[i]);
-    high = std::max(high, means[i]);
+    double mean = 0;
+    for (const double value : part) mean += value / static_cast<double>(part.size());
+    // The mean itself would hide a spike.
+    heights[i] =
+        std::isfinite(mean) ? std::ranges::max(part, {}, [&](double value) { return std::abs(value - mean); }) : mean;
+    if (!std::isfinite(mean)) continue;
+    low = std::min(low, heights[i]);
+    high = std::max(high, heights[i]);
   }
   std::string text;
-  for (const double mean : means) {
+  for (const double height : heights) {
     // Halved, so that the range cannot overflow.
-    const double share = high / 2 > low / 2 ? (mean / 2 - low / 2) / (high / 2 - low / 2) : 0.5;
-    text += std::isfinite(mean) ? kBars[static_cast<size_t>(std::lround(share * (kBars.size() - 1)))] : "!";
+    const double share = high / 2 > low / 2 ? (height / 2 - low / 2) / (high / 2 - low / 2) : 0.5;
+    text += std::isfinite(height) ? kBars[static_cast<size_t>(std::lround(share * (kBars.size() - 1)))] : "!";
   }
   return text;
 }

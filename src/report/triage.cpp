@@ -35,6 +35,7 @@ std::string triage_headline(const Diagnosis& diagnosis, const Terminal& terminal
   std::string line = terminal.paint(failure.blame() == Blame::infra ? Ink::yellow : Ink::red, name_of(failure.blame()));
   if (failure.cause != Cause::unknown) line += ": " + terminal.paint(Ink::bold, name_of(failure.cause));
   if (failure.host) line += fmt::format(" on host {}", *failure.host);
+  if (!failure.role.empty()) line += ", role " + printable_line(failure.role);
   if (failure.rank) line += fmt::format(", rank {}", *failure.rank);
   return line;
 }
@@ -53,7 +54,8 @@ std::string triage_hosts(const std::vector<HostGroup>& groups, const Terminal& t
   const size_t room = std::max<size_t>(terminal.columns, 80) - 36;
   Table table;
   for (const HostGroup& group : std::span(groups).first(std::min(groups.size(), kMostTriageGroupsShown))) {
-    table.add({(group.hosts.size() == 1 ? "host " : "hosts ") + triage_host_ranges(group.hosts),
+    table.add({(group.hosts.size() == 1 ? "host " : "hosts ") + triage_host_ranges(group.hosts) +
+                   (group.role.empty() ? "" : ", role " + printable_line(group.role)),
                std::string(name_of(group.part)),
                terminal.paint(Ink::dim, group.line ? printable_line(group.line->text, room) : "")});
   }
@@ -114,6 +116,7 @@ Json triage_json(const Diagnosis& diagnosis) {
     groups.push_back({{"hosts", group.hosts},
                       {"part", name_of(group.part)},
                       {"text", group.line ? Json(printable(group.line->text)) : Json()}});
+    if (!group.role.empty()) groups.back()["role"] = printable(group.role);
   }
   return json;
 }

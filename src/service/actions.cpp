@@ -7,11 +7,12 @@
 #include "app/bisect.h"
 #include "app/rerun.h"
 #include "base/error.h"
+#include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "service/action_parts.h"
 #include "service/views/parts.h"
 #include "store/browse/summaries.h"
-#include "store/history/history.h"
 
 namespace shakedown::service {
 namespace {
@@ -20,72 +21,41 @@ using http::Refusal;
 using http::Reply;
 using http::Request;
 
-// A request's JSON body. A key that is not known is refused, since a slip would otherwise do something else.
-class ActionBody {
- public:
-  ActionBody(const Request& request, const std::vector<std::string>& keys) : json_(request.json()) {
-    for (const auto& [key, value] : json_.items()) {
-      if (std::ranges::count(keys, key) == 0)
-        reject("unknown key \"{}\" in the body{}", key, keys.empty() ? "; it takes none" : suggest(key, keys));
-    }
-  }
-
-  std::string text(const char* key) const { return read<std::string>(key, &Json::is_string, "text").value_or(""); }
-  bool flag(const char* key) const { return read<bool>(key, &Json::is_boolean, "true or false").value_or(false); }
-  std::optional<int64_t> id(const char* key) const { return read<int64_t>(key, &Json::is_number_integer, "an id"); }
-
- private:
-  template <typename Value>
-  std::optional<Value> read(const char* key, bool (Json::*fits)() const, const char* kind) const {
-    const auto found = json_.find(key);
-    if (found == json_.end() || found->is_null()) return std::nullopt;
-    if (!((*found).*fits)()) reject("\"{}\" must be {}", key, kind);
-    return found->get<Value>();
-  }
-
-  Json json_;
-};
-
-// What app/ refuses is no fault of the request's form, so it answers 409.
-template <typename Action>
-auto unless_in_conflict(Action action) {
-  try {
-    return action();
-  } catch (const InputError& error) {
-    throw Refusal(409, error.what());
-  }
-}
-
-app::OnStarted answer_with_run(Reply reply) {
-  return [reply = std::move(reply)](const app::Started& started) {
-    if (!started.error.empty()) return reply(http::error_response(started.bad_input ? 409 : 500, started.error));
-    reply(http::json_response({{"run", started.run}}, started.run ? 202 : 200));
-  };
-}
-
-app::CreateRun rerun_of(Repository& repository, app::RerunRequest request) {
-  return [&repository, request](app::Session& session, const NewRun& run) {
-    const RunRecord earlier = session.store().load_run(request.run, false);
-    if (earlier.suite.native().starts_with((session.home() / "serve/").native()))
-      repository.suite_at(earlier.git.commit);
-    return app::rerun(session, request, run);
-  };
-}
-
-http::Response cancel_by_request(store::Store& store, RunHost& runs, RunId run, std::optional<JobId> job) {
+http::Response cancel_by_request(store::Store& store, RunHost& runs, const Request& request, RunId run,
+                                 std::optional<JobId> job) {
+  const std::string by(trim(ActionBody(request, {"by"}).text("by")));
   if (store.load_run(run, false).ended) throw Refusal(409, fmt::format("run {} has ended", run));
   if (job && !store.is_owned(run))
     throw Refusal(409, fmt::format("run {} was cut off, so only all of it can be cancelled", run));
-  runs.cancel(run, job.value_or(0), "from the dashboard or the API");
+  runs.cancel(run, job.value_or(0),
+              (by.empty() ? "" : "by " + printable_line(by, 100) + ", ") + "from the dashboard or the API");
   return http::json_response({{"run", run}, {"job", job}}, 202);
+}
+
+http::Response answer_with_acceptance(JobId job, const app::Accepted& accepted) {
+  Json json = app::accepted_json(accepted);
+  json["job"] = job;
+  json.erase("job_id");
+  return http::json_response(json);
 }
 
 http::Response accept_level(store::Store& store, const Request& request) {
   const JobId job = views::find_job(store, request.id("id")).id;
-  const std::string reason = ActionBody(request, {"reason"}).text("reason");
-  if (trim(reason).empty()) reject("\"reason\" must say why the regression is acceptable");
-  const auto accepted = unless_in_conflict([&] { return app::accept_regressions(store, std::to_string(job), reason); });
-  return http::json_response({{"job", job}, {"reason", reason}, {"levels", app::accepted_levels(accepted.front())}});
+  const ActionBody body(request, {"reason", "metrics", "by"});
+  if (trim(body.text("reason")).empty()) reject("\"reason\" must say why the regression is acceptable");
+  if (body.texts("metrics").empty() && request.json().value("metrics", Json()).is_array())
+    reject("\"metrics\" names none; leave it out to accept all that regressed");
+  const app::AcceptRequest asked{std::to_string(job), body.texts("metrics"), body.text("reason"), body.text("by")};
+  return answer_with_acceptance(job, unless_in_conflict([&] { return app::accept_regressions(store, asked); }).front());
+}
+
+http::Response undo_accepted_level(store::Store& store, const Request& request) {
+  const JobId job = views::find_job(store, request.id("id")).id;
+  const ActionBody body(request, {"acceptance", "by"});
+  const app::AcceptRequest asked{.word = std::to_string(job), .by = body.text("by")};
+  const std::optional<int64_t> id = body.id("acceptance");
+  return answer_with_acceptance(job,
+                                unless_in_conflict([&] { return app::undo_acceptance(store, asked, id); }).front());
 }
 
 http::Response approve_by_request(store::Store& store, github::Integration& github, const Request& request) {
@@ -109,7 +79,10 @@ BisectRequest bisection_asked_for(store::Store& store, const Request& request) {
   };
   const JobRecord bad = repeatable(request.id("id"));
   const ActionBody body(request, {"good", "metric", "budget"});
-  const auto good = body.id("good") ? body.id("good") : store::History(store).last_good_job(bad);
+  std::optional<JobId> good = body.id("good");
+  if (const auto last =
+          good ? std::nullopt : views::last_good_before(store, views::find_job(store, bad.id).series, bad.id))
+    good = last->id;
   if (!good) throw Refusal(409, fmt::format("job {} has no earlier good run; name one as \"good\"", bad.id));
   if (*good == bad.id) reject("\"good\" is the bad job itself");
   BisectRequest bisection{repeatable(*good).id, bad.id, body.text("metric")};
@@ -119,27 +92,20 @@ BisectRequest bisection_asked_for(store::Store& store, const Request& request) {
 
 }  // namespace
 
-void add_action_routes(http::Router& router, store::Store& store, Repository& repository, RunHost& runs,
-                       Scheduler& scheduler, github::Integration& github) {
-  router.change("/api/v1/runs/{id}/rerun", [&](const Request& request, Reply reply) {
-    const RunId run = views::find_run(store, request.id("id"));
-    runs.start(rerun_of(repository, {.run = run, .all = ActionBody(request, {"all"}).flag("all")}),
-               answer_with_run(std::move(reply)));
-  });
-  router.change("/api/v1/jobs/{id}/rerun", [&](const Request& request, Reply reply) {
-    const store::JobSummary job = views::find_job(store, request.id("id"));
-    runs.start(rerun_of(repository, {job.run, job.id}), answer_with_run(std::move(reply)));
-  });
+void add_action_routes(http::Router& router, store::Store& store, RunHost& runs, Scheduler& scheduler,
+                       github::Integration& github) {
   router.change("/api/v1/runs/{id}/cancel", [&](const Request& request, const Reply& reply) {
-    reply(cancel_by_request(store, runs, views::find_run(store, request.id("id")), std::nullopt));
+    reply(cancel_by_request(store, runs, request, views::find_run(store, request.id("id")), std::nullopt));
   });
   router.change("/api/v1/jobs/{id}/cancel", [&](const Request& request, const Reply& reply) {
     const store::JobSummary job = views::find_job(store, request.id("id"));
     if (job.verdict) throw Refusal(409, fmt::format("job {} has ended", job.id));
-    reply(cancel_by_request(store, runs, job.run, job.id));
+    reply(cancel_by_request(store, runs, request, job.run, job.id));
   });
   router.change("/api/v1/jobs/{id}/accept",
                 [&](const Request& request, const Reply& reply) { reply(accept_level(store, request)); });
+  router.change("/api/v1/jobs/{id}/accept/undo",
+                [&](const Request& request, const Reply& reply) { reply(undo_accepted_level(store, request)); });
   router.change("/api/v1/jobs/{id}/approve",
                 [&](const Request& request, const Reply& reply) { reply(approve_by_request(store, github, request)); });
   router.change("/api/v1/jobs/{id}/bisect", [&](const Request& request, Reply reply) {

@@ -8,6 +8,7 @@
 #include "base/escape.h"
 #include "base/text.h"
 #include "store/browse/summaries.h"
+#include "store/history/main_line.h"
 #include "store/serving/schedules.h"
 
 namespace shakedown::service {
@@ -48,14 +49,19 @@ void expose_jobs(Exposition& out, store::Store& store) {
   const std::vector<store::JobSummary> jobs = latest_served_jobs(store);
   out.begin("shakedown_job_verdict", "1 for each job's latest verdict on the main branch.");
   for (const store::JobSummary& job : jobs) {
+    const bool in_doubt = failed_rerun_after(store, job.id).has_value();
     out.add(1, {{"name", job.name},
                 {"test", job.test},
                 {"owner", job.owner},
-                {"verdict", store::verdict_word(job.verdict, job.comparison)},
+                {"verdict", store::verdict_word(job.verdict, in_doubt ? Sameness::unknown : job.comparison)},
                 {"quarantined", job.quarantined ? "true" : "false"}});
   }
   out.begin("shakedown_job_timestamp_seconds", "When the run of that verdict started.");
   for (const store::JobSummary& job : jobs) out.add(store.load_run(job.run, false).started, {{"name", job.name}});
+  out.begin("shakedown_job_commits_behind", "By how many commits the main branch is ahead of that verdict.");
+  for (const store::JobSummary& job : jobs) {
+    if (job.behind) out.add(*job.behind, {{"name", job.name}});
+  }
   out.begin("shakedown_job_metric", "What that job measured.");
   for (const store::JobSummary& job : jobs) {
     for (const auto& [metric, value] : metric_values(store, job.id))

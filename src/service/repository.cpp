@@ -26,9 +26,8 @@ std::string Branch::local_ref() const {
 
 Repository::Repository(const fs::path& suite_file, const fs::path& home) : folder_(home / "serve/checkouts") {
   const fs::path folder = fs::weakly_canonical(suite_file.parent_path());
-  const ProgramResult top = run_program(git_in(folder, {"rev-parse", "--show-toplevel"}));
-  if (!top.ok() || top.out.empty()) return;
-  top_ = top.out.substr(0, top.out.size() - 1);
+  top_ = top_of_tree_if_any(folder);
+  if (top_.empty()) return;
   suite_ = (folder / suite_file.filename()).lexically_relative(top_);
 }
 
@@ -76,6 +75,12 @@ std::string Repository::tip_of(const Branch& branch) const {
   const auto commit = ask({"rev-parse", "--verify", "--quiet", branch.local_ref() + "^{commit}"});
   if (!commit) reject("{} has no {}; name another branch with --branch", top_.native(), branch.local_ref());
   return *commit;
+}
+
+std::vector<std::string> Repository::commits_up_to(const std::string& commit) const {
+  const std::string listed = ask({"rev-list", "--first-parent", "--max-count=2000", commit, "--"}).value_or(commit);
+  const auto lines = split_lines(listed);
+  return {lines.begin(), lines.end()};
 }
 
 bool Repository::has_on_main(const GitState& git) const {

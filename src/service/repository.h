@@ -37,6 +37,8 @@ class Repository {
   // Returns what went wrong, if anything.
   std::string fetch(const Branch& branch, const std::atomic<bool>& cancelled) const;
   std::string tip_of(const Branch& branch) const;
+  // This commit, and its latest ancestors along first parents.
+  std::vector<std::string> commits_up_to(const std::string& commit) const;
 
   // Whether the main branch has this commit, as it has none of a fork's. Outside git, every run counts as its own.
   bool has_on_main(const GitState& git) const;

@@ -41,7 +41,7 @@ void note_search(store::Store& store, RunId run, JobId bad, const std::string& n
   });
 }
 
-void record_bisection(store::Store& store, RunId run, const BisectionAnswer& answer) {
+void tell_the_bad_job(store::Store& store, RunId run, const BisectionAnswer& answer) {
   const fs::path folder = store.load_job(answer.bad_job).folder;
   if (fs::exists(folder))
     write_file(folder / "bisect.json",
@@ -87,7 +87,12 @@ void RunHost::bisect(const BisectRequest& request, app::OnStarted done) {
   const auto open = [request](Hosted& hosted) {
     store::Store& store = hosted.session.store();
     std::optional<app::OpenRun> run = hosted.search.emplace(hosted.session, request).open();
-    run ? add_served_run(store, run->record, request) : record_bisection(store, 0, hosted.search->answer());
+    if (run) {
+      add_served_run(store, run->record, request);
+      return run;
+    }
+    app::record_bisection(store, std::nullopt, hosted.search->answer(), true);
+    tell_the_bad_job(store, 0, hosted.search->answer());
     return run;
   };
   host(open, std::move(done));
@@ -128,7 +133,7 @@ void RunHost::drive(Hosted& hosted, app::OpenRun owned) {
                                      : fmt::format("started, with {}", count_of(owned.record.jobs.size(), "job")));
   }
   app::DriverOptions options{.other_secrets = secrets_()};
-  options.searched = [&hosted] { record_bisection(hosted.session.store(), hosted.log.run, hosted.search->answer()); };
+  options.searched = [&hosted] { tell_the_bad_job(hosted.session.store(), hosted.log.run, hosted.search->answer()); };
   hosted.driver.emplace(hosted.session, std::move(owned), hosted.log, std::move(options));
   hosted.driver->start([this, &hosted] {
     hosted.log.on_note("ended");
@@ -191,7 +196,7 @@ void RunHost::tend(Duration gap) {
 }
 
 void RunHost::cancel(RunId run, JobId job, const std::string& reason) {
-  store_.request_cancel(run, job);
+  store_.request_cancel(run, job, reason);
   if (job != 0) return;
   // Later: the caller may be in a transaction, which the run's own connection would wait for.
   loop_.post([this, run, reason] {

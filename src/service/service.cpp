@@ -8,7 +8,6 @@
 #include <thread>
 
 #include "app/plans.h"
-#include "app/run.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/json.h"
@@ -19,7 +18,9 @@
 #include "model/planned_job.h"
 #include "service/actions.h"
 #include "service/http/server.h"
+#include "service/http/session.h"
 #include "service/prometheus.h"
+#include "service/reruns.h"
 #include "service/scope.h"
 #include "service/sharing.h"
 #include "service/suite_keeper.h"
@@ -96,7 +97,8 @@ class Service {
   void run(http::Listener listener, const http::Guard& guard, const Callback& ready) {
     keeper_.load();
     add_own_routes(guard);
-    add_action_routes(router_, store_, repository_, runs_, scheduler_, github_);
+    add_action_routes(router_, store_, runs_, scheduler_, github_);
+    add_rerun_routes(router_, {loop_, store_, repository_, keeper_, runs_});
     add_sharing_routes(router_, loop_, settings_.home, repository_, keeper_);
     views::add_view_routes(router_);
     github_.start();
@@ -131,11 +133,7 @@ class Service {
     router_.read("/metrics", [this](const http::Request&, store::Store& store) {
       return http::Response{200, "text/plain; version=0.0.4; charset=utf-8", prometheus_text(store, responses_)};
     });
-    router_.change("/api/v1/session", [cookie = guard.reading_cookie()](const auto&, const http::Reply& reply) {
-      http::Response response = http::json_response(Json::object());
-      response.headers["set-cookie"] = cookie;
-      reply(std::move(response));
-    });
+    http::add_session_routes(router_, guard);
     router_.change("/api/v1/suite/refresh", [this](const auto&, const http::Reply& reply) {
       keeper_.refresh([reply] { reply(http::json_response(Json::object(), 202)); });
     });
@@ -167,21 +165,15 @@ class Service {
         if (std::ranges::count(job.schedules, name) > 0) options.names.push_back(job.name);
       }
       if (options.names.empty()) reject("no test has this schedule any more");
-      run.vars = suite->vars;
       run.options.kind = ScheduledRun{name};
       run.options.compile_only = suite::is_compile_only_schedule(name);
-      if (keeper_.source().branch) {
-        repository_.suite_at(suite->git.commit);
-        run.git = suite->git;
-        run.purpose = suite->purpose;
-      }
       run.stored = [&session, first = run.stored, ran = firing](const RunRecord& record) mutable {
         first(record);
         if (!ran) return;
         ran->run = record.id;
         save_firing(session.store(), *ran);
       };
-      return app::start_run(session, suite->plan.again(options), std::move(run));
+      return keeper_.start(session, *suite, options, std::move(run));
     };
     runs_.start(create, std::move(done));
   }

@@ -1,10 +1,13 @@
 #include "service/suite_keeper.h"
 
 #include "app/plans.h"
+#include "app/run.h"
 #include "base/error.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "model/secret_variables.h"
 #include "service/schedule/scheduler.h"
+#include "store/history/main_line.h"
 #include "suite/checkout.h"
 
 namespace shakedown::service {
@@ -26,7 +29,7 @@ std::shared_ptr<const app::SuiteInForce> SuiteKeeper::read(const std::string& co
   }
   for (size_t index = 0; index < suite.plan.jobs().size(); ++index) {
     const JobSpec job = suite.plan.spec(index, [](size_t) { return "(shared)"; });
-    suite.secrets.insert(job.work.secrets.begin(), job.work.secrets.end());
+    suite.secrets.merge(secret_variables(job));
   }
   return std::make_shared<app::SuiteInForce>(std::move(suite));
 }
@@ -38,9 +41,14 @@ SuiteKeeper::Look SuiteKeeper::look(bool fetch, const std::string& commit_in_for
     if (source_.branch) {
       if (fetch) found.problem = repository_.fetch(*source_.branch, leaving_);
       commit = repository_.tip_of(*source_.branch);
+      found.main_commits = source_.branch->is_main ? repository_.commits_up_to(commit) : std::vector<std::string>();
       if (commit == commit_in_force) return found;
     }
     found.suite = read(commit);
+    if (const GitState& git = found.suite->git; !source_.branch) {
+      const bool on_main = !git.commit.empty() && suite::is_on_main_branch(source_.file.parent_path(), git);
+      found.main_commits = on_main ? repository_.commits_up_to(git.commit) : std::vector<std::string>();
+    }
   } catch (const std::exception& error) {
     found.problem_commit = commit;
     if (!commit.empty()) found.problem = replace_all(error.what(), repository_.checkout_of(commit).native() + '/', "");
@@ -101,6 +109,17 @@ void SuiteKeeper::refresh(Callback done) {
       });
 }
 
+app::OpenRun SuiteKeeper::start(app::Session& session, const app::SuiteInForce& suite,
+                                const suite::PlanOptions& options, NewRun run) const {
+  run.vars = suite.vars;
+  if (source_.branch) {
+    repository_.suite_at(suite.git.commit);
+    run.git = suite.git;
+    run.purpose = suite.purpose;
+  }
+  return app::start_run(session, suite.plan.again(options), std::move(run));
+}
+
 void SuiteKeeper::take(const Look& found) {
   if (found.problem != record_.problem || !in_force_) {
     const char* effect = found.suite || in_force_ ? "the last good suite stays in force" : "no suite is in force";
@@ -110,6 +129,7 @@ void SuiteKeeper::take(const Look& found) {
   record_.problem_commit = found.problem_commit;
   record_.problem_since =
       found.problem.empty() ? std::nullopt : std::optional(record_.problem_since.value_or(loop_.now()));
+  if (found.main_commits) save_main_commits(store_, *found.main_commits);
   if (!found.suite) return save_suite_record(store_, record_);
 
   const app::SuiteInForce& suite = *found.suite;

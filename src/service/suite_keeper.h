@@ -27,12 +27,19 @@ class SuiteKeeper {
   const SuiteSource& source() const { return source_; }
   // Null if none has loaded.
   const std::shared_ptr<const app::SuiteInForce>& in_force() const { return in_force_; }
+  // Why the suite in force may not be the newest; empty if it is.
+  const std::string& problem() const { return record_.problem; }
+
+  // Starts some jobs of a suite that is or was in force. Blocks, and is safe from any thread.
+  app::OpenRun start(app::Session& session, const app::SuiteInForce& suite, const suite::PlanOptions& options,
+                     NewRun run) const;
 
  private:
   struct Look {
     std::shared_ptr<const app::SuiteInForce> suite;  // null: no newer one has loaded
     std::string problem;
     std::string problem_commit;
+    std::optional<std::vector<std::string>> main_commits;  // none: nothing new was seen
   };
 
   Look look(bool fetch, const std::string& commit_in_force) const;

@@ -166,4 +166,18 @@ class Database {
   "('same', 'equivalent', 'different') THEN diff ->> 'verdict' ELSE 'unknown' END FROM "                      \
   "jobs AS it INDEXED BY compared_jobs WHERE it.run = jobs.run AND it.id = jobs.id AND diff != '') "
 
+// Whether the row `it` of `jobs` did badly, or measured a regression that its confirming runs never settled.
+#define SHAKEDOWN_FOUND_FAULT                                                                                  \
+  " (it.verdict IN ('failed', 'regressed') OR it.verdict IN ('infra', 'cancelled') AND EXISTS (SELECT 1 FROM " \
+  "jobs AS side WHERE side.run = it.run AND side.parent = it.id AND side.purpose = 'confirmation')) "
+
+// Whether a row of `jobs` was asked for by hand and cancelled before it found anything, or was skipped only for such
+// jobs. That leaves its series as it stood.
+#define SHAKEDOWN_WITHDRAWN                                                                                           \
+  " (verdict IS NOT NULL AND verdict IN ('cancelled', 'skipped') AND "                                                \
+  "(SELECT coalesce(options ->> 'origin', '') FROM runs WHERE runs.id = run) IN ('rerun', 'latest') AND NOT EXISTS (" \
+  "WITH RECURSIVE causes(id) AS (SELECT jobs.id UNION SELECT need.value FROM causes JOIN jobs AS it USING (id), "     \
+  "json_each(it.needs) AS need WHERE it.verdict = 'skipped') "                                                        \
+  "SELECT 1 FROM causes JOIN jobs AS it USING (id) WHERE it.verdict = 'infra' OR" SHAKEDOWN_FOUND_FAULT ")) "
+
 }  // namespace shakedown::store

@@ -14,7 +14,7 @@ namespace {
 #define SHAKEDOWN_SELECT_JOBS                                                                                          \
   "SELECT id, run, purpose, parent, label, needs, spec, verdict, under_review, failure, reason, quarantined, queued, " \
   "ran, provenance, changed, warnings, history_notes, doubts, hosts_heard, ranks_heard, packages, "                    \
-  "nullif(diff, ''), new_lines FROM jobs "
+  "nullif(diff, ''), new_lines, goodput FROM jobs "
 
 void load_attempts(Database& database, JobRecord& job) {
   Query rows = database.query(
@@ -24,6 +24,9 @@ void load_attempts(Database& database, JobRecord& job) {
   for (AttemptRecord it; rows.next(it.number, it.resource, it.handle, it.submitted, it.started, it.ended, it.released,
                                    it.machines, it.failure);)
     job.attempts.push_back(it);
+  if (job.spec.work.interrupts.empty()) return;
+  job.interruptions = database.query("SELECT record FROM interruptions WHERE job = ? ORDER BY attempt, number", job.id)
+                          .all<Interruption>();
 }
 
 void load_metrics(Database& database, JobRecord& job) {
@@ -36,7 +39,10 @@ void load_metrics(Database& database, JobRecord& job) {
     Metric& metric = job.metrics.emplace_back(it).metric;
     metric.source = {source.at(0), source.at(1), source.at(2)};
     if (source.size() > 3) metric.guessed_by = source.at(3);
-    for (const Json& pair : points) metric.points.push_back({pair.at(0), number_from_json(pair.at(1))});
+    metric.derived = source.size() > 4;
+    for (const Json& point : points)
+      (point.size() > 2 ? job.metrics.back().peaks : metric.points)
+          .push_back({point.at(0), number_from_json(point.at(1))});
   }
 }
 
@@ -57,7 +63,7 @@ std::vector<JobRecord> Store::read_jobs(Query rows) {
   for (JobRecord job; rows.next(job.id, job.run, job.purpose, job.parent, job.label, job.needs, job.spec, job.verdict,
                                 job.under_review, job.failure, job.reason, job.quarantined, job.queued, job.ran,
                                 job.provenance, job.changed, job.warnings, job.history_notes, job.doubts,
-                                job.coverage.hosts, job.coverage.ranks, packages, diff, job.new_lines);) {
+                                job.coverage.hosts, job.coverage.ranks, packages, diff, job.new_lines, job.goodput);) {
     job.folder = job_folder(job.run, job.id);
     if (packages) job.provenance.packages = load_packages(*packages);
     if (!diff.is_null()) job.diff = comparison_record(std::exchange(diff, nullptr));
@@ -115,7 +121,8 @@ std::vector<JobId> Store::side_jobs_with_variable(const std::string& series, con
 }
 
 std::vector<RunId> Store::later_main_runs(const std::string& series, JobId after) {
-  constexpr auto kSql = "SELECT run FROM jobs WHERE series = ? AND id > ? AND purpose = 'main'";
+  constexpr auto kSql =
+      "SELECT run FROM jobs WHERE series = ? AND id > ? AND purpose = 'main' AND NOT" SHAKEDOWN_WITHDRAWN;
   return database_->query(kSql, series, after).all<RunId>();
 }
 

@@ -4,6 +4,7 @@
 #include <iterator>
 
 #include "base/text.h"
+#include "model/roles.h"
 #include "store/database.h"
 
 namespace shakedown::store {
@@ -38,9 +39,9 @@ void Move::apply(JobRecord& job) const {
   const auto follow = [&](std::string& path) {
     if (!move_path(path, old_home, home)) move_path(path, old_suite.parent_path(), suite.parent_path());
   };
-  Workload& work = job.spec.work;
   TargetSpec& target = job.spec.where.target;
-  follow(work.source);
+  follow(job.spec.work.source);
+  for (FixtureSpec& fixture : job.spec.work.fixtures) follow(fixture.source);
   if (target.ssh) follow(target.ssh->config);
   if (target.gcp) follow(target.gcp->ssh_key);
   if (target.kubernetes) follow(target.kubernetes->kubeconfig);
@@ -49,10 +50,7 @@ void Move::apply(JobRecord& job) const {
   const auto follow_needs = [&](std::string& text) {
     text = replace_all(text, (old_home / "runs/").native(), (home / "runs/").native());
   };
-  for (std::string* text : {&work.run, &work.setup, &work.workdir, &work.resume_run}) follow_needs(*text);
-  for (auto& [name, value] : work.env) {
-    if (value) follow_needs(*value);
-  }
+  for_each_text(job.spec, follow_needs);
   for (auto& [name, value] : job.provenance.env) follow_needs(value);
 }
 

@@ -12,11 +12,13 @@ namespace {
 void save_metrics(Database& database, const JobRecord& job) {
   database.execute("DELETE FROM metrics WHERE job = ?", job.id);
   int position = 0;
-  for (const auto& [metric, baseline] : job.metrics) {
+  for (const auto& [metric, baseline, peaks] : job.metrics) {
     Json points = Json::array();
     for (const Point& point : metric.points) points.push_back(Json::array({point.step, json_number(point.value)}));
+    for (const Point& peak : peaks) points.push_back(Json::array({peak.step, json_number(peak.value), "peak"}));
     Json source = Json::array({metric.source.file, metric.source.line, metric.source.text});
-    if (!metric.guessed_by.empty()) source.push_back(metric.guessed_by);
+    if (!metric.guessed_by.empty() || metric.derived) source.push_back(metric.guessed_by);
+    if (metric.derived) source.push_back(true);
     database.execute("INSERT INTO metrics VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", job.id, position++, metric.name,
                      metric.value, metric.count, metric.better, baseline, source, points);
   }
@@ -63,10 +65,10 @@ void Store::save_result(JobRecord& job) {
         "UPDATE jobs SET quarantined = ?, "
         "verdict = ?, under_review = ?, failure = ?, reason = ?, queued = ?, ran = ?, provenance = ?, "
         "packages = ?, changed = ?, diff = ?, warnings = ?, history_notes = ?, doubts = ?, hosts_heard = ?, "
-        "ranks_heard = ?, new_lines = ? WHERE id = ?",
+        "ranks_heard = ?, new_lines = ?, goodput = ? WHERE id = ?",
         job.quarantined, job.verdict, job.under_review, job.failure, job.reason, job.queued, job.ran, job.provenance,
         package_set, job.changed, job.diff ? dump_json(*job.diff->json) : "", job.warnings, job.history_notes,
-        job.doubts, job.coverage.hosts, job.coverage.ranks, job.new_lines, job.id);
+        job.doubts, job.coverage.hosts, job.coverage.ranks, job.new_lines, job.goodput, job.id);
     save_metrics(*database_, job);
     save_test_cases(*database_, job);
   });
@@ -75,10 +77,15 @@ void Store::save_result(JobRecord& job) {
 void Store::save_attempt(const JobRecord& job, const AttemptRecord& attempt) {
   database_->execute(
       "INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET "
-      "handle = ?6, started = ?8, ended = ?9, released = ?10, machines = ?11, failure = ?12",
+      "handle = ?6, submitted = ?7, started = ?8, ended = ?9, released = ?10, machines = ?11, failure = ?12",
       job.id, attempt.number, job.spec.where.target.name, job.spec.where.total_hosts(), attempt.resource,
       attempt.handle, attempt.submitted, attempt.started, attempt.ended, attempt.released, attempt.machines,
       attempt.failure);
+  // Those of earlier attempts too, since only a later one shows where the job went on.
+  for (const Interruption& each : job.interruptions) {
+    database_->execute("INSERT OR REPLACE INTO interruptions VALUES (?, ?, ?, ?)", job.id, each.attempt, each.number,
+                       each);
+  }
 }
 
 int64_t Store::save_packages(std::shared_ptr<const Packages>& packages) {

@@ -95,6 +95,10 @@ Fd Store::take_over(RunId run) {
 
 bool Store::is_owned(RunId run) const { return is_locked(run_folder(run) / kOwnerLockName); }
 
+void Store::save_options(const RunRecord& run) {
+  database_->execute("UPDATE runs SET options = ? WHERE id = ?", run.options, run.id);
+}
+
 void Store::end_run(RunId run, Time time) { database_->execute("UPDATE runs SET ended = ? WHERE id = ?", time, run); }
 
 void Store::reopen_run(RunId run) {
@@ -156,8 +160,14 @@ std::vector<TargetSpec> Store::targets_with_leftovers() {
   return targets;
 }
 
-void Store::request_cancel(RunId run, JobId job) {
-  database_->execute("INSERT OR IGNORE INTO cancellations VALUES (?, ?)", run, job);
+void Store::request_cancel(RunId run, JobId job, const std::string& reason) {
+  database_->execute("INSERT OR IGNORE INTO cancellations VALUES (?, ?, ?)", run, job, reason);
+}
+
+std::string Store::cancel_reason(RunId run, JobId job) {
+  return database_->query("SELECT nullif(reason, '') FROM cancellations WHERE run = ? AND job = ?", run, job)
+      .first<std::string>()
+      .value_or("on request");
 }
 
 std::vector<JobId> Store::cancel_requests(RunId run) {

@@ -45,6 +45,7 @@ class Store {
   // No descriptor if another process owns the run.
   Fd take_over(RunId run);
   bool is_owned(RunId run) const;
+  void save_options(const RunRecord& run);
   void end_run(RunId run, Time time);
   // Takes back its end, and the requests to cancel it.
   void reopen_run(RunId run);
@@ -80,8 +81,9 @@ class Store {
   int hosts_in_use(const std::string& target);
   // The targets of the attempts that were never released.
   std::vector<TargetSpec> targets_with_leftovers();
-  // Job 0 stands for the whole run.
-  void request_cancel(RunId run, JobId job);
+  // Job 0 stands for the whole run. The first reason is kept, and becomes that of the jobs.
+  void request_cancel(RunId run, JobId job, const std::string& reason = "");
+  std::string cancel_reason(RunId run, JobId job);
   std::vector<JobId> cancel_requests(RunId run);
 
  private:

@@ -106,6 +106,7 @@ Plan plan_of(Document document, const PlanOptions& options) {
     data->tests.push_back(read_test(test, data->document.values, allowance, data->warnings));
     checked.push_back(checker.check(data->tests.back()));
   }
+  checker.check_role_patches();
   data->stacks = checker.stacks();
   std::vector<OrderedJob> jobs = order_jobs(data->tests, checked);
   const std::vector<bool> selected = select_jobs(*data, checked, jobs, options);

@@ -30,7 +30,7 @@ std::vector<fs::path> files_changed_since(const fs::path& folder, const std::str
         "history. {}",
         printable_line(reference), printable_line(trim(base.err)));
   }
-  const fs::path top = trim(git_output(folder, {"rev-parse", "--show-toplevel"}));
+  const fs::path top = top_of_tree(folder);
   const std::string names =
       git_output(top, {"diff", "-z", "--name-only", "--no-renames", std::string(trim(base.out))}) + '\0' +
       git_output(top, {"ls-files", "-z", "--others", "--exclude-standard"});

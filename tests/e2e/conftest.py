@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import pytest
+from browsing import either, served, site, tabs, visit  # noqa: F401
 from nights import run_nights
 from playwright.sync_api import sync_playwright
 from serving import Server

@@ -2,6 +2,8 @@
 
 import textwrap
 
+from support import STEADY_START
+
 TRAIN = r"""
     dumps=$(sed -nE 's/.*--xla_dump_to="([^"]*)".*/\1/p' <<<"${XLA_FLAGS:-}")
     if [[ -n $dumps ]]; then
@@ -14,9 +16,8 @@ FILES = {"train.sh": TRAIN, "model": "sine cosine", "loss": "2.5", "seconds": "1
 
 
 def suite_with(keys=""):
-    return (
-        "version: 1\ntests:\n  train:\n    run: bash train.sh\n" + textwrap.indent(textwrap.dedent(keys), "    ") + "\n"
-    )
+    test = f"run: bash train.sh\nmetrics: {STEADY_START}\n{textwrap.dedent(keys)}"
+    return f"version: 1\ntests:\n  train:\n{textwrap.indent(test, '    ')}\n"
 
 
 def commit(project, message="A change", **files):

@@ -15,6 +15,7 @@ class Lab(Project):
     def test(self, target=None, stacks=None, **test):
         target = {key: value for key, value in (self.bed.target() | (target or {})).items() if value is not None}
         tests = {"t": {"target": "lab", "run": "true", "timeout": "5m", "retries": 0} | test}
+        tests["t"] = {key: value for key, value in tests["t"].items() if value is not None}
         self.suite(yaml.safe_dump({"stacks": stacks or {}, "targets": {"lab": target}, "tests": tests}))
 
     def open_gate(self):

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 import jsonschema
 import yaml
-from support import ROOT, Project
+from support import ROOT, STEADY_START, Project
 
 NIGHTS = 7
 MARKUP = "</pre><script>document.title='ran'</script><img src=x onerror=alert(1)>"
@@ -29,6 +29,7 @@ SUITE = r"""
         owner: perf-team
         tags: [training]
         steps: 5
+        metrics: STEADY_START
         run: |
           seconds=0.5; [ "$NCCL_PROTOCOL-${{ matrix.target }}" != TCP-east ] || seconds=0.75
           sed "s/SCALE/$seconds/" step.hlo >"$SHAKEDOWN_OUTPUT/module_0001.jit_step.cpu_after_optimizations.txt"
@@ -52,6 +53,7 @@ SUITE = r"""
           [ $(cat night) != 7 ] || { echo 'RuntimeError: CUDA error: uncorrectable ECC error encountered'; exit 1; }
       odd:
         matrix: {model: ["<b>é&#?/</b>"]}
+        metrics: STEADY_START
         run: |
           cp junit.xml error.txt "$SHAKEDOWN_OUTPUT"
           cp error.txt "$SHAKEDOWN_OUTPUT/page.html"
@@ -71,7 +73,7 @@ JUNIT = """<testsuite><testcase classname="test_a" name="test_adds" time="0.1"/>
 def run_nights(path):
     """`project.nights[N]` has night N's jobs by name, from 1. Training on nightly and east slows down on night 5."""
     project = Project(path)
-    project.suite(SUITE)
+    project.suite(SUITE.replace("STEADY_START", STEADY_START))
     project.write("error.txt", f"AssertionError: {MARKUP}\n")
     project.write("junit.xml", JUNIT)
     project.write("step.hlo", HLO)

@@ -12,6 +12,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = Path(os.environ.get("SHAKEDOWN_BINARY", ROOT / "build/shakedown")).resolve()
+# A test's `metrics`, for a job that is judged by its history. By the clock, a start that is one second late would add a
+# confirming run, which takes a job's id. Both JSON and YAML.
+STEADY_START = '{"time_to_first_step": {"pattern": "completed step: (0),"}}'
 
 
 class Project:

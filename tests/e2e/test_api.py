@@ -179,7 +179,7 @@ def test_no_path_or_link_leads_out_of_a_jobs_folder(project, serve):
     assert view(server, f"jobs/{a['id']}/log/search", text="private")["lines"] == []
     assert "leads out of its folder" in view(server, "diff", before=a["id"], after=b["id"])["diff"]["reason"]
     project.call("report", "--site", "site")
-    assert not any("private" in file.read_text() for file in (project.path / "site/data").iterdir())
+    assert not any("private" in file.read_text() for file in (project.path / "site/data").rglob("*.*"))
 
 
 def test_a_badge_is_green_only_if_all_that_it_covers_passed(nights_server):
@@ -208,7 +208,7 @@ def test_the_board_follows_the_main_branch_the_suite_and_its_schedule(project, s
         True,
     )
     assert view(server, "overview")["never_ran"] == ["new"]
-    assert badge_of(server) == "shakedown: 1 passing"
+    assert badge_of(server) == "shakedown: 1 passing, latest commit untested"
     server.sql("INSERT INTO firings SELECT name, (SELECT max(ended) FROM runs), 'missed', NULL, 1, '' FROM schedules")
     row = rows_of(server)["kept"]
     assert (row["missed"], [turn["state"] for turn in row["recent"]]) == (True, ["passed", "missed"])
@@ -271,19 +271,24 @@ def test_every_described_operation_answers_as_described(project, serve):
     call("POST", f"/api/v1/runs/{run}/cancel", status=202)
     call("POST", f"/api/v1/jobs/{bad}/accept", {"reason": "a larger model"})
     assert rows_of(server)["train"]["job"]["state"] == "accepted"
+    call("POST", f"/api/v1/jobs/{bad}/accept/undo")
     search = call("POST", f"/api/v1/jobs/{bad}/bisect", {"budget": "2"}, 202).json["run"]
     assert view(server, f"runs/{search}")["summary"]["bisected"] == bad
+    wait_until(lambda: view(server, f"runs/{search}")["summary"]["state"] == "finished")
+    assert [len(view(server, f"jobs/{bad}")[kind]) for kind in ("acceptances", "bisections")] == [1, 1]
+    call("POST", "/api/v1/suite/run", {"jobs": ["train", "gone"], "dry_run": True})
     rerun = call("POST", f"/api/v1/jobs/{good}/rerun", status=202).json["run"]
     assert view(server, f"runs/{rerun}")["summary"]["rerun_of"] == 1
     server.wait_for(rerun)
     call("POST", "/api/v1/runs/1/rerun", {"all": True}, 202)
     call("POST", "/api/v1/suite/refresh", status=202)
-    call("POST", "/api/v1/session")
+    for method in ("POST", "GET", "DELETE"):
+        call(method, "/api/v1/session")
     call("POST", f"/api/v1/jobs/{good}/approve", {"by": "a maintainer", "reason": "it has passed anyway"}, 409)
     call("POST", "/api/v1/shared/baselines", {"series": ["train"]})
     call("POST", "/api/v1/shared/runs", {"this": "is no zip file"}, 400)
     call("POST", "/webhooks/github", status=401)
-    of_job = ("log", "log/search?text=step", "files", f"file?path={quote('attempt-1/host-0.log')}")
+    of_job = ("inspection", "log", "log/search?text=step", "files", f"file?path={quote('attempt-1/host-0.log')}")
     others = ("overview", "runs", "history?job=train", "targets", "targets/local", "schedules", "openapi.json")
     for path in (*(f"jobs/{good}/{part}" for part in of_job), *others):
         call("GET", f"/api/v1/{path}")

@@ -7,7 +7,7 @@ import signal
 import subprocess
 
 import pytest
-from support import Project, wait_until
+from support import STEADY_START, Project, wait_until
 from wheels import Index, make_project, make_wheel
 
 STEP = "completed step: $step, seconds: $seconds, TFLOP/s/device: 1, Tokens/s/device: 1, total_weights: 1, loss: 2.5"
@@ -20,7 +20,8 @@ HARMLESS = {f"NOISE_{n}": "1" for n in range(6)}
 
 
 def write_job(project, script=None, env=None, stack=None):
-    test = {"run": "bash train.sh", "env": env or {}, "retries": 0} | ({"stack": "s"} if stack else {})
+    test = {"run": "bash train.sh", "env": env or {}, "retries": 0, "metrics": json.loads(STEADY_START)}
+    test |= {"stack": "s"} if stack else {}
     stacks = f"stacks: {json.dumps({'s': stack})}\n" if stack else ""
     project.suite(f"{stacks}tests: {json.dumps({'train': test})}\n")
     if script is not None:
@@ -55,6 +56,18 @@ def commit(project, message, date=None):
             check=True,
         )
     return project.git("rev-parse", "HEAD")
+
+
+def test_the_metric_that_regressed_is_searched_and_not_a_larger_fluke(project):
+    fluke = "rate=100; [[ $SLOW ]] && seconds=2 || :; if [[ $SLOW ]] && mkdir once; then rate=1; fi"
+    write_job(project)
+    project.write("train.sh", f"seconds=1\n{fluke}\n{STEPS.replace('TFLOP/s/device: 1', 'TFLOP/s/device: $rate')}")
+    good = run_job(project, 0)
+    write_job(project, env={"SLOW": "1"})
+    bad = project.run(status=1)["train"]
+    assert any(note.startswith("not confirmed: tflops_per_device") for note in bad["history"])
+    answer = project.json("bisect", good, bad["id"])
+    assert (answer["metric"], culprits(answer)) == ("step_time", [("env", "SLOW", None, "1")])
 
 
 def test_names_the_flag_and_ends_with_commands_that_reproduce_both_sides(project):

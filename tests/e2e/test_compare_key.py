@@ -18,6 +18,12 @@ def test_hlo_that_is_only_reported_is_shown_and_leaves_the_rest_to_decide(projec
     assert against(project, 1, loss="2.6")["diff"]["why"].startswith("loss: the curves part at step 0")
 
 
+def test_the_command_lines_tolerance_goes_before_the_tests_even_where_it_is_the_default(project):
+    start_repository(project, "compare: {loss: {tolerance: 1e-2}}")
+    against(project, 0, loss="2.51")
+    project.run("--against", "main", "--tolerance", "1e-4", status=1)
+
+
 def test_a_comparison_that_only_reports_is_no_pass(project):
     start_repository(project, "compare: {hlo: report, loss: report}")
     assert "only reports" in against(project, 3, loss="9")["diff"]["reason"]

@@ -13,6 +13,7 @@ from pathlib import Path
 import beds
 import pytest
 import yaml
+from recovering import TWICE, story, trainer
 from saboteur import FAULTS, escapes, random_ways
 from skips import does_not_apply
 from support import ROOT, Project, is_running, job_of, step_lines, wait_until
@@ -219,6 +220,27 @@ def test_an_interrupted_job_passes_by_resuming(trial):
     assert trial.run()["t"]["attempts"] == 2
 
 
+@pytest.mark.parametrize(("recovery", "attempts"), [("new-attempt", (1, 2)), ("in-place", (1, 1))])
+def test_a_job_recovers_from_two_signals_on_the_same_machines(trial, recovery, attempts):
+    # In place, what a host keeps to itself is still there, as on a RAM disk.
+    twist = 'disk="$SHAKEDOWN_OUTPUT"; saved=$(cat "$disk/step-$SHAKEDOWN_HOST" 2>/dev/null || echo -1)'
+    run = trainer(twist if recovery == "in-place" else ":")
+    lines = {"pattern": "'restore'", "host": "each", "min": 2, "max": 2}
+    trial.test(run=run, steps=20, retries=0, strict=True, interrupt=TWICE, recovery=recovery, expect_log=lines)
+    job = trial.run()["t"]
+    assert story(job) == [(attempts[0], 1, "SIGKILL", 7, True, 4, 5), (attempts[1], 0, "SIGTERM", 14, True, 12, 13)]
+
+
+def test_a_job_recovers_from_an_eviction_and_a_drain_or_they_are_refused(trial):
+    interrupt = [{"host": 1, "at_step": 7, "how": "evict"}, {"at_step": 14, "how": "drain"}]
+    trial.test(run=trainer(), steps=20, retries=0, interrupt=interrupt)
+    if not hasattr(trial.bed, "cordoned"):
+        assert "cannot evict a host" in trial.call("run", status=2).stderr
+        return
+    assert story(trial.run()["t"]) == [(1, 1, "evict", 7, True, 4, 5), (2, 0, "drain", 14, True, 12, 13)]
+    assert trial.bed.cordoned() == []
+
+
 def test_mpi_starts_the_processes_on_each_host(trial):
     trial.bed.require("mpi")
     trial.write(
@@ -313,3 +335,28 @@ def test_a_shell_opens_on_the_first_host_with_the_jobs_variables_and_files(trial
     command = 'cat given.txt; ls "$SHAKEDOWN_OUTPUT"; echo "$SHAKEDOWN_HOST/$SHAKEDOWN_HOSTS $ODD"; exit 5'
     assert trial.call("shell", 1, "-c", command, status=5).stdout == f"from the suiteset-up\n0/2 {ODD_TEXT}\n"
     wait_until(lambda: not trial.processes())
+
+
+# Perl is wherever bash is, which Python is not.
+PERL_SERVER = """exec perl -MIO::Socket::INET -e '$SIG{PIPE} = "IGNORE";
+  $server = IO::Socket::INET->new(LocalAddr => $ENV{SHAKEDOWN_ROLE_SERVER}, Listen => 5, ReuseAddr => 1) or die $!;
+  while ($caller = $server->accept) { print $caller "from $ENV{WHO}\\n"; exit if <$caller> =~ /quit/ }'"""
+CALL_SERVER = 'exec 3<>"/dev/tcp/${SHAKEDOWN_ROLE_SERVER/://}"; head -1 <&3'
+
+
+def roles_with_client(client):
+    server = {"run": PERL_SERVER, "service": True, "ready": {"port": True}, "env": {"WHO": "the server"}}
+    return {"client": {"run": client}, "server": server}
+
+
+def test_a_service_is_waited_for_used_and_stopped(trial):
+    trial.test(hosts=1, roles=roles_with_client(f'{CALL_SERVER}; echo "host $SHAKEDOWN_HOST of $SHAKEDOWN_HOSTS$WHO"'))
+    job = trial.run()["t"]
+    assert (job["verdict"], job["doubts"]) == ("passed", [])
+    assert trial.call("logs", 1, "--role", "client").stdout == "from the server\nhost 0 of 1\n"
+
+
+def test_a_service_that_ends_early_is_blamed(trial):
+    trial.test(hosts=1, roles=roles_with_client(f"{CALL_SERVER}; echo quit >&3; sleep 600"))
+    failure = trial.run(status=1)["t"]["failure"]
+    assert (failure["cause"], failure["host"], failure["role"]) == ("incomplete", 1, "server")

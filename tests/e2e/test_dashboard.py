@@ -1,11 +1,10 @@
 """The dashboard in Chromium, from a server and from the files of `report --site`."""
 
-import contextlib
-import functools
 import re
 
 import pytest
 import traces
+from browsing import CHART, press, sign_in
 from gating import start_repository
 from nights import MARKUP, ODD_NAME, SLOW
 from playwright.sync_api import expect
@@ -13,70 +12,8 @@ from serving import NEVER, TOKEN
 from support import step_lines
 
 pytestmark = pytest.mark.xdist_group("dashboard")
-PATIENCE = 60_000
-expect.set_options(timeout=PATIENCE)
 
 BRIGHTNESS = "Number(getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0])"
-CHART = "Chart.getChart(document.querySelector('canvas'))"
-
-
-@pytest.fixture(scope="module")
-def tabs(browser):
-    """One with the page's own policy, and one without. A new tab would cost more than most tests."""
-    return functools.cache(lambda bypass_csp: browser.new_page(bypass_csp=bypass_csp))
-
-
-@pytest.fixture
-def visit(tabs):
-    """Opens a page, which must then throw nothing, break no rule of its policy and load nothing from elsewhere."""
-    faults = []
-    with contextlib.ExitStack() as afterwards:
-
-        def open_page(start, address="", bypass_csp=False, width=1280, color_scheme="light"):
-            page = tabs(bypass_csp)
-            page.context.clear_cookies()
-            page.set_default_timeout(PATIENCE)
-            page.set_viewport_size({"width": width, "height": 900})
-            page.emulate_media(color_scheme=color_scheme)
-            folder = start.rpartition("/")[0]
-            for event, listener in {
-                "pageerror": lambda error: faults.append(error),
-                "console": lambda message: "Security Policy" in message.text and faults.append(message.text),
-                "request": lambda request: request.url.startswith(folder) or faults.append(request.url),
-            }.items():
-                page.on(event, listener)
-                afterwards.callback(page.remove_listener, event, listener)
-            afterwards.callback(page.goto, "about:blank")
-            page.goto(f"{start}#/{address}")
-            return page
-
-        yield open_page
-    assert faults == []
-
-
-@pytest.fixture(scope="module")
-def site(nights):
-    written = nights.json("report", "--site", "a site", "--site-runs", 1)
-    assert written["runs"] == 1
-    return (nights.path / "a site/index.html").as_uri()
-
-
-@pytest.fixture(params=["server", "site"])
-def either(request):
-    return request.getfixturevalue("site") if request.param == "site" else request.getfixturevalue("served")
-
-
-@pytest.fixture
-def served(nights_server):
-    return nights_server.url + "/"
-
-
-def press(page, button, **answers):
-    page.get_by_role("main").get_by_role("button", name=button, exact=True).click()
-    dialog = page.get_by_role("dialog")
-    for label, text in answers.items():
-        dialog.get_by_label(label).fill(text)
-    dialog.get_by_role("button", name=button, exact=True).click()
 
 
 def test_the_first_page_leads_from_what_is_broken_to_the_line_that_says_why(visit, either):
@@ -170,7 +107,7 @@ def test_a_jobs_page_is_shown_as_text_and_saved_as_a_file(visit, served, nights)
     page = visit(served, f"jobs/{nights.nights[7][ODD_NAME]['id']}?tab=files", bypass_csp=True)
     for name in ("attempt-1/", "host-0/", "page.html"):
         page.get_by_role("link", name=name).click()
-    expect(page.locator(".preview")).to_contain_text(MARKUP)
+    expect(page.locator(".log")).to_contain_text(MARKUP)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download").click()
     assert MARKUP in download.value.path().read_text()
@@ -269,15 +206,14 @@ def test_a_regression_is_bisected_and_accepted_and_a_broken_suite_and_a_missed_n
         job = project.run(status=status)["train"]["id"]
     server = serve(project)
     page = visit(server.url + "/", f"jobs/{job}")
-    page.evaluate("(token) => sessionStorage.setItem('shakedown-token', token)", TOKEN)
+    sign_in(page)
     press(page, "Bisect", Budget="soon")
     expect(page.get_by_role("dialog").get_by_role("alert")).to_contain_text('not "soon"')
     page.keyboard.press("Escape")
     press(page, "Bisect")
     expect(page.get_by_role("heading", level=1)).to_contain_text("Run 3 – finished")
-    expect(page.get_by_role("region", name="Trials")).to_contain_text("trial 1")
+    expect(page.get_by_role("region", name="Bisection")).to_contain_text("found the cause: env SECONDS_A_STEP")
     page.get_by_role("link", name=f"job {job}").click()
-    expect(page.get_by_role("region", name="Evidence")).to_contain_text("SECONDS_A_STEP")
     press(page, "Accept new level", Reason="a larger model")
     expect(page.get_by_role("heading", level=1)).to_contain_text("accepted")
     page.get_by_role("link", name="Overview").click()
@@ -296,7 +232,7 @@ def test_differences_are_approved_with_a_name_and_a_reason(visit, project, serve
     start_repository(project).write("loss", "3")
     project.run("--against", "main", status=1, env={"USER": "an-author"})
     page = visit(serve(project).url + "/", "jobs/1")
-    page.evaluate("(token) => sessionStorage.setItem('shakedown-token', token)", TOKEN)
+    sign_in(page)
     expect(page.get_by_role("region", name="Evidence")).to_contain_text("the curves part at step 0")
     press(page, "Approve differences", **{"Your name": MARKUP, "Reason": "new data"})
     expect(page.get_by_role("heading", level=1)).to_contain_text("passed")

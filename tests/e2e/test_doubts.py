@@ -4,7 +4,7 @@ import json
 
 import pytest
 import yaml
-from support import step_lines
+from support import STEADY_START, step_lines
 
 FAILING_REPORT = """echo '<testsuite><testcase name="a"><failure/></testcase></testsuite>'"""
 PREEMPTED = "kill -TERM $PPID; while :; do sleep 0.05; done"
@@ -187,7 +187,8 @@ def test_a_later_attempt_does_not_replace_the_evidence_of_the_one_that_trained(p
 
 def test_a_zero_is_no_improvement_and_no_baseline(project):
     line = "completed step: $i, seconds: $(cat time), TFLOP/s/device: $(cat rate), loss: $(cat time)"
-    project.suite(yaml.safe_dump({"tests": {"t": {"run": f'for i in 0 1 2; do echo "{line}"; done'}}}))
+    test = {"run": f'for i in 0 1 2; do echo "{line}"; done', "metrics": yaml.safe_load(STEADY_START)}
+    project.suite(yaml.safe_dump({"tests": {"t": test}}))
 
     def night(time, rate):
         project.write("time", time)

@@ -64,6 +64,27 @@ def test_tpu_workers_become_hosts_in_order(lab, cloud, accelerator, slices, endi
     assert list(lab.path.glob(".shakedown/gcp/keys/*")) == []
 
 
+MIXED = {"trainer": {"run": "echo $HOSTNAME", "accelerator": "v5p-8"}, "gateway": {"run": "echo $HOSTNAME"}}
+
+
+def test_each_role_gets_its_own_kind_of_machine_once_even_after_a_kill(lab, cloud):
+    lab.test(run=None, roles=MIXED | {"gateway": {"run": f"echo up; {lab.gate}"}})
+    run = lab.start_until_up()
+    run.kill()
+    run.communicate()
+    lab.open_gate()
+    (machines,) = machines_of(lab.run("--resume")["t"])
+    assert [name.rpartition("r")[2] for name in machines] == ["0-0", "1-w-0"]
+    assert sorted("tpu" in body for _, body in creations(cloud)) == [False, True]
+
+
+def test_a_role_that_gets_no_machines_gives_back_the_others(lab, cloud):
+    cloud.zones = {ZONE: "queue"}
+    lab.test(run=None, roles=MIXED, queue_timeout="15s")
+    job = lab.run(status=3)["t"]
+    assert job["failure"]["cause"] == "capacity" and "WAITING_FOR_RESOURCES" in evidence_of(job)[0]
+
+
 def test_a_key_of_ones_own_and_internal_addresses(lab, bed, cloud):
     bed.on("client", "ssh-keygen", "-qt", "ed25519", "-N", "", "-f", bed.folder / "own")
     lab.test(

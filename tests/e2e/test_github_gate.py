@@ -10,7 +10,7 @@ from github_site import Site
 from github_stand_in import REPOSITORY, SECRET, TOKEN, deliver
 from markdown_it import MarkdownIt
 from serving import NEVER, Server
-from support import ROOT, is_running
+from support import ROOT, STEADY_START, is_running
 
 PASSING = {"shakedown.yaml": "tests: {check: {run: bash check.sh}}", "check.sh": "true"}
 
@@ -340,7 +340,7 @@ def test_an_accepted_regression_on_the_main_branch_excuses_no_pull_request(site)
 
 
 def test_only_a_compared_job_is_spared_the_memory_gate(site):
-    job = f"{{run: python3 job.py, schedule: '{NEVER}'}}"
+    job = f"{{run: python3 job.py, schedule: '{NEVER}', metrics: {STEADY_START}}}"
     steps = "for i in range(4): print(f'completed step: {i}, seconds: 0.5, TFLOP/s/device: 200.0, loss: 2.5')\n"
     suite = f"github: {{against: compared}}\ntests: {{compared: {job}, plain: {job}}}"
     site.land({"shakedown.yaml": suite, "job.py": steps})

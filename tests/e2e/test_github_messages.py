@@ -225,3 +225,21 @@ def test_the_workflows_command_keeps_one_comment(site, tmp_path):
     assert "workflow-token" not in (tmp_path / "variables").read_text()
     env["SHAKEDOWN_GITHUB_TOKEN"] = ""
     assert "needs a token" in workflow(second, 2)
+
+
+def test_an_old_commits_rerun_closes_no_issue_and_a_run_on_latest_main_does(site, tmp_path):
+    def after(path, body):
+        run = server.post(f"/api/v1/{path}", body)["run"]
+        verdict = server.wait_for(run)["t"]["verdict"]
+        site.wait(lambda: server.sql("SELECT 1 FROM served_runs WHERE run = ? AND announced", run))
+        site.wait_until_idle()
+        return verdict, [issue["state"] for issue in site.github.issues.values()]
+
+    mended = tmp_path / "mended"
+    site.land({"shakedown.yaml": f"tests: {{t: {{run: 'test -e {mended}', schedule: '{NEVER}'}}}}"})
+    server = site.serve()
+    failed = night(site, {})
+    mended.touch()
+    site.land({"newer": ""})
+    assert after(f"runs/{failed}/rerun", {}) == ("passed", ["open"])
+    assert after("suite/run", {"jobs": ["t"]}) == ("passed", ["closed"])

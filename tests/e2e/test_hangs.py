@@ -40,7 +40,7 @@ def hang(project, fault, placement):
 
 
 def test_the_stuck_rank_is_named_with_its_line_by_run_and_by_triage(project):
-    job = hang(project, "stick", "hosts: 2, processes: 2, stall: 3s")
+    job = hang(project, "stick", "hosts: 2, processes: 2, stall: 6s")
     for failure in job["failure"], project.json("triage", job["folder"], status=1):
         assert (failure["cause"], failure["host"], failure["rank"]) == ("hang", 0, 1)
         assert "is in `next_batch` at train.py:5; the other 3 wait in a collective" in failure["hint"]
@@ -48,7 +48,7 @@ def test_the_stuck_rank_is_named_with_its_line_by_run_and_by_triage(project):
 
 
 def test_a_frozen_host_is_named(project):
-    failure = hang(project, "freeze", "hosts: 3, stall: 3s")["failure"]
+    failure = hang(project, "freeze", "hosts: 3, stall: 6s")["failure"]
     assert (failure["cause"], failure["host"]) == ("hang", 1)
     assert "frozen" in failure["hint"]
 
@@ -96,7 +96,7 @@ def test_run_reads_the_dumps_that_hosts_leave_and_says_which_is_damaged(project)
     dump = f'{FLIGHTS}/absent-pickle/trace_$RANK "$SHAKEDOWN_OUTPUT"'
     damage = f'head -c 500 {FLIGHTS}/absent-pickle/trace_0 > "$SHAKEDOWN_OUTPUT/trace_9"'
     project.write("t.sh", f"cp {dump}; [[ $RANK != 0 ]] || {damage}; echo up; sleep 600")
-    project.suite("tests: {t: {hosts: 3, stall: 2s, run: bash t.sh}}")
+    project.suite("tests: {t: {hosts: 3, stall: 6s, run: bash t.sh}}")
     job = project.run(status=1)["t"]
     assert (job["failure"]["cause"], job["failure"]["host"], job["failure"]["rank"]) == ("hang", 1, 1)
     assert ["host-0/trace_9" in warning for warning in job["warnings"]] == [True]

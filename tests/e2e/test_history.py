@@ -10,7 +10,7 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from support import ROOT
+from support import ROOT, STEADY_START
 
 SUITE = """
     tests:
@@ -18,6 +18,7 @@ SUITE = """
         {extra}
         env: {env}
         run: bash train.sh
+        metrics: {metrics}
 """
 # Each call takes the next rate from a file that git ignores, so a test can script what the reruns give.
 TRAIN = """
@@ -35,7 +36,7 @@ RATE = "tflops_per_device"
 
 
 def write_suite(project, test="train", extra="retries: 0", env="{OFI_NCCL_PROTOCOL: SENDRECV}"):
-    project.suite(SUITE.format(test=test, extra=extra, env=env))
+    project.suite(SUITE.format(test=test, extra=extra, env=env, metrics=STEADY_START))
     project.write("train.sh", TRAIN)
 
 
@@ -223,7 +224,7 @@ def test_a_new_failure_lists_each_changed_flag(project):
     assert job["changed"] == [{"kind": "env", "name": "XLA_FLAGS --b", "before": "2", "after": "3"}]
 
 
-def test_a_changed_program_is_listed_last(project):
+def test_a_changed_program_is_listed_last_and_its_card_says_so_in_words(project, serve):
     pair = ROOT / "tests/cases/hlo/epsilon-changed-jax052"
     project.suite("tests: {train: {run: 'cp -r dumps/. $SHAKEDOWN_OUTPUT; test -e dumps/good'}}")
     shutil.copytree(pair / "before/host-0", project.path / "dumps")
@@ -233,6 +234,8 @@ def test_a_changed_program_is_listed_last(project):
     shutil.copytree(pair / "after/host-0", project.path / "dumps")
     changed = project.run(status=1, env={"NCCL_ALGO": "Tree"})["train"]["changed"]
     assert [change["kind"] for change in changed] == ["env", "hlo"]
+    (row,) = serve(project).get("/api/v1/overview")["rows"]
+    assert row["job"]["changed"][-1] == f"hlo {changed[-1]['name']}: the compiled program is different"
 
 
 def test_a_renamed_job_says_so_and_rename_carries_its_history(project):

@@ -88,7 +88,8 @@ def test_the_command_arrives_unchanged(project, script):
     ("command", "message"),
     [
         ("xpk cluster create", "starts with `xpk workload create`"),
-        ("xpk workload create-pathways --command x", "Pathways"),
+        ("xpk workload create-pathways --tpu-type v4-8 --command x", "no default for --server-image"),
+        ("xpk workload create-pathways --tpu-type v4-8 --headless", "nothing to test"),
         (f"{XPK} --command x", "--tpu-type or --device-type"),
         (f"{XPK} --tpu-type v4-8", "needs --command"),
         (f"{XPK} --tpu-typ v4-8", "did you mean --tpu-type"),

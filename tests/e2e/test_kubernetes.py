@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import shutil
 import signal
 import time
 from pathlib import Path
@@ -154,6 +155,18 @@ def test_a_pip_stack_needs_only_python_in_the_image(cluster, bed):
     cluster.call("stack", "build", prefix=[])
     cluster.run()
     assert cluster.json("status", "--job", 1)["ran_on"]["packages"]["tiny"] == "1.2"
+
+
+def test_a_jax_model_server_and_its_client_run_on_their_own_stacks(cluster, bed):
+    shutil.copytree(ROOT / "examples/serving", cluster.path, dirs_exist_ok=True)
+    suite = yaml.safe_load((cluster.path / "shakedown.yaml").read_text())
+    suite["targets"] = {"bed": bed.target()}
+    suite["tests"]["serving"]["matrix"]["target"] = ["bed"]
+    cluster.write("shakedown.yaml", yaml.safe_dump(suite, sort_keys=False))
+    bed.provide_stacks(cluster)
+    (job,) = cluster.run().values()
+    assert job["metrics"]["successful_requests"]["value"] == 20
+    assert cluster.call("logs", 1, "--role", "server").stdout.count("POST /generate") == 20
 
 
 def test_tpu_slices_get_their_places(cluster, bed):

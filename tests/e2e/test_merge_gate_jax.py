@@ -13,6 +13,9 @@ SUITE = """
         run: python train.py
         steps: 4
         timeout: 10m
+        metrics:  # constants, in place of what the machine's load would make regress
+          time_to_first_step: {pattern: 'seconds: ([0-9.]+)'}
+          peak_memory: {pattern: 'seconds: ([0-9.]+)'}
 """
 LOOP = """
     inputs = jax.random.normal(jax.random.key(1), (8, 16))
@@ -108,7 +111,8 @@ def test_a_change_that_is_meant_is_approved_and_a_slip_is_named(tmp_path, serve)
     commit(team.runner, "Scale the activations", **{"train.py": meant + LOOP.replace("0.05", "0.001")})
     job = team.run("--against", "origin/main", status=1)
     assert job["verdict"] == "regressed" and "above its baseline" in job["reason"]
-    team.call("approve", 3, "--server", team.server.url, "--reason", "it trains better later", token=TOKEN)
+    there = team.server.get("/api/v1/runs/3")["jobs"][0]["id"]
+    team.call("approve", there, "--server", team.server.url, "--reason", "it trains better later", token=TOKEN)
     assert team.server.get("/api/v1/runs/3")["summary"]["outcome"] == "passed"
 
     team.runner.git("checkout", "-q", "main")

@@ -103,7 +103,7 @@ def test_more_points_than_are_kept_leave_the_count_the_last_and_the_extremes_exa
 
 
 def test_the_manuals_format_works(project):
-    page = (ROOT / "docs/metrics.md").read_text()
+    page = (ROOT / "docs/formats.md").read_text()
     project.write("f.yaml", page.split("```yaml\nformats:\n")[1].split("```")[0])
     project.write("a.log", "[train] it=12 nll=2.31 ms/it=412.5 grad=0.8\n")
     metrics = project.json("metrics", "a.log", "--formats", "f.yaml")["metrics"]

@@ -3,6 +3,8 @@
 import gzip
 import shutil
 
+from support import STEADY_START
+
 STEPS = "".join(f"completed step: {step}, seconds: 1.{step}, TFLOP/s/device: 9.0, loss: 2.5\n" for step in range(3))
 NOISE = "E0302 04:11:09.5 {pid} plugin.cc:9] Unable to register factory: it was registered in /tmp/{folder}/x\n"
 LEASE = "feeder: giving up, the lease on shard 7 has lapsed\n"
@@ -91,7 +93,7 @@ def test_a_failed_job_shows_what_is_new_after_gc_and_without_secrets(project):
 
 
 def test_a_regression_shows_the_new_warning_in_every_report(project):
-    project.suite("tests: {train: {run: bash train.sh}}")
+    project.suite(f"tests: {{train: {{run: bash train.sh, metrics: {STEADY_START}}}}}")
     steps = 'for i in 0 1 2; do echo "completed step: $i, seconds: 1.0, TFLOP/s/device: {}, loss: 2.5"; done\n'
     project.write("train.sh", steps.format(100))
     for _ in range(6):

@@ -1,6 +1,7 @@
 """Results with different dimensions are each a series, with their own bounds and history."""
 
 import json
+import re
 
 import pytest
 import yaml
@@ -92,6 +93,46 @@ def test_a_minimum_for_nccl_tests_holds_from_the_first_size_that_reaches_it(proj
     assert "bus_bandwidth[size=8192] is 9" in run_with(project, collapsed, expect=expect)["failure"]["hint"]
     peak = run_with(project, collapsed, expect=expect, metrics={"bus_bandwidth": {"aggregate": "max"}})
     assert (peak["verdict"], peak["doubts"]) == ("passed", [])
+
+
+def named_lines(*values):
+    return "".join(f"op={op} bw={value}\n" for op, value in values)
+
+
+def row_lines(*values):
+    return xlml(*((value, {"op": op}) for op, value in values))
+
+
+def plain_lines(*values):
+    return "".join(json.dumps({"metrics": {f"bw_{op}": value}, "dimensions": {}}) + "\n" for op, value in values)
+
+
+@pytest.mark.parametrize("aggregate", [{}, {"aggregate": "last"}])
+@pytest.mark.parametrize("others", [[("a", 90)], []], ids=["reordered", "fewer"])
+@pytest.mark.parametrize(
+    ("lines", "metric", "rule", "name"),
+    [
+        (named_lines, "bw", {"pattern": r"op=(?P<op>\w) bw=(?P<value>\d+)"}, "bw[op=b]"),
+        (row_lines, "bw", {}, "bw[op=b]"),
+        (plain_lines, "bw_b", {}, "bw_b"),
+    ],
+)
+def test_a_bad_value_counts_wherever_its_host_prints_it(project, lines, metric, rule, name, others, aggregate):
+    project.write("given-0", lines(("a", 90), ("b", 90)))
+    project.write("given-1", lines(("b", 10), *others))
+    test = {"hosts": 2, "run": "cat given-$SHAKEDOWN_RANK", "expect": {metric: {"min": 40}}}
+    project.suite(
+        yaml.safe_dump({"tests": {"t": test | {"metrics": {metric: {"better": "higher"} | rule | aggregate}}}})
+    )
+    job = project.run(status=1)["t"]
+    assert job["failure"]["cause"] == "expectation"
+    assert (job["metrics"][name]["value"], job["metrics"][name]["count"]) == (10, 1)
+
+
+def test_a_long_row_keeps_the_places_of_its_lines(project):
+    project.write("rows.log", named_lines(*[("a", 1), ("b", 2), ("b", 3)] * 5000))
+    table = project.call("metrics", "rows.log", "--pattern", r"bw=op=(?P<op>\w) bw=(?P<value>\d+)").stdout
+    assert re.search(r"^bw\[op=a\] +1 +median +5000 +0 +14997 ", table, re.M)
 
 
 def test_one_slow_row_regresses_although_a_dimension_changes_every_run(project):

@@ -1,5 +1,6 @@
 """A run as a whole: needs, limits, cancelling, resuming, and looking after its state."""
 
+import fcntl
 import json
 import os
 import random
@@ -157,6 +158,10 @@ def test_after_kills_at_any_moment_each_host_has_run_exactly_once(project, seed)
         time.sleep(chance.uniform(0, 0.02 * (kill + 1)))
         run.kill()
         run.wait()
+    # A child that was forked just before the kill holds the run's lock until it has started its program.
+    for lock in project.path.glob(".shakedown/runs/*/owner.lock"):
+        with lock.open() as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
     assert len(project.run("--resume")) == 40
     assert sorted((project.path / "ran").read_text().split()) == sorted(f"{n}.{h}" for n in range(40) for h in (0, 1))
 

@@ -72,3 +72,34 @@ def test_on_a_full_disk_a_file_is_masked_in_place_or_not_kept(project):
     assert next(project.path.rglob("a.log")).read_text().split() == ["***", *map(str, range(1, 1000001))]
     assert list(project.path.rglob("b.log")) == []
     assert job["failure"]["cause"] == "doubt" and job["doubts"][0]["file"] == "host-0/b.log"
+
+
+def test_no_job_inherits_the_build_secret_of_a_stack_that_is_not_selected(project):
+    project.suite("""
+        stacks: {s: {containerfile: Containerfile, build_secrets: [INDEX]}}
+        tests:
+          built: {stack: s, run: x}
+          beside: {run: 'test -z "$INDEX"'}
+          asking: {secrets: [INDEX], run: 'test -n "$INDEX"'}
+    """)
+    for name in "beside", "asking":
+        assert project.run("--job", name, env={"INDEX": SECRET})[name]["verdict"] == "passed"
+
+
+def test_what_a_job_did_not_inherit_stays_from_its_bisection_and_shell(project):
+    def write(status):
+        project.suite(f"""
+            stacks: {{s: {{containerfile: Containerfile, build_secrets: [INDEX]}}}}
+            tests:
+              t: {{env: {{STATUS: {status}}}, run: 'echo "$INDEX $TOKEN"; exit $STATUS'}}
+              other: {{secrets: [TOKEN], run: "true"}}
+        """)
+
+    env = {"INDEX": SECRET, "TOKEN": SECRET}
+    write(0)
+    good = project.run(env=env)["t"]["id"]
+    write(1)
+    bad = project.run(status=1, env=env)["t"]["id"]
+    assert [each["name"] for each in project.json("bisect", good, bad, env=env)["culprits"]] == ["STATUS"]
+    assert project.call("shell", bad, "-c", 'echo "[$INDEX$TOKEN]"', env=env).stdout == "[]\n"
+    assert leaks(project) == []

@@ -25,7 +25,7 @@ def test_a_rerun_takes_what_did_not_pass_and_the_output_that_it_needs(project, s
     assert verdicts(again) == {"flaky": "passed", "after": "passed"}
     assert "without passing" in server.post("/api/v1/runs/2/rerun", status=409)["error"]
 
-    project.call("gc")
+    project.call("gc", env={"SHAKEDOWN_CACHE": str(project.path / "cache")})
     third = server.wait_for(server.post(f"/api/v1/jobs/{first['flaky']['id']}/rerun")["run"])
     assert verdicts(third) == {"data": "passed", "flaky": "passed"}
     ids = [first["data"]["id"], first["data"]["id"], third["data"]["id"]]

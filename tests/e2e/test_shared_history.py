@@ -6,9 +6,10 @@ import json
 import zipfile
 
 import pytest
-from gating import commit, start_repository
+from gating import commit, start_repository, suite_with
 from serving import TOKEN
-from support import Project
+from standing import states_of
+from support import Project, step_lines
 
 UPLOAD_TOKEN = "a-token-for-uploads-alone"
 
@@ -72,6 +73,25 @@ def test_runners_with_empty_homes_are_judged_by_one_history(team):
     team.run(home=laptop, status=1)
 
 
+def test_a_late_upload_of_an_old_commit_does_not_hide_a_newer_failure(team):
+    team.land(loss="nan")
+    team.run(status=1)
+    team.runner.git("reset", "-q", "--hard", "HEAD~")
+    assert "which it has from a newer commit" in team.call("run", "--server", team.server.url).stderr
+    assert states_of(team.server) == {"train": "failed"}
+    assert team.server.sql("SELECT verdict, purpose FROM jobs") == [("failed", "main"), ("passed", "outdated")]
+
+
+def test_a_lost_run_of_a_newer_commit_does_not_keep_a_failure_out(team):
+    team.land(loss="nan")
+    lost = "echo 'NVRM: Xid (PCI:0000:3b:00): 79, GPU has fallen off the bus.'; exit 1"
+    team.land(**{"train.sh": lost, "shakedown.yaml": suite_with("retries: 0")})
+    assert team.run(status=3)["verdict"] == "infra"
+    team.runner.git("reset", "-q", "--hard", "HEAD~")
+    team.run(status=1)
+    assert states_of(team.server) == {"train": "failed"}
+
+
 def test_what_is_uploaded_never_runs_on_the_server(team):
     team.run()
     team.land(loss="nan")
@@ -92,7 +112,7 @@ def test_a_forks_main_branch_stays_out_of_the_history(team):
 def test_tokens(team):
     for token, words in (("", "needs a token"), ("not-the-token-at-all", "does not take the token")):
         assert words in team.call("run", "--server", team.server.url, token=token, status=2).stderr
-    team.runner.write("train.sh", 'test -z "${SHAKEDOWN_TOKEN:-}"')
+    team.runner.write("train.sh", step_lines(1) + '; test -z "${SHAKEDOWN_TOKEN:-}"')
     team.run()
     headers = {"Authorization": f"Bearer {UPLOAD_TOKEN}"}
     for method, path in (("GET", "runs"), ("POST", "jobs/1/approve"), ("POST", "jobs/1/rerun"), ("POST", "session")):
@@ -141,10 +161,10 @@ def test_an_upload_cannot_write_outside_its_run_or_fill_the_disk(team, tmp_path)
 
 
 def test_what_does_not_fit_is_left_out_and_said(team):
-    team.runner.write("train.sh", 'head -c 30M /dev/urandom >"$SHAKEDOWN_OUTPUT/picture.png"; echo done')
+    team.runner.write("train.sh", 'head -c 30M /dev/urandom >"$SHAKEDOWN_OUTPUT/picture.png"; ' + step_lines(1))
     team.run()
     assert "1 file did not fit into the upload" in team.server.get("/api/v1/jobs/1")["warnings"][0]
-    assert team.origin.call("logs", 1).stdout == "done\n"
+    assert team.origin.call("logs", 1).stdout.startswith("completed step: 0,")
 
 
 def test_approving_a_job_that_was_uploaded_approves_it_on_the_server(team):

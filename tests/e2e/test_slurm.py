@@ -6,7 +6,8 @@ import time
 import pytest
 import yaml
 from beds.slurm import Bed
-from support import Project, job_of, wait_until
+from browsing import read_while_it_grows
+from support import Project, job_of, step_lines, wait_until
 
 pytestmark = pytest.mark.xdist_group("slurm")
 
@@ -40,6 +41,17 @@ def test_a_job_that_slurm_would_refuse_starts_nothing(cluster, target, test):
     write_suite(cluster, target, **test)
     assert "Slurm would refuse" in cluster.call("run", status=2).stderr
     assert not cluster.json("doctor", status=1)["ok"]
+
+
+def test_roles_with_nodes_of_their_own_are_one_heterogeneous_job(cluster):
+    says = "echo $SLURM_JOB_PARTITION ${SLURM_GPUS_ON_NODE:-no} GPUs"
+    server = {"run": f"{says}; sleep 600", "service": True, "ready": {"log": "GPUs"}}
+    roles = {"client": {"run": says}, "server": server}
+    target = {"backend": "slurm", "partition": "main", "gpus": 2, "extras": []}
+    target["role_nodes"] = {"client": {"partition": "high", "gpus": 0}}
+    cluster.suite(yaml.safe_dump({"targets": {"c": target}, "tests": {"t": {"target": "c", "roles": roles}}}))
+    assert cluster.run()["t"]["verdict"] == "passed"
+    assert [line["text"] for line in cluster.json("logs", 1)["lines"]] == ["high no GPUs", "main 2 GPUs"]
 
 
 def test_a_retry_avoids_the_blamed_node_if_it_can(cluster):
@@ -133,3 +145,41 @@ def test_an_image_needs_pyxis(cluster, stack):
     tests = {"t": {"target": "c", "stack": "s", "run": "true"}}
     cluster.suite(yaml.safe_dump({"stacks": {"s": stack}, "targets": {"c": {"backend": "slurm"}}, "tests": tests}))
     assert "install Pyxis" in cluster.call("run", status=2).stderr
+
+
+def test_the_dashboard_follows_a_live_log(cluster, slurm, visit, serve):
+    read_while_it_grows(visit, cluster, serve, slurm.target())
+
+
+def test_a_served_job_is_cancelled_by_name_and_its_target_counts_only_what_happened(cluster, slurm, serve):
+    go = cluster.path / "go"
+    resumes = f"if [ $SHAKEDOWN_ATTEMPT = 1 ]; then {step_lines(3)}; sleep 600; fi; {step_lines(6, first=2)}"
+    tests = {
+        "waits": {"run": "echo up; sleep 600", "hosts": 2},
+        "recovers": {"run": resumes, "interrupt": {"host": 0, "at_step": 2}},
+        "held": {"run": f"touch {go}", "target": "held"},
+    }
+    targets = {"c": {"backend": "slurm"}, "held": {"backend": "slurm", "options": ["--hold"]}}
+    cluster.suite(
+        yaml.safe_dump({"targets": targets, "tests": {name: {"target": "c"} | tests[name] for name in tests}})
+    )
+    run = cluster.start("run", "--json")
+    wait_until(lambda: len(list(cluster.path.glob(".shakedown/runs/1/*/attempt-[12]/host-0.log"))) >= 3, 120)
+    # Outside the bed, where the test can reach it. It speaks to the run through the store.
+    server = serve(Project(cluster.path))
+    ids = dict(server.sql("SELECT name, id FROM jobs"))
+    server.post(f"/api/v1/jobs/{ids['waits']}/cancel", {"by": "Ada"})
+    wait_until(lambda: server.sql("SELECT count(*) FROM attempts WHERE released") == [(3,)], 120)
+    assert server.get(f"/api/v1/jobs/{ids['waits']}")["reason"] == "by Ada, from the dashboard or the API"
+    total = server.get("/api/v1/targets/c")["total"]
+    assert (total["attempts"], total["infra_failures"], total["lost_host_hours"]) == (3, 0, 0)
+
+    # A job that starts and ends while nothing watches has run for as long as its host says.
+    run.kill()
+    run.communicate()
+    slurm.on("ctl", "sh", "-c", "scontrol release $(squeue -h -o %i -t pending)")
+    wait_until(lambda: go.exists() and not slurm.leftovers(), 120)
+    back = time.time() * 1000
+    cluster.call("run", "--resume", status=None)
+    ((started, ended),) = server.sql("SELECT started, ended FROM attempts WHERE target = 'held'")
+    assert started < ended < back

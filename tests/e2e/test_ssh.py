@@ -232,7 +232,8 @@ def test_an_earlier_attempts_steps_in_the_shared_folder_do_not_count(lab):
 
 
 def test_a_failing_host_setup_is_cited_and_nothing_runs(lab):
-    setup = "if [ $HOSTNAME = h2 ]; then echo cannot mount; exit 3; fi"
+    # h1 goes first, or its folder could be made after the attempt was removed.
+    setup = f"if [ $HOSTNAME = h2 ]; then {lab.gate}; echo cannot mount; exit 3; fi; touch {lab.path}/open"
     lab.test({"host_setup": setup}, hosts=2, run=f"touch {lab.path}/ran", retries=2)
     job = lab.run(status=1)["t"]
     assert (job["attempts"], job["failure"]["cause"], job["failure"]["host"]) == (1, "bad-config", 1)
@@ -298,3 +299,11 @@ def test_gc_removes_only_its_own_that_has_expired(lab, bed):
     assert [folder.name for folder in root.glob("stacks/*/")] == ["recent"]
     assert [folder.name for folder in shared.glob("*/")] == ["2-2"] and kept.exists()
     bed.wipe("h1")
+
+
+def test_a_role_keeps_to_its_machines(lab):
+    roles = {"any": {"run": "true"}, "picky": {"run": "true"}}
+    lab.test({"role_machines": {"picky": ["h1"]}}, run=None, roles=roles)
+    assert machines_of(lab.run()["t"]) == [["h2", "h1"]]
+    lab.test({"role_machines": {"picky": ["h1"], "any": ["h1"]}}, run=None, roles=roles)
+    assert 'do not fit the "role_machines"' in lab.call("run", status=2).stderr

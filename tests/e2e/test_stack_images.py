@@ -1,16 +1,17 @@
 """Image stacks, with the real buildah and podman and a real registry in a private network namespace."""
 
+import gzip
 import json
 import os
 import re
 import shutil
 import signal
 import subprocess
-import tempfile
 from pathlib import Path
 
 import pytest
-from support import BINARY, ROOT, Project, is_running, wait_until
+from image_bed import BUSYBOX, Box, log_of, provenance, registry_bed
+from support import is_running, wait_until
 from wheels import make_wheel
 
 pytestmark = [
@@ -18,39 +19,8 @@ pytestmark = [
     pytest.mark.xdist_group("images"),
 ]
 
-BUSYBOX = "localhost:5000/base:test"
 PYTHON = "localhost:5000/python:test"
 LOCAL_WHEELS = "--no-index, -f wheels"
-
-
-class Box(Project):
-    """A project whose commands run on the test bed's host."""
-
-    def __init__(self, path, bed):
-        super().__init__(path)
-        self.on = [bed / "on", "box"]
-        self.env = {
-            "SHAKEDOWN_CACHE": str(bed / "cache"),
-            "UV_CACHE_DIR": str(bed / "uv"),
-            "SHAKEDOWN_CONTAINER_OPTIONS": "--cgroup-parent=.",
-            "PATH": "/usr/bin:" + os.environ["PATH"],
-        }
-
-    def start(self, *arguments, env=None, **options):
-        options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
-        command = [*self.on, BINARY, *map(str, arguments)]
-        return subprocess.Popen(command, cwd=self.path, env=os.environ | self.env | (env or {}), text=True, **options)
-
-    def shell(self, script):
-        return subprocess.check_output([*self.on, "bash", "-ec", script], cwd=self.path, text=True).strip()
-
-    def publish(self, name, containerfile):
-        self.write("published/Containerfile", containerfile)
-        self.shell(f"buildah bud -q -t {name} published >/dev/null; buildah push -q --digestfile digest {name}")
-        return (self.path / "digest").read_text()
-
-    def build(self, *arguments, **options):
-        return {stack["name"]: stack for stack in self.json("stack", "build", *arguments, **options)["stacks"]}
 
 
 def copy_debians_python(root):
@@ -69,10 +39,7 @@ def copy_debians_python(root):
 
 @pytest.fixture(scope="module")
 def bed():
-    folder = Path(tempfile.mkdtemp(prefix="images-", dir="/tmp"))
-    script = ROOT / "tests/testbeds/images.sh"
-    subprocess.run([script, "up", folder], check=True)
-    try:
+    with registry_bed() as folder:
         box = Box(folder / "work", folder)
         site = copy_debians_python(box.path / "published/root")
         wheel = make_wheel(box.path, "lib", "0.5", files={"lib/__init__.py": "__version__ = '0.5'", "lib/old/x.py": ""})
@@ -80,22 +47,11 @@ def bed():
         shutil.unpack_archive(make_wheel(box.path, "only-in-image", "1.0"), site, "zip")
         box.publish(PYTHON, f'FROM {BUSYBOX}\nCOPY root /\nENTRYPOINT ["/bin/false"]\nUSER 1000\n')
         yield folder
-    finally:
-        subprocess.run([script, "down", folder], check=True)
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 @pytest.fixture
 def box(bed, tmp_path):
     return Box(tmp_path, bed)
-
-
-def provenance(job):
-    return json.loads((Path(job["folder"]) / "provenance.json").read_text())
-
-
-def log_of(job, host=0):
-    return sorted(Path(job["folder"]).rglob(f"host-{host}.log"))[-1].read_text()
 
 
 def test_one_test_on_a_pinned_a_prerelease_and_an_image_stack(box):
@@ -252,3 +208,142 @@ def test_bisect_finds_the_dated_tag_that_broke_a_job(box):
     assert box.json("bisect", *jobs)["culprits"] == [
         {"kind": "image", "name": "image", "before": name(2), "after": name(3)}
     ]
+
+
+# Build arguments, stages and secrets
+
+SECRET = "s3cr3t-for-the-index"
+
+
+def holders_of(text, *folders):
+    """The files that hold the text, packed or not."""
+    found = []
+    for file in (file for folder in folders for file in folder.rglob("*") if file.is_file() and not file.is_symlink()):
+        content = file.read_bytes()
+        if text.encode() in (gzip.decompress(content) if content[:3] == b"\x1f\x8b\x08" else content):
+            found.append(file)
+    return found
+
+
+def test_arguments_and_the_stage_are_in_the_lock_and_in_what_changed(box):
+    box.write(
+        "Containerfile",
+        f"""
+        ARG BASE
+        FROM $BASE AS kit
+        ARG WORD=default
+        RUN echo "$WORD" >/word
+        FROM {BUSYBOX}-absent AS final
+        """,
+    )
+    suite = """
+        stacks: {s: {containerfile: Containerfile, stage: %s, build_args: {BASE: "%s", WORD: "%s", WROD: x}}}
+        tests: {t: {stack: s, run: "cat /word; grep -q good /word"}}
+    """
+    box.suite(suite % ("kit", BUSYBOX, "good, $(or) so"))
+    assert "no ARG WROD, so that build argument does nothing; did you mean WORD" in box.call("stack", "build").stderr
+    (lock,) = json.loads((box.path / "shakedown.locks/s.lock").read_text())["locks"]
+    assert lock["arguments"]["WORD"] == "good, $(or) so" and lock["base"].startswith(BUSYBOX + "@")
+    assert log_of(box.run()["t"]) == "good, $(or) so\n"
+
+    box.suite(suite % ("kit", BUSYBOX, ""))
+    job = box.run(status=1)["t"]
+    assert log_of(job) == "\n"
+    assert {"kind": "image", "name": "ARG WORD", "before": "good, $(or) so", "after": None} in job["changed"]
+
+    box.suite(suite % ("kti", BUSYBOX, ""))
+    assert 'no stage "kti"; did you mean "kit"' in box.build(status=1)["s"]["failure"]["evidence"][0]["text"]
+
+
+def test_a_stack_is_built_on_another_and_a_lock_file_hides_no_change_below(box):
+    other = "localhost:5000/other:test"
+    box.publish(other, f"FROM {BUSYBOX}\nRUN echo other >/word\n")
+    box.write("below/Containerfile", f"FROM {BUSYBOX}\nRUN echo one >>/word\n")
+    box.write(
+        "above/Containerfile", "ARG B\nFROM $B AS tools\nRUN cp /word /copy\nFROM $B\nCOPY --from=tools /copy /\n"
+    )
+    box.suite("""
+        registry: localhost:5000/chain
+        stacks:
+          below: {containerfile: below/Containerfile}
+          above: {containerfile: above/Containerfile, build_args: {B: {stack: below}}}
+        tests: {t: {stack: above, run: cat /word /copy}}
+    """)
+    built = box.build()
+    (lock,) = json.loads((box.path / "shakedown.locks/above.lock").read_text())["locks"]
+    assert lock["base"] == lock["arguments"]["B"] == built["below"]["image"]
+    box.write("below/Containerfile", f"FROM {other}\nRUN echo two >>/word\n")
+    assert log_of(box.run()["t"]).split() == ["other", "two"] * 2
+    box.write("below/Containerfile", f"FROM {other}\nRUN false\n")
+    assert 'in stack "below", which it is built on' in box.run(status=1)["t"]["failure"]["hint"]
+
+
+def test_secrets_reach_the_steps_and_nothing_else(box, bed, tmp_path_factory):
+    key = tmp_path_factory.mktemp("outside") / "key"
+    key.write_text("first-line-of-a-key\nsecond-line-of-a-key\n")
+    box.write(
+        "image/Containerfile",
+        f"""
+        FROM {BUSYBOX}
+        RUN --mount=type=secret,id=index --mount=type=ssh \\
+            cat /run/secrets/index >&2; wc -c </run/secrets/index >/sizes; test -S "$SSH_AUTH_SOCK"
+        """,
+    )
+    box.suite(f"""
+        registry: localhost:5000/hushed
+        stacks:
+          s:
+            containerfile: image/Containerfile
+            build_secrets: {{index: {{env: INDEX}}, key: {{file: {key}}}}}
+            build_ssh: true
+            setup: tail -1 /run/secrets/key >&2; wc -l </run/secrets/key >>/sizes
+        tests:
+          t: {{stack: s, run: cat /sizes}}
+          beside: {{run: env}}
+    """)
+    for env, said in [({"SSH_AUTH_SOCK": ""}, "needs an ssh agent"), ({"SSH_AUTH_SOCK": "x"}, "the variable INDEX")]:
+        assert said in box.build(status=1, env=env)["s"]["failure"]["evidence"][0]["text"]
+    plain, box.on = box.on, [*box.on, "ssh-agent"]
+    result = box.call("run", "--json", env={"INDEX": SECRET})
+    box.on = plain
+    assert log_of(json.loads(result.stdout)["jobs"][0]).split() == [str(len(SECRET)), "2"]
+    box.build()  # with no secret, since nothing is built
+    assert holders_of("***", box.path / ".shakedown/stacks/logs")
+    assert holders_of("/sizes", bed / "registry")
+    for secret in SECRET, "line-of-a-key":
+        assert secret not in result.stdout + result.stderr
+        assert holders_of(secret, box.path, bed / "registry", bed / "storage", bed / "cache") == []
+
+
+def test_the_password_in_a_secret_is_masked_and_searched_for_by_itself(box, bed):
+    password = "inside-of-a-netrc-file"
+    step = "sed -n 's/^password //p' /run/secrets/A | tee /left >&2"
+    box.write("Containerfile", f"FROM {BUSYBOX}\nRUN --mount=type=secret,id=A {step}\n")
+    box.suite("registry: localhost:5000/netrc\nstacks: {s: {containerfile: Containerfile, build_secrets: [A]}}")
+    failure = box.build(status=1, env={"A": f"machine example.org\npassword {password}\n"})["s"]["failure"]
+    assert "a layer of the image holds the build secret A" in failure["evidence"][0]["text"]
+    assert holders_of(password, box.path, bed / "registry") == []
+
+
+def test_a_containerfiles_own_ignore_file_keeps_files_out(box):
+    box.write("image/Containerfile", f"FROM {BUSYBOX}\nCOPY a.* /app/\n")
+    box.write("image/a.key", "")
+    box.write("image/a.py", "")
+    box.suite("stacks: {s: {containerfile: image/Containerfile}}\ntests: {t: {stack: s, run: ls /app}}")
+    assert log_of(box.run()["t"]).split() == ["a.key", "a.py"]
+    box.write("image/Containerfile.dockerignore", "*.key\n")
+    assert log_of(box.run()["t"]).split() == ["a.py"]
+
+
+@pytest.mark.parametrize("tool", ["buildah", "podman"])
+def test_an_image_that_keeps_a_secret_is_not_pushed_or_used_again(box, bed, tool):
+    secret = f"leaked-by-{tool}"
+    box.write("Containerfile", f"FROM {BUSYBOX}\nRUN --mount=type=secret,id=A cp /run/secrets/A /{tool}\n")
+    box.suite("""
+        registry: localhost:5000/leaky
+        stacks: {s: {containerfile: Containerfile, build_secrets: [A], setup: "rm -f /buildah /podman"}}
+    """)
+    for _ in range(2):
+        failure = box.build(status=1, env={"A": secret, "SHAKEDOWN_IMAGE_TOOL": tool})["s"]["failure"]
+        assert "a layer of the image holds the build secret A" in failure["evidence"][0]["text"]
+    assert holders_of(secret, box.path, bed / "registry", bed / "storage", bed / "cache") == []

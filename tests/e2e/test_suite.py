@@ -155,6 +155,7 @@ MAPS = {
     "suite": "?: 1",
     "github": "github: {?: 1}",
     "stack": "stacks: {s: {?: 1}}",
+    "fixture": "fixtures: {f: {?: 1}}",
     "test": "tests: {t: {?: 1}}",
     "override": "tests: {t: {overrides: [{?: 1}]}}",
     "metric": "tests: {t: {metrics: {m: {?: 1}}}}",

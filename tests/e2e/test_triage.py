@@ -183,7 +183,7 @@ def test_a_logs_control_sequences_do_not_reach_the_terminal(project):
 
 
 def test_the_manuals_signature_works(project):
-    manual = (ROOT / "docs/triage.md").read_text()
+    manual = (ROOT / "docs/signatures.md").read_text()
     project.write("shakedown.yaml", manual.split("```yaml\n")[1].split("```")[0])
     project.write("host-0.log", "feeder: lease on shard 12 expired after 30 s\n")
     assert project.json("triage", "host-0.log", status=3)["cause"] == "unknown"

@@ -255,6 +255,18 @@ def test_a_stack_that_a_job_uses_or_waits_for_stays(project, cache, monkeypatch)
     assert installed(cache) == ["big1"]
 
 
+def test_the_stack_of_one_role_stays_while_the_next_is_built(project, cache, monkeypatch):
+    monkeypatch.setenv("SHAKEDOWN_CACHE_LIMIT", "1kB")
+    roles = {f"r{n}": {"stack": f"s{n}", "run": "true"} for n in range(3)}
+    use_stacks(project, 3, first={"run": WAIT}, cast={"roles": roles, "needs": ["first"]})
+    run = project.start("run", "-k", "cast")
+    wait_until(lambda: (project.path / "pid").exists() and project.json("status", "--job", 2)["ran_on"]["lock"])
+    during = installed(cache)
+    project.write("go", "")
+    run.communicate()
+    assert (run.returncode, during) == (0, ["big0", "big1", "big2"])
+
+
 def test_gc_finishes_removing_a_stack(project, cache):
     left = cache / "stacks/.shakedown-trash/0123/master"
     left.mkdir(parents=True)

@@ -5,4 +5,4 @@ type Api<Name extends keyof Schemas> = Schemas[Name];
 interface Children extends Array<Child> {}
 
 declare const Chart: typeof import("chart.js").Chart;
-declare var shakedownSite: { time: string } | undefined;
+declare var shakedownSite: { time: string; views: string[] } | undefined;

@@ -37,3 +37,14 @@ def test_throughput(project):
 def test_convert_and_sweep(project):
     job = run_locally(project, "convert-and-sweep")["local-train[width=32]"]
     assert "restoring params from" in project.call("logs", job["id"]).stdout
+
+
+def test_maxtext_recovery(project):
+    project.call("init", "--example", "maxtext-recovery")
+    jobs = project.run("-k", "local", "-j", 1)
+    assert [job["attempts"] for job in jobs.values()] == [3, 1]
+    for job in jobs.values():
+        first, second = job["interruptions"]
+        assert 50 <= first["restored_step"] <= first["step"] < 200 <= second["restored_step"]
+        assert all(each["resumed_step"] == each["restored_step"] + 1 for each in (first, second))
+        assert 0 < job["metrics"]["goodput"]["value"] < 1 and job["metrics"]["time_to_recover"]["value"] > 0

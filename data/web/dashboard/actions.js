@@ -52,35 +52,30 @@ function field(label, attributes) {
   return el("label", "field", el("span", "", label), el("input", attributes));
 }
 
-/** @type {Promise<boolean> | null} */
-let tokenQuestion = null;
-
-/** Requests that are refused together share one dialog. */
-function askForToken() {
-  tokenQuestion ??= ask({
-    title: "Token needed",
-    text: [
-      "It is the server's ",
-      el("code", "", "SHAKEDOWN_TOKEN"),
-      ", or else in the file that ",
-      el("code", "", "shakedown serve"),
-      " named when it started. This tab keeps it until you close it.",
-    ],
-    fields: [field("Token", { name: "token", type: "password", required: true, pattern: "[ -~]+" })],
-    verb: "Use token",
-    act: ({ token }) => signIn(token),
-  }).finally(() => {
-    tokenQuestion = null;
-  });
-  return tokenQuestion;
-}
-
 /**
  * @param {string} text
  * @param {Question} question
  */
 function actionButton(text, question) {
   return !SITE && button(text, () => ask({ verb: text, ...question }));
+}
+
+/**
+ * For a dialog that has to ask the server what to say.
+ * @param {string} text
+ * @param {() => Promise<Question>} prepare
+ */
+function preparedButton(text, prepare) {
+  const pressed = button(text, async () => {
+    pressed.disabled = true;
+    const question = await prepare().then(
+      (prepared) => ({ verb: text, ...prepared }),
+      (error) => ({ title: text, text: el("p", "problem", errorText(error)) }),
+    );
+    pressed.disabled = false;
+    await ask(question);
+  });
+  return !SITE && pressed;
 }
 
 /**
@@ -102,25 +97,8 @@ async function changeAndRedraw(path, body = {}) {
   await refreshPage();
 }
 
-/** @param {number} job */
-function rerunJobButton(job) {
-  return actionButton("Rerun", {
-    title: `Run job ${job} again`,
-    text: "A new run, with the same commit, command and stack.",
-    act: () => startRun(`jobs/${job}/rerun`),
-  });
-}
-
-/**
- * @param {number} run
- * @param {boolean} all
- */
-function rerunRunButton(run, all) {
-  return actionButton(all ? "Rerun all" : "Rerun what did not pass", {
-    title: `Run ${all ? "all jobs" : "the jobs that did not pass"} of run ${run} again`,
-    text: "A new run, with the same commit, commands and stacks.",
-    act: () => startRun(`runs/${run}/rerun`, { all }),
-  });
+function nameField() {
+  return field("Your name (optional)", { name: "by", autocomplete: "name" });
 }
 
 /**
@@ -131,17 +109,8 @@ function cancelButton(kind, id) {
   return actionButton(`Cancel ${kind}`, {
     title: `Cancel ${kind} ${id}`,
     text: "What is running is stopped, and what is waiting does not start.",
-    act: () => changeAndRedraw(`${kind}s/${id}/cancel`),
-  });
-}
-
-/** @param {number} job */
-function acceptButton(job) {
-  return actionButton("Accept new level", {
-    title: `Accept the regression of job ${job}`,
-    text: "Later runs are judged against this level. The reason is kept in the history.",
-    fields: [field("Reason", { name: "reason", required: true })],
-    act: ({ reason }) => changeAndRedraw(`jobs/${job}/accept`, { reason }),
+    fields: [nameField()],
+    act: ({ by }) => changeAndRedraw(`${kind}s/${id}/cancel`, { by }),
   });
 }
 
@@ -152,19 +121,5 @@ function approveButton(job) {
     text: "The job passes, and so does a rerun while they stay the same. Once merged, their levels are the baseline.",
     fields: [field("Your name", { name: "by", required: true }), field("Reason", { name: "reason", required: true })],
     act: ({ by, reason }) => changeAndRedraw(`jobs/${job}/approve`, { by, reason }),
-  });
-}
-
-/**
- * @param {number} good
- * @param {number} bad
- * @param {string} [metric]
- */
-function bisectButton(good, bad, metric) {
-  return actionButton("Bisect", {
-    title: `Find what broke job ${bad}`,
-    text: `Trials on the job's target narrow down what changed since job ${good}. The answer appears on the job's page.`,
-    fields: [field("Budget, in trials or host-hours (optional)", { name: "budget", placeholder: "20, or 6h" })],
-    act: ({ budget }) => startRun(`jobs/${bad}/bisect`, { good, metric, budget: budget || undefined }),
   });
 }

@@ -17,6 +17,8 @@ const PAGES = new Map(
 /** @type {{path: string, page: Page<any>, data: unknown, text: string, time: string} | null} */
 let onScreen = null;
 let drawing = new AbortController();
+/** @type {Visit["kept"]} */
+let kept = new Map();
 let loads = 0;
 let refreshTimer = 0;
 const scriptsLoaded = new Promise((done) => document.addEventListener("DOMContentLoaded", done));
@@ -36,7 +38,7 @@ function keepingFocus(redraw) {
   const unfolded = [...document.querySelectorAll("main details[id][open]")].map(({ id }) => id);
   redraw();
   for (const id of unfolded) document.getElementById(id)?.setAttribute("open", "");
-  if (place < 0 || before?.isConnected) return;
+  if (place < 0 || before === document.activeElement) return;
   const after = /** @type {HTMLElement | undefined} */ (alike()[place] ?? alike()[0]);
   after?.focus({ preventScroll: true });
   if (before instanceof HTMLInputElement && after instanceof HTMLInputElement && before.type === "search") {
@@ -49,7 +51,7 @@ function keepingFocus(redraw) {
 /** @returns {Visit} */
 function currentVisit() {
   const { path, query } = currentRoute();
-  return { id: decodeURIComponent(path.split("/")[1] ?? ""), query, signal: drawing.signal };
+  return { id: decodeURIComponent(path.split("/")[1] ?? ""), query, signal: drawing.signal, kept };
 }
 
 function takeDown() {
@@ -65,7 +67,10 @@ function redrawPage() {
   main.style.minHeight = scrollY > 0 ? `${scrollY + innerHeight - main.offsetTop}px` : "";
   takeDown();
   const { scrollLeft = 0, scrollTop = 0 } = inPage(".matrix-frame") ?? {};
+  // An element that is kept still forgets how far it was scrolled.
+  const places = [...main.querySelectorAll(".log, .matches > div")].map((part) => ({ part, top: part.scrollTop }));
   keepingFocus(() => fill(main, page.draw(data, currentVisit())));
+  for (const { part, top } of places) part.scrollTop = top;
   if (scrollLeft || scrollTop) inPage(".matrix-frame")?.scrollTo(scrollLeft, scrollTop);
   document.title = `${page.title(data)} · Shakedown`;
   for (const entry of document.querySelectorAll("[data-section]"))
@@ -75,6 +80,7 @@ function redrawPage() {
 /** @param {unknown} error */
 function showFailure(error) {
   onScreen = null;
+  kept = new Map();
   takeDown();
   document.title = "Shakedown";
   const retry = !SITE && button("Try again", () => loadPage(true));
@@ -101,6 +107,7 @@ async function loadPage(moved) {
     const [last, text] = [onScreen, JSON.stringify(data)];
     onScreen = { path, page, data, text, time: new Date().toISOString() };
     if (last?.path !== path) scrollTo(0, 0);
+    if (moved) kept = new Map();
     if (moved || last?.text !== text) redrawPage();
     if (last && last.path !== path) main.focus({ preventScroll: true });
     fill(pagePart("#connection"));
@@ -120,7 +127,8 @@ async function loadPage(moved) {
 }
 
 function refreshPage() {
-  return loadPage(false);
+  // One that overtakes a move has to finish it.
+  return loadPage(pagePart("main").hasAttribute("aria-busy"));
 }
 
 function start() {
@@ -128,6 +136,7 @@ function start() {
   pagePart("#theme").addEventListener("click", switchTheme);
   pagePart("#keys").addEventListener("click", showShortcuts);
   if (SITE) fill(pagePart("#freshness"), "Static site, written ", relativeTime(SITE.time));
+  else offerSignOut();
   listenForKeys();
   addEventListener("hashchange", () => loadPage(true));
   document.addEventListener(

@@ -2,14 +2,17 @@
 
 /** @typedef {import("chart.js").ChartDataset<any, any>} Dataset */
 /** @typedef {{axis: "x" | "y", at: number, label: string, colour?: string}} Rule */
+/** @typedef {{x: number, y: number, label: string}} Mark A point with something to say of it */
 
 /**
  * @typedef {object} ChartPlan
  * @property {string} title
- * @property {"line" | "bar"} [type]
+ * @property {string} [note] Beside the title
+ * @property {"line" | "bar"} [type] Lines can be zoomed
  * @property {Dataset[]} datasets
  * @property {string[]} [labels] For bars. Lines have a numeric x.
  * @property {Rule[]} [rules]
+ * @property {Mark[]} [marks]
  * @property {object} [x] More options of the axis
  * @property {object} [y]
  * @property {(value: number) => string} [valueText]
@@ -92,10 +95,46 @@ function rulesPlugin(rules) {
 }
 
 /**
+ * @param {Mark[]} marks
+ * @returns {import("chart.js").Plugin}
+ */
+function marksPlugin(marks) {
+  const [ink, paper] = [colourOf("good"), colourOf("card")];
+  return {
+    id: "marks",
+    afterDatasetsDraw({ ctx, chartArea: area, scales }) {
+      ctx.save();
+      ctx.font = "600 11px system-ui, sans-serif";
+      for (const mark of marks) {
+        const [x, y] = [scales.x.getPixelForValue(mark.x), scales.y.getPixelForValue(mark.y)];
+        if (!(x >= area.left && x <= area.right)) continue;
+        // The tooltip has all of it.
+        const label = mark.label.length > 40 ? `${mark.label.slice(0, 39)}…` : mark.label;
+        const width = ctx.measureText(label).width;
+        const left = Math.max(area.left, Math.min(x - width / 2, area.right - width));
+        const top = y < (area.top + area.bottom) / 2 ? y + 22 : y - 14;
+        Object.assign(ctx, { strokeStyle: ink, fillStyle: ink, lineWidth: 2 });
+        ctx.beginPath();
+        ctx.arc(x, y, 6, 0, 2 * Math.PI);
+        ctx.stroke();
+        Object.assign(ctx, { strokeStyle: paper, lineWidth: 3 });
+        ctx.strokeText(label, left, top);
+        ctx.fillText(label, left, top);
+      }
+      ctx.restore();
+    },
+  };
+}
+
+/**
  * @param {ChartPlan} plan
+ * @param {Zoom | null} zoom
  * @returns {any}
  */
-function chartOptions({ type, datasets, rules = [], x, y, valueText = numberText, placeText, onPick }) {
+function chartOptions(
+  { type, datasets, rules = [], marks = [], x, y, valueText = numberText, placeText, onPick },
+  zoom,
+) {
   const levels = rules.filter((rule) => rule.axis === "y").map((rule) => rule.at);
   const reach = levels.length > 0 ? { suggestedMin: Math.min(...levels), suggestedMax: Math.max(...levels) } : {};
   const named = datasets.filter((dataset) => dataset.label);
@@ -103,6 +142,7 @@ function chartOptions({ type, datasets, rules = [], x, y, valueText = numberText
   const callbacks = {
     title: ([item]) => (placeText && item ? placeText(item.parsed.x) : item?.label),
     label: (item) => `${item.dataset.label}: ${valueText(item.parsed.y)}`,
+    footer: ([item]) => marks.filter((mark) => mark.x === item?.parsed.x).map(({ label }) => label),
   };
   return {
     animation: false,
@@ -112,13 +152,14 @@ function chartOptions({ type, datasets, rules = [], x, y, valueText = numberText
       /** @type {{x: number}} */ event,
       /** @type {unknown} */ _,
       /** @type {import("chart.js").Chart} */ chart,
-    ) => onPick?.(Math.round(chart.scales.x.getValueForPixel(event.x) ?? 0)),
+    ) => zoom?.dragged || onPick?.(Math.round(chart.scales.x.getValueForPixel(event.x) ?? 0)),
     scales: {
       x: {
         type: type === "bar" ? "category" : "linear",
         grid: { display: false },
-        ticks: { maxRotation: 0, precision: 0, maxTicksLimit: type === "bar" ? 5 : 10 },
+        ticks: { maxRotation: 0, precision: 0, includeBounds: type === "bar", maxTicksLimit: type === "bar" ? 5 : 10 },
         ...x,
+        ...zoom?.range(),
       },
       y: {
         grace: "8%",
@@ -152,6 +193,7 @@ function chartOptions({ type, datasets, rules = [], x, y, valueText = numberText
  */
 function chartFigure(plan, signal) {
   const canvas = el("canvas", { role: "img", "aria-label": `Chart: ${plan.title}` });
+  const zoom = plan.type === "bar" ? null : new Zoom(plan, signal);
   // By then the canvas is in the page, and has its size.
   queueMicrotask(() => {
     if (signal.aborted) return;
@@ -160,11 +202,18 @@ function chartFigure(plan, signal) {
     const chart = new Chart(canvas, {
       type: plan.type ?? "line",
       data: { labels: plan.labels, datasets: plan.datasets },
-      options: chartOptions(plan),
-      plugins: [rulesPlugin(plan.rules ?? [])],
+      options: chartOptions(plan, zoom),
+      plugins: [rulesPlugin(plan.rules ?? []), marksPlugin(plan.marks ?? [])],
     });
+    if (zoom) zoom.chart = chart;
     // Not at once: the page may be redrawn from within one of the chart's own events.
     signal.addEventListener("abort", () => queueMicrotask(() => chart.destroy()));
   });
-  return el("figure", "", el("figcaption", "", plan.title), el("div", "canvas", canvas));
+  const title = el("span", "", plan.title, plan.note && el("small", "muted", ` · ${plan.note}`));
+  return el(
+    "figure",
+    "",
+    el("figcaption", "", title, zoom?.buttons),
+    el("div", "canvas", canvas, zoom?.listen(canvas)),
+  );
 }

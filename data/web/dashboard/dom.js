@@ -39,6 +39,10 @@ function el(tag, attributes = "", ...children) {
       else if (value || value === 0 || value === "") element.setAttribute(name, value === true ? "" : String(value));
     }
   }
+  if (SITE && tag === "a" && !leadsSomewhere(element.getAttribute("href") ?? "")) {
+    element.removeAttribute("href");
+    element.title = [element.title, "not in this static site"].filter(Boolean).join(": ");
+  }
   for (const node of nodesOf(children)) element.append(node);
   return element;
 }
@@ -104,6 +108,15 @@ function facts(list) {
  */
 function table(rows, columns, atFirst = 200) {
   const classOf = (/** @type {Column<Row>} */ column) => (column.numeric ? "number" : "");
+  /** @type {(column: Column<Row>, row: Row) => HTMLElement} */
+  const cellOf = (column, row) => {
+    const cell = el("td", classOf(column), column.cell(row));
+    const text = cell.textContent ?? "";
+    cell.normalize();
+    // For a phone, where the heads stand beside the values.
+    if (text && !text.toLowerCase().startsWith(`${column.head.toLowerCase()} `)) cell.dataset.head = column.head;
+    return breakingLongWords(cell);
+  };
   const body = el("tbody");
   const more = button("", () => show(1000));
   /** @param {number} count */
@@ -113,7 +126,7 @@ function table(rows, columns, atFirst = 200) {
         el(
           "tr",
           "",
-          columns.map((column) => el("td", classOf(column), column.cell(row))),
+          columns.map((column) => cellOf(column, row)),
         ),
       );
     }
@@ -122,7 +135,21 @@ function table(rows, columns, atFirst = 200) {
   }
   show(atFirst);
   const heads = columns.map((column) => el("th", { scope: "col", class: classOf(column) }, column.head));
-  return el("div", "scroll", el("table", "list", el("thead", "", el("tr", "", heads)), body), more);
+  return el(
+    "div",
+    "scroll",
+    el("table", columns.length > 2 ? "list stacks" : "list", el("thead", "", el("tr", "", heads)), body),
+    more,
+  );
+}
+
+/**
+ * Only a very long word may be broken, since it would push the other columns off the screen.
+ * @param {HTMLElement} cell
+ */
+function breakingLongWords(cell) {
+  if (/\S{25}/.test(cell.textContent ?? "")) cell.classList.add("long");
+  return cell;
 }
 
 /**
@@ -157,6 +184,20 @@ function heading(title, details, ...buttons) {
 function tabs(name, items, look = "tabs") {
   const links = items.map(({ text, href, current }) => el("a", { href, "aria-current": current && "true" }, text));
   return el("nav", { class: look, "aria-label": name }, links);
+}
+
+/**
+ * Pills for a few, and a menu for more.
+ * @param {string} name
+ * @param {{text: string, href: string, current: boolean}[]} items
+ */
+function choice(name, items, mostPills = 8) {
+  if (items.length <= mostPills) return tabs(name, items, "pills");
+  const options = items.map(({ text, href, current }) =>
+    el("option", { value: href, selected: current, disabled: !leadsSomewhere(href) }, text),
+  );
+  const change = (/** @type {{target: HTMLSelectElement}} */ { target }) => location.assign(target.value);
+  return el("select", { "aria-label": name, "data-key": name, change }, options);
 }
 
 /**

@@ -33,8 +33,9 @@ function countStates(items) {
  * @template {Listed} Item
  * @param {Item[]} items
  * @param {(shown: Item[]) => Child} draw
+ * @param {(fitting: Item[], shown: Item[]) => void} [sumUp] `fitting` are of any state, as the state's chips count them
  */
-function filtered(items, draw) {
+function filtered(items, draw, sumUp) {
   const chips = el("div", { class: "chips", role: "group", "aria-label": "State" });
   const results = el("div");
   const chosen = (/** @type {string} */ name) => currentRoute().query.get(name) ?? "";
@@ -51,6 +52,7 @@ function filtered(items, draw) {
     const state = chosen("state");
     const counts = { ...(state ? { [state]: 0 } : {}), ...countStates(fitting) };
     const shown = fitting.filter((item) => !state || item.state === state);
+    sumUp?.(fitting, shown);
     const chip = (/** @type {string} */ each) => {
       const click = () => choose({ state: each === state ? "" : each });
       const attributes = {

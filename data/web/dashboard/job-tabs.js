@@ -1,76 +1,25 @@
-// The lower half of a job's page, but for the logs: metrics, test cases, files, and what it ran on.
-
-const MOST_CHARTS = 12;
-const PREVIEW_BYTES = 65536;
-
-/**
- * @param {Api<"Job">} job
- * @param {string} name
- * @param {AbortSignal} signal
- */
-function trainingChart(job, name, signal) {
-  const { points, baseline } = job.metrics[name];
-  const broken = points.find(([, value]) => typeof value === "string");
-  // The first step compiles, and would flatten all the others.
-  const isLoss = name.startsWith("loss");
-  const warmup = !isLoss && /^(step_time|t(flops|okens)_per)/.test(name) ? Math.max(job.warmup, 1) : 0;
-  const warm = points.filter(([step]) => Number(step) >= Number(points[0][0]) + warmup);
-  const shown = warm.length > 1 ? warm : points;
-  /** @type {Rule[]} */
-  const rules = [];
-  if (typeof baseline === "number")
-    rules.push({ axis: "y", at: baseline, label: `baseline ${metricText(name, baseline)}` });
-  if (broken) rules.push({ axis: "x", at: Number(broken[0]), label: `✗ ${broken[1]}`, colour: colourOf("bad") });
-  const plan = {
-    title: `${name} by step${shown.length < points.length ? ", after warm-up" : ""}`,
-    datasets: [curve(name, shown)],
-    rules,
-    x: { min: shown[0][0], max: shown.at(-1)?.[0] },
-    valueText: (/** @type {number} */ value) => metricText(name, value),
-    placeText: (/** @type {number} */ step) => `step ${step}`,
-  };
-  return chartFigure(plan, signal);
-}
+// The lower half of a job's page, but for the logs and metrics: programs, test cases, files, and what it ran on.
 
 /**
  * @param {Api<"Job">} job
  * @param {Visit} visit
  * @returns {Child}
  */
-function metricsTab(job, { query, signal }) {
-  const names = Object.keys(job.metrics);
-  if (names.length === 0)
-    return el("p", "empty", job.verdict ? "It measured nothing." : "Metrics are read when the job ends.");
-  const curves = names.filter((name) => job.metrics[name].points.length > 1);
-  const usual = curves.slice(0, MOST_CHARTS);
-  const drawn = [...curves.filter((name) => name === query.get("chart") && !usual.includes(name)), ...usual];
-  const list = table(names, [
-    { head: "Metric", cell: (name) => link(pageLink("history", { job: job.series, metric: name }), name) },
-    { head: "Value", cell: (name) => el("strong", "", job.metrics[name].text), numeric: true },
-    { head: "Baseline", cell: (name) => job.metrics[name].baseline_text, numeric: true },
-    { head: "Shift", cell: (name) => job.metrics[name].shift, numeric: true },
-    { head: "Expected", cell: (name) => job.metrics[name].expected, numeric: true },
-    {
-      head: "Points",
-      cell: (name) =>
-        curves.includes(name) && !drawn.includes(name)
-          ? link(samePage({ chart: name }), `draw ${job.metrics[name].count}`)
-          : job.metrics[name].count,
-      numeric: true,
-    },
-    { head: "Read from", cell: (name) => citationLink(job.id, job.metrics[name].source) },
-  ]);
-  return [
-    card(list),
-    drawn.length > 0 &&
-      card(
-        el(
-          "div",
-          "charts",
-          drawn.map((name) => trainingChart(job, name, signal)),
-        ),
+function programsTab(job, visit) {
+  /** @type {Promise<Api<"Inspection">>} */
+  const inspection = keep(visit, "inspection", () => getView(`jobs/${job.id}/inspection`));
+  const body = el("div");
+  inspection.then(
+    ({ sections, warnings }) =>
+      visit.signal.aborted ||
+      fill(
+        body,
+        sections.map((part) => diffSection(part, visit.signal)),
+        warningsSection(warnings),
       ),
-  ];
+    (error) => fill(body, el("p", "problem", errorText(error))),
+  );
+  return body;
 }
 
 /**
@@ -115,22 +64,6 @@ function casesTab(job, { query }) {
 }
 
 /**
- * The start of a file, always as text.
- * @param {number} job
- * @param {string} path
- */
-async function filePreview(job, path) {
-  const url = apiUrl(`jobs/${job}/file`, { path });
-  const response = await request(url, { headers: { range: `bytes=0-${PREVIEW_BYTES - 1}` } });
-  const bytes = new Uint8Array(await response.arrayBuffer());
-  const note = bytes.length === PREVIEW_BYTES && muted(`The first ${bytesText(PREVIEW_BYTES)}. `);
-  return [
-    el("p", "", note, link(url, "Download")),
-    bytes.includes(0) ? el("p", "empty", "It is not text.") : el("pre", "preview", new TextDecoder().decode(bytes)),
-  ];
-}
-
-/**
  * @param {number} job
  * @param {string} folder
  */
@@ -164,9 +97,8 @@ async function folderList(job, folder) {
  * @param {Visit} visit
  * @returns {Child}
  */
-function filesTab(job, { query }) {
-  if (SITE)
-    return el("p", "empty", "A static site has no files of jobs. They are in ", el("code", "", job.folder), ".");
+function filesTab(job, visit) {
+  const { query } = visit;
   if (!job.has_files)
     return el("p", "empty", job.attempts > 0 ? "Its logs and files have been removed by gc." : "It has no files.");
   const [folder, file] = [query.get("folder") ?? "", query.get("file")];
@@ -174,12 +106,40 @@ function filesTab(job, { query }) {
   const trail = [`job ${job.id}`, ...names].map((name, depth) =>
     link(samePage({ folder: names.slice(0, depth).join("/"), file: null }), name),
   );
+  const place = el("nav", { "aria-label": "Folder" }, separated([...trail, file], " / "));
+  if (file) {
+    const view = keep(visit, "file", () => {
+      const made = new LogView(job.id, { path: [...names, file].join("/") }, visit);
+      made.open(chosenNumber(query, "line", 1) ?? 0, { from: 0 }, false);
+      return made;
+    });
+    return card(view.draw(place));
+  }
   const body = el("div");
-  (file ? filePreview(job.id, [...names, file].join("/")) : folderList(job.id, folder)).then(
+  folderList(job.id, folder).then(
     (content) => fill(body, content),
     (error) => fill(body, el("p", "problem", errorText(error))),
   );
-  return card(el("nav", { "aria-label": "Folder" }, separated([...trail, file], " / ")), body);
+  return card(place, body);
+}
+
+/** @param {Api<"Job">} job */
+function hostTable(job) {
+  const machines = job.attempt_log.at(-1)?.machines ?? [];
+  /** @type {Column<number>[]} */
+  const ofRoles = [
+    { head: "Role", cell: (host) => [roleOf(job, host)?.name, roleOf(job, host)?.service && muted(" · service")] },
+    { head: "Stack", cell: (host) => roleOf(job, host)?.stack },
+    { head: "Accelerator", cell: (host) => roleOf(job, host)?.accelerator },
+  ];
+  /** @type {Column<number>[]} */
+  const columns = [
+    { head: "Host", cell: (host) => link(pageLink(`jobs/${job.id}`, { tab: "logs", host }), `host ${host}`) },
+    ...(job.roles ? ofRoles : []),
+    { head: "Machine", cell: (host) => machines[host] },
+    { head: "", cell: (host) => job.failure?.host === host && stateBadge("failed", job.failure.cause) },
+  ];
+  return table([...Array(job.ran_on.hosts).keys()], columns, 16);
 }
 
 /**
@@ -190,7 +150,7 @@ function ranOnTab(job) {
   /** @type {[string, Child][]} */
   const seen = job.provenance.map(({ label, lines, verbatim }) => [
     label,
-    el(verbatim ? "pre" : "span", "", lines.join("\n")),
+    el(verbatim ? "pre" : "span", verbatim ? "" : "reason", lines.join("\n")),
   ]);
   const attempts = table(job.attempt_log, [
     {
@@ -206,15 +166,18 @@ function ranOnTab(job) {
     { head: "Machines", cell: ({ machines }) => distinct(machines).join(", ") },
     {
       head: "Failure",
-      cell: ({ number, failure }) =>
-        failure && [causeText(failure), evidenceLines(job.id, failure.evidence.slice(0, 1), number)],
+      cell: ({ number, failure, planned }) =>
+        failure && [!planned && causeText(failure), evidenceLines(job, failure.evidence.slice(0, 1), number)],
     },
   ]);
   const packages = Object.entries(job.ran_on.packages ?? {}).map(([name, version]) => `${name}==${version}`);
   const during = job.ran_on.changed_during_job;
   return [
     card(facts([...seen, ["rerun", el("pre", "command", job.rerun)]])),
+    job.attempts > 0 && (job.ran_on.hosts > 1 || job.roles) && namedCard("Hosts", "", hostTable(job)),
     job.attempts > 0 && card(attempts),
+    job.interruptions?.[0] &&
+      card(el("h3", "", "Interruptions"), facts(job.interruptions.map((each) => [momentText(each.time), each.text]))),
     during.length > 0 && card(el("h3", "", "Changed during the job"), changeTable(during)),
     packages.length > 0 &&
       card(

@@ -1,47 +1,39 @@
-// A host's log: a window on it that moves either way, follows it while it grows, and a search of all of it.
+// A window on a host's log, or on any text file of a job. It moves either way, and follows a log while that grows.
 
 /** @typedef {Api<"LogWindow">} LogWindow */
 /** @typedef {Api<"LogLine">} LogLine */
 
 const MOST_LOG_LINES = 4000;
-const MOST_MATCHES = 200;
 const FOLLOW_MILLISECONDS = 1000;
-
-/**
- * @param {string} text
- * @param {string} wanted
- * @returns {Child}
- */
-function withMatches(text, wanted) {
-  if (!wanted) return text;
-  const pattern = new RegExp(`(${wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")})`, "i");
-  return text.split(pattern).map((part, index) => (index % 2 ? el("mark", "", part) : part));
-}
 
 class LogView {
   /**
-   * @param {Api<"Job">} job
-   * @param {{attempt: number, host: number}} which
-   * @param {Set<number>} cited
-   * @param {AbortSignal} signal
+   * @param {number} job
+   * @param {{path: string, attempt?: number, host?: number}} file with a host, a log that may not be there yet
+   * @param {Visit} visit
    */
-  constructor(job, which, cited, signal) {
-    this.path = `jobs/${job.id}/log`;
-    this.which = which;
-    this.cited = cited;
-    this.signal = signal;
-    this.live = !SITE && !job.attempt_log[which.attempt - 1].ended;
-    this.wanted = "";
-    // Each jump and each search gets a number, so that a late reply to an earlier one is dropped.
+  constructor(job, file, visit) {
+    this.path = `jobs/${job}/log`;
+    this.file = file;
+    /** @type {Query} */
+    this.which = SITE || file.host === undefined ? { path: file.path } : { attempt: file.attempt, host: file.host };
+    this.download = apiUrl(`jobs/${job}/file`, { path: file.path });
+    this.isOpen = () => currentVisit().kept === visit.kept;
+    /** @type {Set<number>} */
+    this.cited = new Set();
+    this.live = false;
+    // Each jump gets a number, so that a late reply to an earlier one is dropped.
     this.jumps = 0;
-    this.searches = 0;
+    // Where a jump to a line left it. That may be the end too, but the reader has not asked to follow.
+    this.restingAt = -1;
     /** @type {(LogLine & {element: HTMLElement})[]} */
     this.lines = [];
     /** @type {Api<"LogPlace">} */
     this.next = { offset: 0, number: 1 };
-    this.box = el("pre", { class: "log", tabindex: 0, role: "region", "aria-label": `Log of host ${which.host}` });
+    const label = file.host === undefined ? file.path : `Log of host ${file.host}`;
+    this.box = el("pre", { class: "log", tabindex: 0, role: "region", "aria-label": label, "data-key": "log" });
     this.status = el("span", { class: "muted", role: "status" });
-    this.matches = el("div", "matches");
+    this.searching = new LogSearch(this, "");
     this.earlier = button("Earlier lines", () => this.guard(this.extendUp()));
     this.later = button("Later lines", () => this.guard(this.extendDown()));
     this.earlier.hidden = this.later.hidden = true;
@@ -53,19 +45,36 @@ class LogView {
   }
 
   /**
+   * @param {LogWindow} part
+   * @returns {boolean} whether there are lines to show
+   */
+  describe(part) {
+    const shown = part.is_text || this.file.path.endsWith(".log");
+    const size = part.exists ? bytesText(part.size) : "This host has written no log";
+    fill(this.status, size, this.live && " · live", !shown && " · not text");
+    this.box.hidden = !shown;
+    return shown;
+  }
+
+  /**
    * @param {Query} place
    * @returns {Promise<LogWindow>}
    */
   async read(place) {
     const part = await getView(this.path, { ...this.which, ...place });
-    fill(this.status, part.exists ? bytesText(part.size) : "This host has written no log", this.live && " · live");
-    return part;
+    return this.describe(part) ? part : { ...part, lines: [], at_end: true };
   }
 
   /** @param {LogLine} line */
   shown(line) {
     const attributes = { "data-n": line.number ?? "", class: this.cited.has(line.number ?? 0) && "cited" };
-    return { ...line, element: el("span", attributes, withMatches(line.text, this.wanted)) };
+    return { ...line, element: el("span", attributes, withMatches(line.text, this.searching.wanted)) };
+  }
+
+  /** @param {Set<number>} numbers */
+  cite(numbers) {
+    this.cited = numbers;
+    for (const { element, number } of this.lines) element.classList.toggle("cited", numbers.has(number ?? 0));
   }
 
   /** @param {LogWindow} part */
@@ -78,12 +87,18 @@ class LogView {
     }
     this.next = part.next;
     if (SITE) return;
-    for (const { element } of this.lines.splice(0, Math.max(0, this.lines.length - MOST_LOG_LINES))) element.remove();
+    const dropped = this.lines.splice(0, Math.max(0, this.lines.length - MOST_LOG_LINES));
+    if (dropped.length > 0) {
+      const top = this.box.scrollTop - (this.lines[0].element.offsetTop - dropped[0].element.offsetTop);
+      for (const { element } of dropped) element.remove();
+      this.box.scrollTop = top;
+    }
     this.earlier.hidden = !this.lines[0]?.offset;
     this.later.hidden = part.at_end;
   }
 
-  async extendDown() {
+  /** @returns {Promise<LogWindow | null>} what comes after the last line, unless that is nothing new */
+  async readOn() {
     const [jump, from] = [this.jumps, this.next];
     const part = await this.read({ from: from.offset, number: from.number });
     // Redrawing a line that has not grown would drop the reader's selection.
@@ -92,7 +107,12 @@ class LogView {
       part.lines.length === 1 &&
       part.next.offset === from.offset &&
       part.lines[0].text === this.lines.at(-1)?.text;
-    if (jump === this.jumps && from === this.next && !same) this.append(part);
+    return jump === this.jumps && from === this.next && !same ? part : null;
+  }
+
+  async extendDown() {
+    const part = await this.readOn();
+    if (part) this.append(part);
   }
 
   async extendUp() {
@@ -116,12 +136,12 @@ class LogView {
   async loadExcerpt() {
     /** @type {LogWindow[]} */
     const parts = await getView(this.path, this.which);
+    this.describe(parts[0]);
     for (const part of parts) {
       const skipped = part.start.offset - this.next.offset;
       if (skipped > 0) this.box.append(el("span", "gap", `${bytesText(skipped)} that this site does not include`));
       this.append(part);
     }
-    fill(this.status, bytesText(parts[0].size));
   }
 
   /**
@@ -140,145 +160,73 @@ class LogView {
     } else if (this.lines.length === 0) {
       await this.loadExcerpt();
     }
-    this.box.querySelector(".target")?.classList.remove("target");
+    const { box } = this;
+    box.querySelector(".target")?.classList.remove("target");
     const target = isTarget && this.lines.filter(isTarget).at(-1)?.element;
     target?.classList.add("target");
-    this.box.scrollTop = target
-      ? target.offsetTop - this.box.clientHeight / 2
-      : "from" in place
-        ? 0
-        : this.box.scrollHeight;
+    box.scrollTop = target ? target.offsetTop - box.clientHeight / 3 : "from" in place ? 0 : box.scrollHeight;
+    this.restingAt = target || "from" in place ? box.scrollTop : -1;
   }
 
-  /** Keeps to the end only while the reader is there. */
+  /** Moves only for a reader who is at the end when the new lines come. */
+  async catchUp() {
+    const part = await this.readOn();
+    if (!part) return;
+    const { scrollHeight, scrollTop, clientHeight } = this.box;
+    const following = scrollHeight - scrollTop - clientHeight < 8 && scrollTop !== this.restingAt;
+    if (following && !part.at_end) return this.jump({});
+    if (following || this.lines.length + part.lines.length <= MOST_LOG_LINES) this.append(part);
+    else this.later.hidden = false;
+    if (following) this.box.scrollTop = this.box.scrollHeight;
+  }
+
+  /** Looks once more after the log has ended. */
   async follow() {
-    const atBottom = () => this.box.scrollHeight - this.box.scrollTop - this.box.clientHeight < 40;
-    while (this.live && !this.signal.aborted) {
+    for (let live = this.live; live; ) {
       await new Promise((done) => setTimeout(done, FOLLOW_MILLISECONDS));
-      if (this.signal.aborted || document.hidden || !this.later.hidden || !atBottom()) continue;
-      const jump = this.jumps;
-      await this.guard(this.extendDown());
-      if (jump !== this.jumps) continue;
-      if (this.later.hidden) this.box.scrollTop = this.box.scrollHeight;
-      else await this.guard(this.jump({}));
+      if (!this.isOpen()) return;
+      if (document.hidden) continue;
+      live = this.live;
+      if (this.later.hidden) await this.guard(this.catchUp());
+      this.guard(this.searching.goOn());
     }
-  }
-
-  /**
-   * @param {LogLine[]} found
-   * @param {string} summary
-   */
-  showMatches(found, summary) {
-    const items = found.slice(0, MOST_MATCHES).map(({ offset, number, text }) => {
-      const click = () => {
-        rememberChoice({ line: number });
-        return this.guard(this.jump({ around: offset, number }, (line) => line.offset <= offset));
-      };
-      return el("button", { type: "button", click }, muted(number ?? ""), withMatches(text, this.wanted));
-    });
-    fill(this.matches, el("p", { class: "muted", role: "status" }, summary), items.length > 0 && el("div", "", items));
   }
 
   /** @param {string} wanted */
   async search(wanted) {
-    const search = ++this.searches;
-    this.wanted = wanted;
+    if (wanted === this.searching.wanted) return;
+    const old = this.searching;
+    this.searching = new LogSearch(this, wanted);
+    old.element.replaceWith(this.searching.element);
     for (const { element, text } of this.lines) fill(element, withMatches(text, wanted));
-    if (!wanted) return fill(this.matches);
-    /** @type {LogLine[]} */
-    const found = SITE ? this.lines.filter(({ text }) => text.toLowerCase().includes(wanted.toLowerCase())) : [];
-    let done = Boolean(SITE);
-    for (let from = /** @type {Api<"LogPlace">} */ ({ offset: 0, number: 1 }); !done && found.length < MOST_MATCHES; ) {
-      /** @type {LogWindow} */
-      const part = await getView(`${this.path}/search`, {
-        ...this.which,
-        text: wanted,
-        from: from.offset,
-        number: from.number,
-      });
-      if (search !== this.searches || this.signal.aborted) return;
-      found.push(...part.lines);
-      [from, done] = [part.next, part.at_end];
-      this.showMatches(found, `Searching, at ${bytesText(from.offset)} of ${bytesText(part.size)}`);
-    }
-    const summary =
-      done && found.length <= MOST_MATCHES
-        ? countOf(found.length, "matching line")
-        : `The first ${MOST_MATCHES} matching lines`;
-    this.showMatches(found, summary + (this.box.querySelector(".gap") ? " in the parts that this site includes" : ""));
+    await this.searching.goOn();
   }
-}
 
-/**
- * @param {string} noun
- * @param {number} first
- * @param {number} count
- * @param {number} current
- * @param {(number: number) => string} hrefOf
- * @param {number | null} [blamed]
- */
-function numberChoice(noun, first, count, current, hrefOf, blamed) {
-  const items = Array.from({ length: count }, (_, index) => first + index).map((number) => ({
-    text: `${noun} ${number}${number === blamed ? " ✗" : ""}`,
-    href: hrefOf(number),
-    current: number === current,
-  }));
-  if (count <= 8) return count > 1 && tabs(noun, items, "pills");
-  const options = items.map(({ text, href, current: selected }) => el("option", { value: href, selected }, text));
-  const change = (/** @type {{target: HTMLSelectElement}} */ { target }) => location.assign(target.value);
-  return el("select", { "aria-label": noun, "data-key": noun, change }, options);
-}
+  /**
+   * @param {number} line 0 for `otherwise`
+   * @param {Query} otherwise
+   * @param {boolean} reveal whether the page is to scroll to it
+   */
+  async open(line, otherwise, reveal) {
+    await this.guard(line ? this.jump({ line }, ({ number }) => number === line) : this.jump(otherwise));
+    if (reveal && this.isOpen()) this.box.scrollIntoView({ block: "nearest" });
+    this.follow();
+    await this.guard(this.search(currentRoute().query.get("find") ?? ""));
+  }
 
-/**
- * @param {Api<"Job">} job
- * @param {Visit} visit
- * @returns {Child}
- */
-function logsTab(job, { query, signal }) {
-  if (job.attempts === 0)
-    return el("p", "empty", job.verdict ? "It never started, so it has no log." : "It has not started yet.");
-  if (!job.has_files) return el("p", "empty", "Its logs and files have been removed by gc.");
-  /** @type {(name: string, least: number, most: number, usual: number) => number} */
-  const chosen = (name, least, most, usual) => {
-    const number = Number.parseInt(query.get(name) ?? "", 10);
-    return number >= least && number <= most ? number : usual;
-  };
-  const attempt = chosen("attempt", 1, job.attempts, job.attempts);
-  const failure = (attempt === job.attempts && job.failure) || job.attempt_log[attempt - 1].failure;
-  const host = chosen("host", 0, job.ran_on.hosts - 1, failure?.host ?? 0);
-  const cited = (failure?.evidence ?? [])
-    .filter(({ file, line }) => file === `host-${host}.log` && line > 0)
-    .map(({ line }) => line);
-  const line = chosen("line", 1, Number.MAX_SAFE_INTEGER, cited[0] ?? 0);
-
-  const view = new LogView(job, { attempt, host }, new Set(cited), signal);
-  const wanted = query.get("find") ?? "";
-  const opened = line ? view.jump({ line }, ({ number }) => number === line) : view.jump({});
-  view.guard(opened.then(() => view.search(wanted))).then(() => view.follow());
-  const search = searchBox("Search this log", wanted, (find) => {
-    rememberChoice({ find });
-    view.guard(view.search(find));
-  });
-  const download = apiUrl(`jobs/${job.id}/file`, { path: `attempt-${attempt}/host-${host}.log` });
-  const bar = el(
-    "div",
-    "filters",
-    el(
-      "div",
-      "buttons",
-      numberChoice("attempt", 1, job.attempts, attempt, (each) => samePage({ attempt: each, host: null, line: null })),
-      numberChoice("host", 0, job.ran_on.hosts, host, (each) => samePage({ host: each, line: null }), failure?.host),
-      muted(job.attempt_log[attempt - 1].machines[host]),
-      view.status,
-    ),
-    el(
-      "div",
-      "buttons",
+  /** @param {...Child} choices of what to show */
+  draw(...choices) {
+    const search = searchBox("Search this log", currentRoute().query.get("find") ?? "", (find) => {
+      rememberChoice({ find });
+      this.guard(this.search(find));
+    });
+    const controls = [
       search,
-      button("Start", () => view.guard(view.jump({ from: 0 }))),
-      button("End", () => view.guard(view.jump({}))),
-      !SITE && link(download, "Download"),
-    ),
-  );
-  return card(bar, view.matches, view.earlier, view.box, view.later);
+      button("Start", () => this.guard(this.jump({ from: 0 }))),
+      button("End", () => this.guard(this.jump({}))),
+      !SITE && link(this.download, "Download"),
+    ];
+    const bar = el("div", "filters", el("div", "buttons", choices, this.status), el("div", "buttons", controls));
+    return [bar, this.searching.element, this.earlier, this.box, this.later];
+  }
 }

@@ -49,7 +49,7 @@ function ticksOnDemand(root, atOnce) {
  * @param {MatrixItem} item
  * @param {HTMLElement} ticks
  */
-function matrixCell({ job, state, time }, ticks) {
+function matrixCell({ job, state, time, failed_rerun: rerun }, ticks) {
   const { sign, tone } = lookOf(state);
   const old = hoursSince(time) > OLD_AFTER_HOURS && state !== "missed";
   const note = job.failure?.cause ?? (doubtsText(job.doubt_count) || (old && relativeTime(time)));
@@ -59,7 +59,16 @@ function matrixCell({ job, state, time }, ticks) {
     tabindex: -1,
     "aria-label": `${job.name}: ${state}`,
   };
-  return el("div", `cell ${tone}`, el("a", attributes, `${sign} ${state}`, note && el("small", "", note)), ticks);
+  const ahead = job.behind ? [" ", el("span", "ahead", `main is ${job.behind} ahead`)] : false;
+  const commit = job.commit && el("div", "tested", el("code", "", job.commit.slice(0, 7)), ahead);
+  return el(
+    "div",
+    `cell ${tone}`,
+    el("a", attributes, `${sign} ${state}`, note && [" ", el("small", "", note)]),
+    commit,
+    rerun !== null && el("div", "ahead", jobLink(rerun, "a rerun did not pass")),
+    ticks,
+  );
 }
 
 /**
@@ -134,12 +143,13 @@ function testMatrix(items) {
         const here = (byAxes.get(axes) ?? []).filter(({ job }) => job.target === target && job.stack === stack);
         return el(
           "td",
-          "",
+          { "data-head": columns.length > 1 && `${target} · ${stack}` },
           here.map((item) => matrixCell(item, ticksOf(item.recent))),
         );
       });
       const name = index === 0 && el("th", { scope: "rowgroup", class: "test", rowspan: byAxes.size }, test);
-      body.append(el("tr", "", name, el("th", { scope: "row", class: "axis" }, axes), cells));
+      const variant = el("th", { scope: "row", class: "axis" }, axes);
+      body.append(el("tr", "", name && breakingLongWords(name), breakingLongWords(variant), cells));
     });
   });
   drawInTurns(matrix, rowDrawers, gradual ? ROWS_IN_A_TURN : Infinity);

@@ -1,57 +1,47 @@
-// Two jobs compared: HLO, loss, speed, profile, and what they ran on.
+// Two jobs compared: HLO, loss, every metric, profile, and what they ran on.
 
-/** @typedef {Api<"Diff">["sections"][number]} DiffSection */
+/** @typedef {Api<"Diff">["metrics"][number]} MetricPair */
 
-/** @param {DiffSection["contrasts"][number]} contrast */
-function contrastCard({ headline, sides }) {
-  const columns = sides.map(({ instruction, value, origin }, side) => {
-    const at = value ? instruction.indexOf(value, instruction.indexOf("=")) : -1;
-    const marked =
-      at < 0 ? instruction : [instruction.slice(0, at), el("mark", "", value), instruction.slice(at + value.length)];
-    return el(
-      "div",
-      "",
-      el("h4", "", side ? "After" : "Before"),
-      instruction ? el("pre", "", marked) : muted("none"),
-      el("small", "muted", origin),
-    );
-  });
-  return card(el("h3", "", headline), el("div", "sides", columns));
+const MOST_METRIC_BADGES = 3;
+
+/** @param {MetricPair} pair */
+function pairBadge({ finding }, prefix = "") {
+  if (finding === "regressed") return stateBadge("regressed", `${prefix}regressed`);
+  return finding && stateBadge("undecided", prefix + (finding === "gone" ? "gone" : "looks worse"));
 }
 
 /**
- * @param {DiffSection} part
- * @param {AbortSignal} signal
+ * One run of each cannot prove a slowdown, so green badges alone would look like an all-clear.
+ * @param {Api<"Diff">} compared
  */
-function diffSection({ title, verdict, summary, notes, contrasts, chart, timelines, tables }, signal) {
-  /** @type {ChartPlan | null} */
-  const plan = chart && {
-    title: `${chart.title} by step`,
-    datasets: chart.curves.map(({ name, points }, index) => curve(name, points, index)),
-    rules: chart.marks.map((mark) => ({ axis: "x", ...mark })),
-    placeText: (step) => `step ${step}`,
-  };
-  return section(
-    title,
-    el("p", "", verdict && [stateBadge(verdict), " "], summary),
-    notes.length > 0 &&
-      el(
-        "ul",
-        "",
-        notes.map((note) => el("li", "", note)),
-      ),
-    contrasts.map(contrastCard),
-    plan && card(chartFigure(plan, signal)),
-    timelines.length > 0 && card(timelineFigure(timelines)),
-    tables.map(({ heads, numeric, rows }) =>
-      card(
-        table(
-          rows,
-          heads.map((head, column) => ({ head, numeric: numeric[column], cell: (row) => row[column] })),
-        ),
-      ),
-    ),
+function diffBadges({ diff, sections, metrics }) {
+  const alike = diff.verdict === "same" || diff.verdict === "equivalent";
+  const worse = metrics.filter(({ finding }) => finding === "regressed" || finding === "worse");
+  const more = worse.length - MOST_METRIC_BADGES;
+  return [
+    !alike && stateBadge(diff.verdict),
+    worse.slice(0, MOST_METRIC_BADGES).map((pair) => pairBadge(pair, `${pair.name} ${pair.shift ?? pair.after}: `)),
+    more > 0 && stateBadge("undecided", `${more} more`),
+    alike && sections.map(({ title, verdict }) => verdict && stateBadge(verdict, `${title}: ${verdict}`)),
+  ];
+}
+
+/** @param {Api<"Diff">} compared */
+function metricsSection({ jobs: [before, after], metrics }) {
+  const list = table(
+    metrics,
+    [
+      { head: "Metric", cell: ({ name }) => link(pageLink("history", { job: after.series, metric: name }), name) },
+      { head: "Before", cell: (pair) => pair.before ?? muted("none"), numeric: true },
+      { head: "After", cell: (pair) => pair.after ?? muted("none"), numeric: true },
+      { head: "Change", cell: ({ shift }) => shift && el("strong", "", shift), numeric: true },
+      { head: "", cell: (pair) => pairBadge(pair) },
+    ],
+    20,
   );
+  const overlay = link(pageLink(`jobs/${after.id}`, { tab: "metrics", with: before.id }), "Chart both by step");
+  const caution = "One run of each cannot tell a change from noise. A metric has regressed if its history says so. ";
+  return metrics.length > 0 && section("Metrics", el("p", "", caution, overlay), card(list));
 }
 
 /** @type {Page<Api<"Diff">>} */
@@ -65,36 +55,28 @@ const diffPage = {
     });
   },
   title: ({ jobs }) => `Job ${jobs[0].id} → job ${jobs[1].id}`,
-  draw({ jobs, diff, sections }, { signal }) {
+  draw(compared, { signal }) {
+    const { jobs, diff, sections } = compared;
     const sides = jobs.map((job, side) =>
       card(
         el("h4", "", side ? "After" : "Before"),
         el("p", "", stateBadge(job.state), " ", jobLink(job.id, jobName(job.name))),
-        el("p", "muted", `Job ${job.id} of `, runLink(job.run)),
+        el("p", "muted", `Job ${job.id} of `, runLink(job.run), job.commit && [" · commit ", testedCommit(job)]),
       ),
     );
     // The cost leads. What changed is the likeliest answer, and so comes next.
-    const rank = (/** @type {DiffSection} */ part) => ["Changed", "Cost"].indexOf(part.title);
-    const ordered = [...sections].sort((left, right) => rank(right) - rank(left));
-    // One run of each cannot show a slowdown, so a bare "same" would look like an all-clear for a job that regressed.
-    const verdicts = sections.map(({ title, verdict }) => verdict && stateBadge(verdict, `${title}: ${verdict}`));
-    const alike = diff.verdict === "same" || diff.verdict === "equivalent";
+    const first = ["Cost", "Changed"].flatMap((title) => sections.filter((part) => part.title === title));
+    // Unless it has a verdict, the speed says no more than the table of metrics.
+    const rest = sections.filter((part) => !first.includes(part) && (part.title !== "Speed" || part.verdict));
+    const isWorse = compared.metrics.some(({ finding }) => finding && finding !== "gone");
     return [
-      heading(
-        [`Job ${jobs[0].id} → job ${jobs[1].id} `, alike ? verdicts : stateBadge(diff.verdict)],
-        [diff.reason && prose(diff.reason)],
-      ),
+      heading([`Job ${jobs[0].id} → job ${jobs[1].id} `, diffBadges(compared)], [diff.reason && prose(diff.reason)]),
       el("div", "sides", sides),
-      ordered.map((part) => diffSection(part, signal)),
-      diff.warnings.length > 0 &&
-        section(
-          "Warnings",
-          el(
-            "ul",
-            "",
-            diff.warnings.map((warning) => el("li", "", warning)),
-          ),
-        ),
+      first.map((part) => diffSection(part, signal)),
+      isWorse && metricsSection(compared),
+      rest.map((part) => diffSection(part, signal)),
+      !isWorse && metricsSection(compared),
+      warningsSection(diff.warnings),
     ];
   },
 };

@@ -94,6 +94,9 @@ function historyChart(past, picked, signal) {
     title: `${series}${past.better ? `, ${past.better} is better` : ""}`,
     datasets: historyDatasets(past, picked),
     rules,
+    marks: points.flatMap(({ index, value, accepted }) =>
+      accepted ? { x: index, y: Number(value), label: `≈ accepted: ${accepted}` } : [],
+    ),
     x: {
       min: -0.5,
       max: points.length - 0.5,
@@ -161,13 +164,53 @@ function changesOfLevel(past) {
   ]);
 }
 
+/**
+ * The runs since the last point on the chart, which therefore did not give the metric.
+ * @param {Api<"History">} past
+ */
+function runsSince({ points, recent, hardware, present_hardware: present, all_hardware: all }) {
+  if (hardware !== present && all.includes(present)) return [];
+  const last = Math.max(0, ...points.map(({ job_id: job }) => job ?? 0));
+  return recent.filter(({ job, state }) => job && job > last && state !== "unfinished");
+}
+
+/** @param {Api<"History">} past */
+function historyNotices(past) {
+  const { series, hardware, present_hardware: present, all_hardware: all } = past;
+  const since = runsSince(past);
+  const counts = countStates(since);
+  const states = statesIn(counts).map((state) => `${counts[state]} ${state}`);
+  const latest = since.at(-1);
+  const subject = since.length === 1 ? "The latest run is" : `The latest ${since.length} runs are`;
+  return [
+    latest?.job &&
+      notice(
+        since.some(({ state }) => isBroken(state)) ? "bad" : "warning",
+        `${subject} not on the chart: ${states.join(", ")}.`,
+        `Only a run that ends well and measures ${series} adds a point. See `,
+        jobLink(latest.job),
+        ".",
+      ),
+    hardware !== present &&
+      notice(
+        "neutral",
+        `These runs were on ${hardware}. The job now runs on ${present},`,
+        all.includes(present) ? "which has its own history." : `where it has no history of ${series} yet.`,
+      ),
+  ];
+}
+
 /** @type {Page<Api<"History">>} */
 const historyPage = {
   section: "overview",
-  load: ({ query }) => getView("history", { job: query.get("job"), metric: query.get("metric") }),
+  load: ({ query }) =>
+    getView("history", { job: query.get("job"), metric: query.get("metric"), hardware: query.get("hardware") }),
+  refreshSeconds: ({ recent }) => (recent.at(-1)?.state === "unfinished" ? 3 : 20),
   title: ({ job, series }) => `${series} of ${job}`,
   draw(past, { query, signal }) {
     const { series, points, gate: check, metrics } = past;
+    // The server leads with a metric that has regressed, so a refresh or an acceptance would swap the chart.
+    if (!SITE && !query.has("metric")) rememberChoice({ metric: series });
     const picked = (query.get("pick") ?? "").split(",").filter(Boolean).map(Number);
     const latest = points[points.length - 1];
     /** @param {HistoryPoint} point */
@@ -198,18 +241,34 @@ const historyPage = {
       Math.max(30, oldestPicked < 0 ? 0 : points.length - oldestPicked),
     );
     const about = [
-      countOf(points.length, "run"),
-      `latest ${metricText(series, latest.value)}`,
-      check ? `baseline ${metricText(series, check.baseline)}, from ${countOf(check.runs, "run")}` : "not judged",
+      `${countOf(points.length, "run")} on ${past.hardware}`,
+      [`last measured ${metricText(series, latest.value)}`, latest.time && [", ", relativeTime(latest.time)]],
+      check
+        ? `baseline ${metricText(series, check.baseline)}, from ${countOf(check.runs, "run")}`
+        : past.hardware === past.present_hardware && "not judged",
     ];
-    const choices = metrics.map((metric) => ({ text: metric, href: samePage({ metric }), current: metric === series }));
+    const choices = metrics.map((metric) => ({
+      text: metric,
+      href: samePage({ metric, zoom: null }),
+      current: metric === series,
+    }));
+    const setups = past.all_hardware.map((hardware) => ({
+      text: hardware,
+      href: samePage({ metric: series, hardware, zoom: null, pick: null }),
+      current: hardware === past.hardware,
+    }));
+    const decided = runsSince(past).filter((turn) => isBroken(turn.state) || turn.state === "passed");
+    const state = decided.at(-1)?.state ?? (latest.regressed && "regressed");
     return [
       heading(
-        [jobName(past.job), latest.regressed && [" ", stateBadge("regressed")]],
+        [jobName(past.job), state && isBroken(state) && [" ", stateBadge(state)]],
         about,
-        latest.regressed && latest.job_id && acceptButton(latest.job_id),
+        latest.regressed && latest.job_id && acceptButton(latest.job_id, series),
       ),
-      tabs("Metrics", choices, "pills"),
+      historyNotices(past),
+      past.recent.length > 0 &&
+        el("div", "buttons job-history", muted("On the main branch"), historyTicks(past.recent, -1)),
+      el("div", "filters", choice("Metrics", choices, 20), setups.length > 1 && choice("Hardware", setups)),
       historyChart(past, picked, signal),
       past.changes.length > 0 && section("Changes of level", card(changesOfLevel(past))),
       section("Runs", card(runs)),

@@ -26,7 +26,11 @@ function prose(text) {
 function verdictCard(job) {
   const { failure, since, quarantine } = job;
   const warnings = job.warnings.slice(job.doubts.length);
-  const notes = [...job.history, ...warnings.map((warning) => `warning: ${warning}`)];
+  const answers = job.bisections.map(({ summary }) => summary);
+  const notes = [
+    ...job.history.filter((note) => !answers.includes(note)),
+    ...warnings.map((warning) => `warning: ${warning}`),
+  ];
   const details = facts([
     [
       "Since",
@@ -34,9 +38,7 @@ function verdictCard(job) {
         since.job !== job.id && [jobLink(since.job, relativeTime(since.time)), muted(` · ${dayText(since.time)}`)],
     ],
     ["Quarantine", quarantine && `${job.quarantined ? "until" : "ended on"} ${quarantine.until}: ${quarantine.reason}`],
-    ["Before and after", job.diff && [stateBadge(job.diff.verdict), ` ${job.diff.why ?? job.diff.reason ?? ""}`]],
-    ["Approved", job.diff?.approval && `by ${job.diff.approval.by}: ${job.diff.approval.reason}`],
-    ["Doubts", job.doubts.map(({ kind, text }) => el("div", "reason", prose(text), muted(` ${kind}`)))],
+    ...(job.diff ? comparisonFacts(job.diff) : []),
     ["Notes", notes.map((note) => el("div", "reason", prose(note)))],
   ]);
   if (!failure && !job.reason && !details.hasChildNodes()) return false;
@@ -46,7 +48,7 @@ function verdictCard(job) {
     failure && [
       el("h3", "", causeText(failure), muted(` blame: ${failure.blame}`)),
       el("p", "reason", prose(failure.hint)),
-      evidenceLines(job.id, failure.evidence),
+      evidenceLines(job, failure.evidence),
     ],
     job.verdict === "regressed" &&
       el("h3", "", job.reason ? "Worse than its history allows" : "It differs from its old side"),
@@ -68,7 +70,8 @@ function changedCard({ id, changed, last_good: good }) {
 }
 
 /** @param {Api<"Job">} job */
-function newLinesCard({ id, new_lines: lines, failure }) {
+function newLinesCard(job) {
+  const { new_lines: lines, failure } = job;
   const shown = lines.filter(({ file, line }) => !failure?.evidence.some((it) => it.file === file && it.line === line));
   const title = [
     "New lines",
@@ -80,7 +83,7 @@ function newLinesCard({ id, new_lines: lines, failure }) {
       "section",
       { class: "card", "aria-label": "New lines" },
       el("h3", "", title),
-      evidenceLines(id, shown.slice(0, 8)),
+      evidenceLines(job, shown.slice(0, 8)),
     )
   );
 }
@@ -91,6 +94,7 @@ function jobButtons(job) {
   const good = job.last_good?.job;
   return [
     !job.label && rerunJobButton(job.id),
+    !job.label && !job.compile_only && latestButton([job]),
     !job.label && good && isBroken(job.verdict) && bisectButton(good, job.id),
     job.verdict === "regressed" && job.state !== "accepted" && job.purpose === "main" && acceptButton(job.id),
     job.diff?.to_approve && !job.diff.approval && approveButton(job.id),
@@ -120,6 +124,18 @@ function jobHistory({ id, recent, series }) {
   );
 }
 
+/**
+ * What keeps a pass from being a plain one.
+ * @param {Api<"Job">} job
+ */
+function qualifiers({ doubts, diff, compile_only: compiled }) {
+  return [
+    compiled && stateBadge("skipped", "compiled only"),
+    diff?.approval && stateBadge("accepted", "approved"),
+    doubts.length > 0 && stateBadge("undecided", doubtsText(doubts.length) || ""),
+  ];
+}
+
 /** @type {Page<Api<"Job">>} */
 const jobPage = {
   section: "runs",
@@ -128,17 +144,20 @@ const jobPage = {
   refreshSeconds: (job) => (job.verdict ? 20 : 2),
   draw(job, visit) {
     const trained = Object.values(job.metrics).some(({ points }) => points.length > 1);
-    const measured = job.verdict === "regressed" || (job.verdict === "passed" && trained);
+    const hasRows = Object.keys(job.metrics).some(rowOf);
+    const measured =
+      job.verdict === "regressed" || (job.verdict === "passed" && (trained || hasRows || job.compile_only));
     const hasFailedCase = job.test_cases.some(({ outcome }) => outcome === "failed" || outcome === "error");
     const parts = [
       { key: "logs", text: "Logs", draw: logsTab },
       { key: "metrics", text: "Metrics", draw: metricsTab },
+      ...(job.has_programs ? [{ key: "programs", text: "Memory and profile", draw: programsTab }] : []),
       {
         key: "cases",
         text: `Test cases${job.test_cases.length > 0 ? ` (${job.test_cases.length})` : ""}`,
         draw: casesTab,
       },
-      { key: "files", text: "Files", draw: filesTab },
+      ...(SITE ? [] : [{ key: "files", text: "Files", draw: filesTab }]),
       { key: "ran-on", text: "Ran on", draw: ranOnTab },
     ];
     // Someone who is watching the log keeps it when the job ends.
@@ -149,9 +168,10 @@ const jobPage = {
       ? stateBadge(job.state)
       : stateBadge(job.phase === "running" ? "running" : "unfinished", job.phase);
     const about = [
+      job.commit && ["Commit ", testedCommit(job)],
+      job.purpose === "outdated" && el("strong", "ahead", "does not count for main"),
       [`Job ${job.id} of `, runLink(job.run)],
       job.label && [job.label, job.parent && [" for ", jobLink(job.parent)]],
-      job.compile_only && `compiled, not run; not checked: ${job.not_checked?.join(", ")}`,
       job.purpose === "pull-request" && "not on the main branch",
       job.purpose === "experiment" && "with other vars, outside the history",
       job.purpose === "dropped" && "dropped from the history",
@@ -178,11 +198,17 @@ const jobPage = {
       !job.verdict &&
         job.run_state === "cut-off" &&
         notice("warning", "○ Nothing is watching this job.", "The process of its run is gone."),
-      heading([jobName(job.name), " ", state], about, jobButtons(job)),
+      heading([jobName(job.name), " ", state, qualifiers(job)], about, jobButtons(job)),
       jobHistory(job),
+      compiledCard(job),
       verdictCard(job),
+      acceptancesCard(job),
+      job.bisections.map((bisection) => bisectionCard(bisection, false)),
       newLinesCard(job),
+      doubtsCard(job),
       changedCard(job),
+      goodputCard(job),
+      fixturesCard(job),
       tabs(
         "Parts of the job",
         parts.map(({ key, text }) => ({

@@ -8,16 +8,63 @@ function stateOfRow({ job, missed }) {
   return missed && (job.state === "passed" || job.state === "accepted") ? "missed" : job.state;
 }
 
-/** @param {{state: string}[]} items */
-function overviewHeadline(items) {
+/**
+ * @param {MatrixItem[]} items
+ * @param {boolean} narrowed by the filters
+ * @param {boolean} elsewhere whether any result is from another commit than main's newest
+ */
+function overviewHeadline(items, narrowed, elsewhere) {
+  if (items.length === 0) return "No job fits these filters";
   const { passed = 0, accepted = 0, quarantined = 0, failed = 0, regressed = 0 } = countStates(items);
   const [good, broken] = [passed + accepted, failed + regressed];
   const open = items.length - good - broken - quarantined;
-  const jobs = countOf(items.length, "job");
+  const noun = narrowed ? "matching job" : "job";
+  const jobs = countOf(items.length, noun);
   if (broken > 0) return `${broken} of ${jobs} ${broken === 1 ? "is" : "are"} broken`;
   if (open > 0) return `${open} of ${jobs} ${open === 1 ? "has" : "have"} no verdict`;
   if (quarantined > 0) return `${good} of ${jobs} passed, and the rest are in quarantine`;
-  return good === 1 ? "The one job passed" : `All ${jobs} passed`;
+  // A commit that was rewritten, or merged as a second parent, has no distance from main.
+  const where = items.some(({ job }) => job.behind) ? "ahead" : "at another commit";
+  const stale = elsewhere ? `, but main is ${where}` : "";
+  const caveat = items.some((item) => item.failed_rerun) ? ", but a rerun did not pass" : stale;
+  return (good === 1 ? `The one ${noun} passed` : `All ${jobs} passed`) + caveat;
+}
+
+/**
+ * The top of the page, for the rows that fit the filters.
+ * @param {[Api<"Overview">, Api<"Schedules">]} views
+ * @param {MatrixItem[]} items
+ * @param {MatrixItem[]} shown those of them in the chosen state
+ * @param {boolean} narrowed
+ */
+function overviewHeading([overview, { suite }], items, shown, narrowed) {
+  const latest = items
+    .map(({ time }) => time)
+    .sort()
+    .at(-1);
+  const tip = overview.main_commit;
+  const others = items.filter(({ job }) => tip && job.commit !== tip).length;
+  const results =
+    others === items.length ? "no result is from that commit" : `${countOf(others, "result")} not from that commit`;
+  const about = [
+    tip ? [`${suite?.branch || "main"} is at `, el("code", "", tip.slice(0, 10))] : "Main branch",
+    others > 0 && el("strong", "ahead", results),
+    latest && ["latest result ", relativeTime(latest)],
+    overview.never_ran.length > 0 && el("strong", "", `${overview.never_ran.length} more never ran`),
+    ...overview.runs.filter((run) => run.state === "running").map((run) => [runLink(run.run), " is running"]),
+  ];
+  const toRun = shown.filter(({ job, state }) => state === "missed" || (job.trouble && state !== "quarantined"));
+  return [
+    heading(
+      overviewHeadline(items, narrowed, others > 0),
+      about,
+      latestButton(
+        toRun.map(({ job }) => job),
+        "what did not pass",
+      ),
+    ),
+    items.length > 0 && tallyBar(countStates(items)),
+  ];
 }
 
 /**
@@ -64,27 +111,19 @@ const overviewPage = {
     const items = overview.rows
       .filter((row) => withRetired || !row.retired)
       .map((row) => ({ ...row, state: stateOfRow(row) }));
-    const latest = items
-      .map(({ time }) => time)
-      .sort()
-      .at(-1);
-    const { suite } = served;
-    const about = [
-      suite?.branch ? [`${suite.branch} at `, el("code", "", suite.commit?.slice(0, 10))] : "Main branch",
-      latest && ["last run ", relativeTime(latest)],
-      overview.never_ran.length > 0 && el("strong", "", `${overview.never_ran.length} more never ran`),
-      ...overview.runs.filter((run) => run.state === "running").map((run) => [runLink(run.run), " is running"]),
-    ];
+    const top = el("div");
     const empty = "Clean runs of the main branch appear here, and so do runs outside git.";
     return [
       scheduleNotices(served),
-      heading(
-        items.length > 0 ? overviewHeadline(items) : "Nothing has run on the main branch yet",
-        items.length > 0 ? about : [empty],
-      ),
+      items.length === 0 && heading("Nothing has run on the main branch yet", [empty]),
       items.length > 0 && [
-        tallyBar(countStates(items)),
-        filtered(items, (shown) => [troubleSections(shown), section("All tests", testMatrix(shown))]),
+        top,
+        filtered(
+          items,
+          (shown) => [troubleSections(shown), section("All tests", testMatrix(shown))],
+          (fitting, shown) =>
+            fill(top, overviewHeading([overview, served], fitting, shown, fitting.length < items.length)),
+        ),
       ],
       overviewFootnotes(overview, withRetired),
       served.schedules.length > 0 && section("Schedules", card(scheduleTable(served.schedules))),

@@ -10,6 +10,7 @@ function originOf(run) {
   const by = run.started_by ? `${run.started_by}, ` : "";
   if (run.pull_request) return `${by}pull request #${run.pull_request}`;
   if (run.schedule) return ["schedule ", el("code", "", run.schedule)];
+  if (run.origin === "latest") return run.commit ? "by hand, on latest main" : "by hand, with the current suite";
   return run.origin === "bisect" ? "bisection" : by + (run.origin ?? "command line");
 }
 
@@ -74,7 +75,8 @@ function jobTable(jobs) {
         stateBadge(stateOfJob(job)),
         " ",
         job.failure ? causeText(job.failure) : doubtsText(job.doubt_count),
-        job.state === "unfinished" && job.reason && muted(job.reason),
+        (job.state === "unfinished" || job.state === "cancelled") && job.reason && muted(job.reason),
+        job.outdated && muted(" does not count"),
       ],
     },
     { head: "Target", cell: (job) => targetLink(job.target) },
@@ -84,20 +86,29 @@ function jobTable(jobs) {
   ]);
 }
 
+const PUBLICATION_TONES = {
+  waiting: "neutral",
+  published: "good",
+  held: "warning",
+  overtaken: "neutral",
+  failed: "bad",
+};
+
 /** @type {Page<Api<"Run">>} */
 const runPage = {
   section: "runs",
   load: ({ id }) => getView(`runs/${encodeURIComponent(id)}`),
   title: ({ summary }) => `Run ${summary.run}`,
   refreshSeconds: ({ summary }) => (summary.state === "finished" ? 0 : 2),
-  draw({ summary: run, vars, jobs, side_jobs: sideJobs }) {
+  draw({ summary: run, vars, jobs, side_jobs: sideJobs, behind, bisections, publications }) {
     const items = jobs.map((job) => ({ job, state: stateOfJob(job) }));
     items.sort((left, right) => urgencyOf(left.state) - urgencyOf(right.state));
     const about = [
       originOf(run),
-      commitOf(run),
+      run.commit && [run.branch && `${run.branch} at `, testedCommit({ ...run, behind })],
       ["started ", relativeTime(run.started)],
       run.ended && `took ${lengthOf(run)}`,
+      reportLink(run.run),
       ...Object.entries(vars).map(([name, value]) => el("code", "", `${name}=${value}`)),
     ];
     // A pull request runs again only through its gate.
@@ -107,12 +118,19 @@ const runPage = {
         jobs.some((job) => job.trouble) && rerunRunButton(run.run, false),
         rerunRunButton(run.run, true),
       ];
-    const buttons = run.state === "finished" ? reruns : cancelButton("run", run.run);
+    const troubled = jobs.filter((job) => job.trouble);
+    const latest =
+      troubled.length > 0 ? latestButton(troubled, "what did not pass") : behind ? latestButton(jobs, "all") : false;
+    const buttons = run.state === "finished" ? [reruns, !run.compile_only && latest] : cancelButton("run", run.run);
+    const tried = new Set(bisections.flatMap(({ answer }) => answer.log.map((trial) => trial.job)));
+    const others = sideJobs.filter(({ id }) => !tried.has(id));
     return [
       run.state === "cut-off" &&
         notice("warning", "○ Its process is gone.", el("code", "", "shakedown run --resume"), " finishes it."),
       heading([`Run ${run.run} `, runBadge(run)], about, buttons),
-      run.bisected && el("p", "", "It looks for what broke ", jobLink(run.bisected), ", whose page gives the answer."),
+      publications.map(({ state, text }) => notice(PUBLICATION_TONES[state], `Tags: ${state}.`, text)),
+      run.bisected && bisections.length === 0 && el("p", "", "It looks for what broke ", jobLink(run.bisected), "."),
+      bisections.map((bisection, index) => bisectionCard(bisection, index === 0)),
       items.length > 0 && [
         tallyBar(countStates(items)),
         filtered(items, (shown) => [
@@ -120,7 +138,8 @@ const runPage = {
           section("Jobs", card(jobTable(shown.map(({ job }) => job)))),
         ]),
       ],
-      sideJobs.length > 0 && section(jobs.length > 0 ? "Side jobs" : "Trials", card(jobTable(sideJobs))),
+      others.length > 0 &&
+        section(jobs.length > 0 ? "Side jobs" : tried.size > 0 ? "Other trials" : "Trials", card(jobTable(others))),
     ];
   },
 };

@@ -3,8 +3,8 @@
 /** @typedef {Record<string, string | number | null | undefined>} Query */
 
 /**
- * What a page is given. `signal` fires when what it drew is taken down.
- * @typedef {{id: string, query: URLSearchParams, signal: AbortSignal}} Visit
+ * What a page is given. `signal` fires when what it drew is taken down. `kept` lasts until the reader goes elsewhere.
+ * @typedef {{id: string, query: URLSearchParams, signal: AbortSignal, kept: Map<string, any>}} Visit
  */
 
 /**
@@ -17,8 +17,26 @@
  * @property {(data: Data) => number} [refreshSeconds] How soon to load it again; 0 for never
  */
 
+/**
+ * What must outlive a refresh of the page, such as a log that is being read.
+ * @template Part
+ * @param {Visit} visit
+ * @param {string} name
+ * @param {() => Part} make
+ * @returns {Part}
+ */
+function keep({ kept }, name, make) {
+  if (!kept.has(name)) kept.set(name, make());
+  return kept.get(name);
+}
+
 function currentRoute() {
-  const address = location.hash.replace(/^#\/?/, "");
+  return routeOf(location.hash);
+}
+
+/** @param {string} hash */
+function routeOf(hash) {
+  const address = hash.replace(/^#\/?/, "");
   const mark = address.includes("?") ? address.indexOf("?") : address.length;
   return { path: address.slice(0, mark), query: new URLSearchParams(address.slice(mark + 1)) };
 }
@@ -93,5 +111,6 @@ function targetLink(name) {
  * @param {string} text
  */
 function diffLink(before, after, text) {
-  return link(pageLink("diff", { before, after }), text);
+  const href = pageLink("diff", { before, after });
+  return leadsSomewhere(href) ? link(href, text) : el("code", { title: text }, `shakedown diff ${before} ${after}`);
 }

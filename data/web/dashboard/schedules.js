@@ -64,12 +64,10 @@ function scheduleNotices({ suite, schedules }) {
 function firingTicks(schedule) {
   const ticks = firingsOldestFirst(schedule)
     .slice(-MOST_FIRINGS)
-    .map(({ due, outcome, run }) => {
-      const text = `${momentText(due)}: ${outcome === "ran" ? `run ${run}` : `missed, since ${WHY_NOT_RUN[outcome]}`}`;
-      return tick(
-        { state: outcome === "ran" ? "running" : "missed", text, href: run ? pageLink(`runs/${run}`) : undefined },
-        true,
-      );
+    .map(({ due, outcome, run, state }) => {
+      const what = outcome === "ran" ? `run ${run}, ${state}` : `missed, since ${WHY_NOT_RUN[outcome]}`;
+      const href = run ? pageLink(`runs/${run}`) : undefined;
+      return tick({ state: state ?? "missed", text: `${momentText(due)}: ${what}`, href }, true);
     });
   return ticks.length > 0 ? el("span", "ticks", ticks) : muted("none yet");
 }

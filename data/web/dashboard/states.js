@@ -29,7 +29,7 @@ const LOOK_ALIKES = {
   same: "passed",
   equivalent: "accepted",
   different: "failed",
-  unknown: "missed",
+  unknown: "undecided",
 };
 
 /** @param {string} state */
@@ -74,9 +74,10 @@ function tick({ state, text, href, current }, inTabOrder) {
  * @param {number} [current] the job whose page this is
  */
 function historyTicks(turns, current) {
-  const ticks = turns.map(({ job, time, state }) => {
+  const ticks = turns.map(({ job, time, state, commit }) => {
     const href = job ? pageLink(`jobs/${job}`) : undefined;
-    return tick({ state, text: `${state}, ${momentText(time)}`, href, current: job === current }, Boolean(current));
+    const text = `${state}, ${momentText(time)}${commit ? `, at ${commit}` : ""}`;
+    return tick({ state, text, href, current: job === current }, Boolean(current));
   });
   return el("span", "ticks", ticks);
 }
@@ -107,6 +108,22 @@ function stateOfJob(job) {
  */
 function doubtsText(count) {
   return count > 0 && `${count} ${count === 1 ? "doubt" : "doubts"}`;
+}
+
+/** @param {string} text */
+function withShortCommits(text) {
+  return text.replace(/\b([0-9a-f]{10})[0-9a-f]{30}\b/g, "$1");
+}
+
+/**
+ * The commit that a result is from, and whether the main branch has left it behind.
+ * @param {{commit?: string | null, dirty?: boolean, behind?: number | null}} result
+ * @returns {Child}
+ */
+function testedCommit({ commit, dirty, behind }) {
+  if (!commit) return false;
+  const ahead = behind ? [" ", el("span", "ahead", `(main is ${countOf(behind, "commit")} ahead)`)] : false;
+  return [el("code", "", commit.slice(0, 10)), dirty && ", edited", ahead];
 }
 
 /** @param {Api<"RunSummary">} run */

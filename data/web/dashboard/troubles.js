@@ -1,37 +1,10 @@
 // What did not pass, as a card for each trouble however many jobs share it: why, since when, and whose it is.
 
-/** @typedef {Listed & {since?: Api<"Turn"> | null, last_good?: Api<"Turn"> | null}} Troubled */
+/** @typedef {Listed & {since?: Api<"Turn"> | null, not_good_since?: Api<"Turn"> | null, last_good?: Api<"Turn"> | null}} Troubled */
 
 const MOST_JOBS_ON_A_CARD = 6;
+const MOST_PARTS_OF_A_CARD = 3;
 const MOST_CARDS = 12;
-
-/**
- * Leads to the line of a host's log, or to the file.
- * @param {number} job
- * @param {{file: string, line: number}} citation
- * @param {number} [attempt] the last, if none is given
- */
-function citationLink(job, { file, line }, attempt) {
-  const text = line > 0 ? `${file}:${line}` : file;
-  const host = file.match(/^host-(\d+)\.log$/)?.[1];
-  return host ? link(pageLink(`jobs/${job}`, { tab: "logs", attempt, host, line: line || null }), text) : muted(text);
-}
-
-/**
- * @param {number} job
- * @param {Api<"Citation">[]} citations
- * @param {number} [attempt]
- */
-function evidenceLines(job, citations, attempt) {
-  return citations.map((citation) =>
-    el("pre", "evidence", citation.file && [citationLink(job, citation, attempt), "  "], citation.text),
-  );
-}
-
-/** @param {Api<"Failure">} failure */
-function causeText({ cause, host, rank }) {
-  return cause + (host === null ? "" : ` on host ${host}`) + (rank === null ? "" : ` (rank ${rank})`);
-}
 
 /** @param {Troubled[]} group */
 function troubleTitle(group) {
@@ -58,45 +31,89 @@ function troubledJobs(group) {
   return list;
 }
 
-/** @param {Troubled[]} group whose first item is the one that broke first */
-function troubleCard(group) {
-  const { job, state, since, last_good: good } = group[0];
-  const owners = distinct(group.map((item) => item.job.owner));
-  const blame = job.failure && job.state !== "infra" && muted(` blame: ${job.failure.blame}`);
-  const why = el(
-    "div",
-    "",
-    el(
-      "h3",
-      "",
-      stateBadge(state),
-      " ",
-      el("a", { href: pageLink(`jobs/${job.id}`), "data-stop": "" }, troubleTitle(group)),
-      blame,
-    ),
-    job.reason && el("p", "reason", job.reason),
-    evidenceLines(job.id, job.failure?.evidence.slice(0, 1) ?? []),
-    troubledJobs(group),
-  );
-  const changes = job.changed.map((text) => el("div", "", el("code", "", text)));
+/**
+ * What holds for jobs that broke at the same time, after the same changes.
+ * @param {Troubled[]} alike
+ */
+function troubleFacts(alike) {
+  const { job, since, not_good_since: first, last_good: good } = alike[0];
+  const owners = distinct(alike.map((item) => item.job.owner));
   const look = [
     good?.job && isBroken(job.state) && diffLink(good.job, since?.job ?? job.id, "diff with the last good run"),
     job.state === "regressed" && link(pageLink("history", { job: job.series }), "history"),
     job.state === "infra" && targetLink(job.target),
   ];
-  const details = facts([
-    [
-      "Since",
-      since?.job && [
-        jobLink(since.job, relativeTime(since.time)),
-        muted(` · ${dayText(since.time)}`, !good && " · never passed"),
-      ],
-    ],
+  const searched = alike.find((item) => item.job.bisection)?.job;
+  const bisection = searched?.bisection && [
+    alike.length > 1 && muted(jobName(searched.name), ": "),
+    bisectionSummary(searched.bisection),
+    searched.bisection.run && [" · ", link(pageLink(`runs/${searched.bisection.run}`), "trials")],
+  ];
+  const began = since?.job && [
+    jobLink(since.job, relativeTime(since.time)),
+    muted(
+      ` · ${dayText(since.time)}`,
+      since.commit && [" · ", el("code", "", since.commit)],
+      !good && " · never passed",
+    ),
+    first?.job &&
+      first.job !== since.job &&
+      el("div", "muted", "broken in another way since ", jobLink(first.job, dayText(first.time))),
+  ];
+  return facts([
+    ["Since", began],
+    ["Tested", testedCommit(job)],
     ["Owner", job.state !== "infra" && (owners.length > 0 ? el("strong", "", owners.join(", ")) : muted("nobody"))],
-    ["Changed", changes],
+    ["Changed", job.changed.map((text) => el("div", "", el("code", "", withShortCommits(text))))],
+    ["Accepted", job.accepted_metrics?.join(", ")],
+    ["Bisected", bisection],
     ["See", separated(look.map((each) => each || false))],
   ]);
-  return el("article", `card trouble ${lookOf(state).tone.split(" ")[0]}`, why, details);
+}
+
+/** @param {Troubled[]} alike */
+function troubleReason(alike) {
+  const { job } = alike[0];
+  const why = [job.reason, job.failure?.hint].filter(Boolean).join("\n");
+  const differs = alike.some(
+    ({ job: other }) => other.reason !== job.reason || other.failure?.hint !== job.failure?.hint,
+  );
+  return [
+    why && el("p", "reason", differs && muted(jobName(job.name), ": "), prose(why)),
+    evidenceLines(job.id, job.failure?.evidence.slice(0, 1) ?? []),
+  ];
+}
+
+/** @param {Troubled[]} group whose first item is the one that broke first */
+function troubleCard(group) {
+  const { job, state } = group[0];
+  const blame = job.failure && job.state !== "infra" && muted(` blame: ${job.failure.blame}`);
+  const title = el("a", { href: pageLink(`jobs/${job.id}`), "data-stop": "" }, troubleTitle(group));
+  /** @param {Troubled} item */
+  const past = ({ job: it, since, not_good_since: first, last_good: good }) =>
+    JSON.stringify([since?.time, first?.time, good?.time, it.commit, it.changed, it.accepted_metrics]);
+  const parts = [...groupBy(group, past).values()];
+  /** @type {(alike: Troubled[], index: number) => Child} */
+  const part = (alike, index) => [
+    el(
+      "div",
+      index > 0 ? "further" : "",
+      index === 0 && el("h3", "", stateBadge(state), " ", title, blame),
+      troubleReason(alike),
+      troubledJobs(alike),
+    ),
+    el("div", index > 0 ? "further" : "", troubleFacts(alike)),
+  ];
+  const all = parts.map(part);
+  const rest = parts.slice(MOST_PARTS_OF_A_CARD).flat().length;
+  const more = button(`Show ${countOf(rest, "more job")}`, () => fill(article, all));
+  const article = el(
+    "article",
+    `card trouble ${lookOf(state).tone.split(" ")[0]}`,
+    all.slice(0, MOST_PARTS_OF_A_CARD),
+    rest > 0 && el("div", "", more),
+  );
+  return article;
 }
 
 /**

@@ -28,10 +28,11 @@ function bytesText(bytes) {
  * @param {Api<"Number">} value
  */
 function metricText(metric, value) {
-  const kind = metric.split("#")[0];
+  const kind = rowOf(metric)?.kind.split("#")[0] ?? metric.split("#")[0];
   if (typeof value === "string") return value;
   if (["peak_memory", "device_memory", "collective_bytes"].includes(kind)) return bytesText(value);
-  if (kind === "step_time" || kind === "time_to_first_step") return `${numberText(value)} s`;
+  if (/^((step|compile)_time|time_to_(first_step|recover)|checkpoint_(save|restore)_time)$/.test(kind))
+    return `${numberText(value)} s`;
   return numberText(value) + (kind === "bus_bandwidth" ? " GB/s" : "");
 }
 

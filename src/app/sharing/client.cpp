@@ -134,6 +134,9 @@ void SharedHistory::tell_of_upload(store::Store& store, RunId run, const Json& a
   const auto is_of_main = [](const JobRecord& job) { return job.purpose == Purpose::main; };
   if (!answer.value("in_history", false) && std::ranges::any_of(record.jobs, is_of_main))
     caller_.warn("it stays out of the server's history, since its commit is not on the server's main branch");
+  if (const size_t outdated = answer.value("outdated", size_t{0}); outdated > 0)
+    caller_.warn(
+        fmt::format("the server's history leaves out {}, which it has from a newer commit", count_of(outdated, "job")));
   for (const JobRecord& job : record.jobs) {
     if (!why_not_approvable(job).empty()) continue;
     caller_.tell(fmt::format("to approve {} from anywhere: shakedown approve {} --server {} --reason TEXT",

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "model/roles.h"
 #include "model/shared_form.h"
 #include "stack/build/lock.h"
 #include "store/history/received.h"
@@ -52,10 +55,11 @@ Json pack_run(store::Store& store, const RunRecord& run, const std::vector<JobRe
                  {"locks", Json::object()}};
   for (const JobRecord& job : jobs) {
     packed["jobs"].emplace_back(shared_job_json(job))["uuid"] = store::shared_uuid(store, job, run.started);
-    const std::string& id = job.spec.work.stack.lock;
-    if (id.empty() || packed["locks"].contains(id)) continue;
-    if (const auto lock = stack::find_lock(store.home(), id))
-      packed["locks"][id] = stack::lock_file_text({{.lock = *lock}});
+    for (const StackSpec* used : stacks_of(job.spec)) {
+      if (used->lock.empty() || packed["locks"].contains(used->lock)) continue;
+      if (const auto lock = stack::find_lock(store.home(), used->lock))
+        packed["locks"][used->lock] = stack::lock_file_text({{.lock = *lock}});
+    }
   }
   return packed;
 }
@@ -86,7 +90,10 @@ UnpackedRun unpack_run(store::Store& store, const Json& packed, const RunOptions
   store.add_run(run);
   for (size_t index = 0; index < run.jobs.size(); ++index) {
     JobRecord& job = run.jobs[index];
-    if (job.spec.where.hosts < 1 || job.spec.where.slices < 1 || contains(job.spec.work.stack.lock, "/"))
+    const auto is_impossible = [](const JobSpec& spec) {
+      return spec.where.hosts < 1 || spec.where.slices < 1 || contains(spec.work.stack.lock, "/");
+    };
+    if (is_impossible(job.spec) || std::ranges::any_of(role_jobs(job.spec), is_impossible))
       reject("the job {} cannot have run as it is said to", job.spec.name);
     job.run = run.id;
     job.parent = our_id(job.parent);

@@ -20,6 +20,7 @@
 #include "model/shared_form.h"
 #include "report/run/reports.h"
 #include "store/history/history.h"
+#include "store/history/main_line.h"
 #include "store/history/received.h"
 
 namespace shakedown::app {
@@ -122,6 +123,7 @@ void enter_in_history(store::Store& store, const JobRecord& job, const Json& sen
   if (sent.contains("entry")) {
     const HistoryEntry theirs = sent["entry"];
     entry.values = theirs.values;
+    for (HistoryValue& value : entry.values) value.accepted.clear();
     if (const auto approvals = theirs.metadata.find(kApprovalsKey);
         approvals != theirs.metadata.end() && entry.verdict == Verdict::passed) {
       entry.metadata.insert(*approvals);
@@ -137,8 +139,9 @@ Json store_upload(store::Store& store, const fs::path& folder, const std::functi
   const Json index = parse_json(read_file(folder / kUploadIndex), kUploadIndex);
   if (index.at("jobs").empty()) reject("the upload has no job");
   const bool admitted = is_on_main(shared_run_from(index.at("run")).git);
-  const auto admit = [&](const RunRecord&, JobRecord& job) {
-    if (job.purpose != Purpose::main || admitted) return;
+  const auto admit = [&](const RunRecord& record, JobRecord& job) {
+    if (admitted) return keep_out_if_superseded(store, job, record.git.commit);
+    if (job.purpose != Purpose::main) return;
     job.purpose = Purpose::pull_request;
     job.history_notes.emplace_back(
         "it stays out of the server's history, since its commit is not on the server's main branch");
@@ -158,6 +161,7 @@ Json store_upload(store::Store& store, const fs::path& folder, const std::functi
 
   Json answer = {
       {"run", store.load_job(run.ids.begin()->second).run}, {"jobs", Json::object()}, {"in_history", admitted}};
+  answer["outdated"] = std::ranges::count(run.record.jobs, Purpose::outdated, &JobRecord::purpose);
   for (const auto& [theirs, ours] : run.ids) answer["jobs"][std::to_string(theirs)] = ours;
   return answer;
 }

@@ -6,7 +6,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "model/roles.h"
 #include "stack/build/prepare.h"
+#include "stack/build/recipe.h"
 
 namespace shakedown::app {
 
@@ -14,8 +16,9 @@ std::vector<JobSpec> stack_forms(const suite::Plan& plan, const std::vector<std:
   std::map<std::string, std::vector<JobSpec>> used;
   std::set<std::string> keys;
   for (size_t i = 0; i < plan.jobs().size(); ++i) {
-    JobSpec job = plan.spec(i, [](size_t) { return std::string(); });
-    if (keys.insert(stack::preparation_key(job)).second) used[job.work.stack.name].push_back(std::move(job));
+    for (JobSpec& job : jobs_on_stacks(plan.spec(i, [](size_t) { return std::string(); }))) {
+      if (keys.insert(stack::preparation_key(job)).second) used[job.work.stack.name].push_back(std::move(job));
+    }
   }
   std::vector<std::string> known;
   std::vector<JobSpec> forms;
@@ -23,9 +26,15 @@ std::vector<JobSpec> stack_forms(const suite::Plan& plan, const std::vector<std:
     if (spec.is_system() || std::ranges::count(known, spec.name) > 0) continue;
     known.push_back(spec.name);
     if (!names.empty() && std::ranges::count(names, spec.name) == 0) continue;
-    const std::vector<JobSpec>& jobs = used[spec.name];
+    std::vector<JobSpec>& jobs = used[spec.name];
+    JobSpec other = jobs.empty() ? JobSpec{.work = {.stack = spec, .source = plan.file().parent_path()}} : jobs[0];
+    if (jobs.empty() && spec.platforms.empty()) jobs.push_back(other);
+    for (const std::string& platform : spec.platforms) {
+      other.where.target.platform = platform;
+      const auto is_for_it = [&](const JobSpec& job) { return stack::target_needs(job).platform == platform; };
+      if (std::ranges::none_of(jobs, is_for_it)) jobs.push_back(other);
+    }
     forms.insert(forms.end(), jobs.begin(), jobs.end());
-    if (jobs.empty()) forms.push_back({.work = {.stack = spec, .source = plan.file().parent_path()}});
   }
   if (known.empty()) reject("{} has no stack to build; add one under \"stacks\"", plan.file().native());
   for (const std::string& name : names) {

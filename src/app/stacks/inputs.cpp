@@ -83,7 +83,9 @@ StackInputs inputs_of(const StackSpec& stack, const fs::path& folder) {
     finder.add_place(stack.containerfile);
     finder.add_place(stack.context.empty() ? fs::path(stack.containerfile).parent_path().native() : stack.context);
   }
-  return std::move(finder).result();
+  StackInputs inputs = std::move(finder).result();
+  for (const StackSpec& below : stack.built_on) inputs.paths.merge(inputs_of(below, folder).paths);
+  return inputs;
 }
 
 }  // namespace shakedown::app

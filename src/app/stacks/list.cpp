@@ -17,7 +17,7 @@ namespace shakedown::app {
 namespace {
 
 StackListing listing_of_lock(const stack::Lock& lock) {
-  StackListing listing{.python = lock.python, .platform = lock.platform, .image = lock.image};
+  StackListing listing{.python = lock.python, .platform = lock.platform, .image = lock.image, .servers = lock.servers};
   listing.extent = StackListing::Extent::frozen;  // pip is added to every environment, outside its lock
   for (const auto& [name, version] : stack::packages_of(lock)) listing.packages[name].version = version;
   for (const stack::LockedPackage& package : lock.packages) {
@@ -34,7 +34,8 @@ StackListing listing_of_job(const Provenance& seen, const StackSubject& subject)
   if (!seen.packages) reject("job {} has not run, so its stack was not observed", subject.word);
   const auto lock = seen.lock.empty() ? std::nullopt : stack::find_lock(subject.options.home, seen.lock);
   StackListing locked = lock ? listing_of_lock(*lock) : StackListing{};
-  StackListing listing{.python = seen.python, .platform = locked.platform, .image = seen.image};
+  StackListing listing{
+      .python = seen.python, .platform = locked.platform, .image = seen.image, .servers = seen.servers};
   for (const auto& [name, version] : *seen.packages) {
     listing.packages[name] = {version, locked.packages[name].version == version ? locked.packages[name].source : ""};
   }

@@ -1,25 +1,19 @@
-// One attempt: machines are asked for zone by zone, the job runs on them as on ssh hosts, and they are deleted.
+// One attempt: machines are rented for each role, the job runs on them as on ssh hosts, and they are deleted.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "backend/gcp/disposal.h"
-#include "backend/gcp/lease.h"
+#include "backend/gcp/rental.h"
 #include "backend/ssh/attempt.h"
 
 namespace shakedown::backend::gcp {
 
-// The attempt's handle. Each change is stored before it is acted on.
-struct Progress {
-  std::string zone;                  // empty: nothing has been asked for
-  int64_t asked_ms = 0;              // when the present request was first made
-  std::vector<std::string> answers;  // of the zones that were left
-  std::string operation;             // a creation that may still run
-  std::vector<Vm> vms;               // one for each host, once all are up
-};
+// What is rented as one: the job, or each of its roles, each with a resource's name of its own.
+std::vector<Launch> launches_to_rent(const Launch& launch);
 
 class Attempt final : private Observer {
  public:
@@ -28,29 +22,17 @@ class Attempt final : private Observer {
   // Goes on from wherever an earlier process got to.
   void begin(Observer& observer);
   void stop(Stop how);
-  void interrupt(int host);
+  void instruct(int host, const std::string& line) { job_->instruct(host, line); }
   void release(Released done);
-  const ssh::Link& link_to(int host) const { return *links_.at(host); }
+  const ssh::Link& first_link() const { return *rentals_.front().links().at(0); }
 
  private:
-  void ask();
-  // The request has lapsed, or may be about to: deletes what it made, and makes a new one.
-  void ask_again();
-  bool has_lapsed() const;
-  void create();
-  void on_created(const Answer& answer);
-  void while_waiting(const Sight& sight);
-  void leave_zone(const std::string& answer);
-  void wait_for(std::string what);
-  void run_job();
-  void while_running(const Sight& sight);
-  // The hosts that are gone, once that is certain.
-  std::map<int, Failure> lost_hosts(const Sight& sight);
+  Rental::Events events_for(const Launch& rented);
+  void run_once_all_are_up();
+  void on_lost(int host, Failure why);
+  // Before the job has its machines.
   void end(Failure failure);
-  Failure no_room(std::string hint) const;
   void release_when_idle();
-  // Of what the attempt has in the present zone.
-  void dispose(const std::vector<std::string>& known, Callback then);
 
   // Of the job on the machines.
   void on_handle(const std::string&) override {}
@@ -60,33 +42,19 @@ class Attempt final : private Observer {
   void on_contact(bool in_contact) override;
   void on_ended(const Ending& ending) override;
 
-  void store_progress();
-  Watch watch_for(void (Attempt::*on_sight)(const Sight&));
   Loop& loop() const { return cloud_.context.loop; }
-  // Empty after the last.
-  std::string next_zone() const;
+  fs::path keys() const;
 
   Cloud cloud_;
   const Launch& launch_;
   Observer* observer_ = nullptr;
-  Progress progress_;
-  Order order_;
-  std::string waiting_for_;  // the latest that is known in this zone
-  Time in_zone_since_;
-  Time unsure_until_;  // whether anything was created
-  int lapses_ = 0;
-  int failures_ = 0;
-  int absences_ = 0;
-  bool busy_ = false;  // with a call or a disposal, which release() must wait for
+  std::vector<Progress> progress_;  // the attempt's handle
+  std::deque<Rental> rentals_;
+  bool making_keys_ = false;
   bool ended_ = false;
   std::optional<Failure> loss_;
   Pending timer_;
-  std::shared_ptr<Watch> watch_;
-  std::unique_ptr<Disposal> disposal_;
-  ssh::Links links_;
-  std::unique_ptr<Lease> lease_;
   std::unique_ptr<ssh::Attempt> job_;
-  std::vector<std::string> left_behind_;  // a sentence for each zone
   Released released_;
 };
 

@@ -21,13 +21,7 @@ class Gcp final : public Backend {
   void check(const JobSpec& job) override {
     require_secrets(job);
     require_shared(job);
-    gcp::require_machines(job);
-    if (is_down_ || checked_types_.contains(gcp::type_of(job))) return;
-    for (const Examination& found : gcp::diagnose_here(api_, target_)) {
-      if (!found.ok) reject("target \"{}\" {}", target_.name, found.detail);
-    }
-    is_down_ = !gcp::check_project(api_, job);
-    checked_types_.insert(gcp::type_of(job));
+    for (const Launch& rented : gcp::launches_to_rent({.job = job})) check_machines(rented.job);
   }
 
   std::vector<Examination> examine() override {
@@ -49,24 +43,24 @@ class Gcp final : public Backend {
   }
 
   std::string manifest(const Launch& launch) const override {
-    gcp::require_machines(launch.job);
-    const GcpSettings& settings = *target_.gcp;
-    const gcp::Request request =
-        gcp::create_request(launch.job, {launch.resource, settings.zone, owner_id(context_.home), current_time(),
-                                         settings.ssh_key.empty() ? "THE-ATTEMPTS-PUBLIC-KEY" : ""});
-    return fmt::format("method: {}\nurl: {}\nbody: {}\nfallback_zones: {}\nshared: {}\n{}", request.method,
-                       dump_json(gcp::url_of(request)), replace_all(dump_json(request.body, 2), "\n", "\n  "),
-                       dump_json(settings.fallback_zones), dump_json(shared_place(launch.job, launch.shared)),
-                       describe_scripts(launch));
+    std::string requests = launch.job.roles.empty() ? request_text(launch) : "requests:";
+    for (const Launch& rented : gcp::launches_to_rent(launch)) {
+      if (!launch.job.roles.empty())
+        requests.append("\n  - ").append(replace_all(request_text(rented), "\n", "\n    "));
+    }
+    return fmt::format("{}\nfallback_zones: {}\nshared: {}\n{}", requests, dump_json(target_.gcp->fallback_zones),
+                       dump_json(shared_place(launch.job, launch.shared)), describe_scripts(launch));
   }
 
   void submit(const Launch& launch, Observer& observer) override { attempt_of(launch).begin(observer); }
   void attach(const Launch& launch, Observer& observer) override { attempt_of(launch).begin(observer); }
   void stop(const Launch& launch, Stop how) override { attempt_of(launch).stop(how); }
-  void interrupt(const Launch& launch, int host) override { attempt_of(launch).interrupt(host); }
+  void instruct(const Launch& launch, int host, const std::string& request) override {
+    attempt_of(launch).instruct(host, request);
+  }
 
   Program enter(const Launch& launch, std::vector<std::string> command, bool on_a_terminal) override {
-    return attempt_of(launch).link_to(0).session(command, on_a_terminal);
+    return attempt_of(launch).first_link().session(command, on_a_terminal);
   }
 
   void release(const Launch& launch, Released done) override {
@@ -77,6 +71,26 @@ class Gcp final : public Backend {
   }
 
  private:
+  void check_machines(const JobSpec& job) {
+    gcp::require_machines(job);
+    if (is_down_ || checked_types_.contains(gcp::type_of(job))) return;
+    for (const Examination& found : gcp::diagnose_here(api_, target_)) {
+      if (!found.ok) reject("target \"{}\" {}", target_.name, found.detail);
+    }
+    is_down_ = !gcp::check_project(api_, job);
+    checked_types_.insert(gcp::type_of(job));
+  }
+
+  std::string request_text(const Launch& rented) const {
+    gcp::require_machines(rented.job);
+    const GcpSettings& settings = *target_.gcp;
+    const gcp::Request request =
+        gcp::create_request(rented.job, {rented.resource, settings.zone, owner_id(context_.home), current_time(),
+                                         settings.ssh_key.empty() ? "THE-ATTEMPTS-PUBLIC-KEY" : ""});
+    return fmt::format("method: {}\nurl: {}\nbody: {}", request.method, dump_json(gcp::url_of(request)),
+                       replace_all(dump_json(request.body, 2), "\n", "\n  "));
+  }
+
   gcp::Attempt& attempt_of(const Launch& launch) {
     return attempts_.try_emplace(launch.resource, gcp::Cloud{context_, api_, lookout_}, launch).first->second;
   }

@@ -11,8 +11,8 @@
 #include "base/escape.h"
 #include "base/hash.h"
 #include "base/json.h"
-#include "base/sort.h"
 #include "base/text.h"
+#include "model/roles.h"
 
 namespace shakedown::backend::kubernetes {
 namespace {
@@ -70,14 +70,23 @@ Attempt::Attempt(Site& site, const Launch& launch, Observer& observer)
       resource_(launch.resource),
       observer_(observer),
       handle_(Handle::parse(launch.handle)),
+      roles_(role_pods(launch)),
       in_reach_(loop_.now()) {
   const Dial dial = [this](const std::string& pod, OnBytes on_message, OnReply on_end) {
     return opened_.post != nullptr
                ? opened_.post->connect(launch_.resource, pod, std::move(on_message), std::move(on_end))
                : site_.api.exec(pod, delivery_command(), std::move(on_message), std::move(on_end));
   };
-  for (int host = 0; host < launch.job.where.total_hosts(); ++host)
-    hosts_.emplace_back(site, launch, host, dial, [this] { wake(); });
+  for (const RolePods& pods : roles_) {
+    const int first = pods.launch.cast.first_host;
+    for (int host = first; host < first + pods.launch.job.where.total_hosts(); ++host) {
+      if (pods.has_runner) {
+        hosts_.emplace_back(site, pods.launch, host, dial, [this] { wake(); });
+      } else {
+        servers_.emplace_back(site, pods, host, [this] { wake(); });
+      }
+    }
+  }
   wake();
 }
 
@@ -91,20 +100,27 @@ void Attempt::stop(Stop how) {
   wake();
 }
 
+const Pod* Attempt::pod(int host) const {
+  return host < std::ssize(hosts_) ? hosts_.at(host).pod() : servers_.at(host - hosts_.size()).pod();
+}
+
 std::vector<std::string> Attempt::stranded_pods() const {
   std::vector<std::string> names;
-  for (const Host& host : hosts_) {
-    if (!host.is_lost() || host.pod() == nullptr || host.pod()->gone) continue;
-    const auto trouble = host.trouble();
+  const auto note = [&](const auto& host) {
+    const auto trouble = host.pod() == nullptr || host.pod()->gone ? std::nullopt : host.trouble();
     if (trouble && trouble->cause == Cause::node_lost) names.push_back(host.pod()->name);
+  };
+  for (const Host& host : hosts_) {
+    if (host.is_lost()) note(host);
   }
+  std::ranges::for_each(servers_, note);
   return names;
 }
 
 // News that comes together is dealt with together.
 void Attempt::wake() {
   if (step_ == Step::ended || std::exchange(awake_, true)) return;
-  next_ = loop_.after(Duration(std::ssize(hosts_) / 16), [this] { advance(); });
+  next_ = loop_.after(Duration(launch_.job.where.total_hosts() / 16), [this] { advance(); });
 }
 
 void Attempt::advance() {
@@ -121,6 +137,7 @@ void Attempt::advance() {
   if (step_ == Step::waiting) wait_for_pods();
   if (step_ == Step::submitting || step_ == Step::waiting) tell_why_it_waits();
   if (step_ == Step::running) supervise();
+  if (step_ == Step::reading_node_logs) read_node_logs();
   if (step_ == Step::collecting) collect_shared();
 }
 
@@ -138,13 +155,13 @@ void Attempt::open() {
       opened_.shared = shared_in_pods(launch_.job, site_.context.home, launch_.shared);
       note_shared_folder(site_, opened_.shared);
       if (!handle_.started) note_bucket(opened_.shared, launch_);
-      if (!handle_.started) opened_.parcel = site_.packer.pack(launch_);
+      if (!handle_.started) opened_.parcels = site_.packer.pack(roles_);
     } catch (const std::runtime_error& error) {
       return Trouble{Cause::bad_config, "The job could not be packed for its pods.", error.what()};
     }
     try {
       if (!site_.uses_exec())
-        opened_.post = &post_parcel(site_, launch_, handle_.kind.has_value(), opened_.parcel, opened_.marks);
+        opened_.post = &post_parcel(site_, launch_, handle_.kind.has_value(), opened_.parcels, opened_.marks);
     } catch (const std::runtime_error& error) {
       return Trouble{Cause::storage, "The job could not be put into the target's `shared`.", error.what()};
     }
@@ -205,25 +222,31 @@ void Attempt::on_created(const Reply& reply) {
 void Attempt::review_hosts() {
   for (const bool deleted : {false, true}) {
     for (const auto& [uid, pod] : seen_->pods) {
-      const int host = pod.slice * launch_.job.where.hosts + pod.index;
-      if (pod.deleted == deleted && pod.index >= 0 && host >= 0 && host < std::ssize(hosts_)) hosts_[host].offer(pod);
+      for (const RolePods& pods : roles_) {
+        const auto host = pod.deleted == deleted ? pods.host_in(pod) : std::nullopt;
+        if (host) pods.has_runner ? hosts_[*host].offer(pod) : servers_[*host - hosts_.size()].offer(pod);
+      }
     }
   }
   for (Host& host : hosts_) host.review(*cluster_, handle_.started);
+  for (Server& server : servers_) server.review(*cluster_, *seen_, handle_.started);
 }
 
 void Attempt::wait_for_pods() {
-  const auto whole = cluster_->current_since() ? trouble_of(*seen_, false, hosts_.size()) : std::nullopt;
-  if (patience_.has_run_out(whole, loop_.now()) || std::ranges::any_of(hosts_, &Host::is_lost)) {
+  const auto whole = cluster_->current_since() ? trouble_of(*seen_, false, count_pods(roles_)) : std::nullopt;
+  if (patience_.has_run_out(whole, loop_.now()) || std::ranges::any_of(hosts_, &Host::is_lost) ||
+      std::ranges::any_of(servers_, &Server::is_over)) {
     whole_ = whole;
     return end();
   }
-  if (stopping_) return end(why_not_started(*seen_, hosts_));
+  if (stopping_)
+    return end(std::ranges::all_of(servers_, &Server::is_up) ? why_not_started(*seen_, hosts_)
+                                                             : reason_for_waiting(*seen_));
   deliver();
   const auto is_ready = [](const Host& host) {
     return host.has_reached(Stage::ready) && host.was_heard_lately() && !host.pod()->address.empty();
   };
-  if (std::ranges::all_of(hosts_, is_ready)) start();
+  if (std::ranges::all_of(hosts_, is_ready) && std::ranges::all_of(servers_, &Server::is_up)) start();
 }
 
 // A delivery that is cut starts again. Hundreds at once would each take longer than a gateway lets a stream live.
@@ -232,8 +255,10 @@ void Attempt::deliver() {
   const auto is_delivering = [](Host& host) { return host.link() != nullptr && host.link()->is_delivering(); };
   ptrdiff_t room =
       opened_.post != nullptr ? std::ssize(hosts_) : kMostAtOnce - std::ranges::count_if(hosts_, is_delivering);
-  for (Host& host : hosts_) {
-    if (host.is_at(Stage::empty) && !is_delivering(host) && room-- > 0) host.link()->deliver(opened_.parcel);
+  for (int number = 0; number < std::ssize(hosts_); ++number) {
+    Host& host = hosts_[number];
+    if (host.is_at(Stage::empty) && !is_delivering(host) && room-- > 0)
+      host.link()->deliver(opened_.parcels.at(role_of_host(launch_.job, number)));
   }
 }
 
@@ -244,7 +269,7 @@ void Attempt::tell_why_it_waits() {
   } else if (!cluster_->current_since()) {
     why = cluster_->last_error();
   } else {
-    why = why_waiting(*seen_, hosts_.size());
+    why = why_waiting(*seen_, count_pods(roles_));
     if (const auto place = seen_->suspended ? site_.places.place_of(launch_.resource) : std::nullopt)
       why = fmt::format("place {} in queue {}; {}", *place, settings_of(launch_.job).queue, why);
     if (why.empty()) why = what_the_pods_do(hosts_);
@@ -255,9 +280,10 @@ void Attempt::tell_why_it_waits() {
 
 // All hosts start together, once the last has its image and its stack.
 void Attempt::start() {
+  for (Server& server : servers_) server.start();
   handle_.started = true;
   observer_.on_handle(handle_.to_string());
-  opened_.parcel = {};
+  opened_.parcels.clear();
   step_ = Step::running;
 }
 
@@ -265,8 +291,9 @@ void Attempt::supervise() {
   if (!announced_ && cluster_->current_since()) {
     announced_ = true;
     std::vector<std::string> machines;
-    machines.reserve(hosts_.size());
-    for (Host& host : hosts_) machines.push_back(host.pod() != nullptr ? host.pod()->node : "");
+    machines.reserve(launch_.job.where.total_hosts());
+    for (int host = 0; host < launch_.job.where.total_hosts(); ++host)
+      machines.push_back(pod(host) != nullptr ? pod(host)->node : "");
     const Pod* first = hosts_[0].pod();
     const std::string coordinator = coordinator_of(first != nullptr ? *first : Pod(), launch_.resource);
     for (Host& host : hosts_) host.go(coordinator);
@@ -276,89 +303,36 @@ void Attempt::supervise() {
   const bool in_contact =
       std::ranges::all_of(hosts_, [](const Host& host) { return host.is_over() || host.was_heard_lately(); });
   if (std::exchange(in_contact_, in_contact) != in_contact) observer_.on_contact(in_contact);
-  const bool failed = std::ranges::any_of(hosts_, &Host::has_failed);
+  const bool failed =
+      std::ranges::any_of(hosts_, &Host::has_failed) || std::ranges::any_of(servers_, &Server::has_failed);
   if (failed && (!whole_ || whole_->cause == Cause::preempted)) {
     // Kueue may admit the workload again before its old pods are gone.
     if (auto whole = trouble_of(*seen_, true); whole && !(whole_ && whole->bystander)) whole_ = std::move(whole);
   }
   if (std::ranges::all_of(hosts_, &Host::is_over)) {
-    step_ = Step::collecting;
+    dismiss_servers();
+    if (std::ranges::all_of(servers_, &Server::is_over)) step_ = Step::reading_node_logs;
   } else if (failed && !std::exchange(failure_told_, true)) {
     observer_.on_host_failed();
   }
 }
 
-void Attempt::collect_shared() {
-  if (opened_.shared.empty()) return end();
-  if (is_bucket(opened_.shared)) return collect_from_bucket();
-  for (Host& host : hosts_) {
-    if (host.link() != nullptr && host.link()->shared_saved()) return end();
-  }
-  // Any one pod can read it.
-  const auto reader =
-      std::ranges::find_if(hosts_, [](const Host& host) { return !host.is_lost() && host.is_in_contact(); });
-  if (reader != hosts_.end()) return reader->link()->collect_shared(opened_.shared);
-  if (!std::ranges::all_of(hosts_, &Host::is_lost)) return;
-  if (std::ranges::any_of(hosts_, &Host::has_failed)) return end();
-  end(Trouble{Cause::storage, "The shared folder could not be collected.",
-              "no pod was left to read " + opened_.shared});
-}
-
-void Attempt::collect_from_bucket() {
-  busy_ = true;
-  const auto work = [this, lost = std::ranges::any_of(hosts_, &Host::is_lost)] {
-    Launch part = launch_;
-    part.job.checks.collect.exclude.emplace_back(kRescueFolder);
-    collect_bucket(opened_.shared, part);
-    part.job.checks.collect = {.include = {"*"}};
-    part.shared = launch_.folder;
-    part.follows_an_attempt = false;
-    if (lost) collect_bucket(fmt::format("{}/{}/{}", opened_.shared, kRescueFolder, launch_.resource), part);
-  };
-  offload_guarded(loop_, work, [this](const std::string& error) {
-    error.empty() ? end() : end(Trouble{Cause::storage, "The shared folder could not be collected.", error});
+// The head learns of a server's death before the cluster does.
+void Attempt::dismiss_servers() {
+  constexpr Duration kKubeletsDelay = 5s;
+  if (servers_.empty() || !cluster_->current_since()) return;
+  hosts_over_ = hosts_over_.value_or(loop_.now());
+  const bool is_explained = !hosts_[0].has_failed() || std::ranges::any_of(servers_, &Server::has_failed);
+  if (!is_explained && loop_.now() - *hosts_over_ < kKubeletsDelay) return;
+  std::optional<protocol::HostResult> head;
+  try_attempt_files([&] {
+    if (!protocol::decode(read_file_if_exists(launch_.folder / protocol::result_name(0)).value_or(""), head.emplace()))
+      head.reset();
   });
-}
-
-// The likeliest root first: what befell a pod, then the workload, and then the pods that were only deleted.
-std::vector<Trouble> Attempt::troubles() const {
-  std::vector<std::pair<int64_t, Trouble>> found;
-  for (const Host& host : hosts_) {
-    if (auto trouble = host.trouble()) found.emplace_back(host.pod() != nullptr ? host.pod()->troubled : 0, *trouble);
+  for (Server& server : servers_) {
+    server.dismiss(head);
+    server.review(*cluster_, *seen_, true);
   }
-  sort_by(found, [](const auto& each) { return std::pair(each.second.bystander, each.first); });
-  std::vector<Trouble> troubles;
-  for (const auto& [order, trouble] : found) {
-    if (!trouble.bystander) troubles.push_back(trouble);
-  }
-  const bool whole_counts = whole_ && (!handle_.started || !found.empty());
-  if (troubles.empty() && whole_counts && (found.empty() || !whole_->bystander)) troubles.push_back(*whole_);
-  if (troubles.empty() && !found.empty()) troubles.push_back(found[0].second);
-  return troubles;
-}
-
-void Attempt::end(std::optional<Trouble> trouble) {
-  step_ = Step::ended;
-  next_.reset();
-  errand_.reset();
-  std::vector<Trouble> all = troubles();
-  if (trouble) all.push_back(std::move(*trouble));
-  Ending ending;
-  std::string account;
-  for (const Trouble& each : all) {
-    const std::string text = printable_line(each.text, 2000);
-    account += text + "\n";
-    ending.reported.push_back({.cause = each.cause,
-                               .host = each.host,
-                               .hint = each.hint,
-                               .evidence = {{kAccountName, std::ssize(ending.reported) + 1, text}}});
-  }
-  for (const std::string& line : account_of(seen_ != nullptr ? *seen_ : Sighting()))
-    account += printable_line(line, 2000) + "\n";
-  const auto unbuilt = std::ranges::find_if(hosts_, [](const Host& host) { return host.is_at(Stage::unbuilt); });
-  if (unbuilt != hosts_.end()) account += unbuilt->link()->detail();
-  try_attempt_files([&] { write_file(launch_.folder / kAccountName, account); });
-  observer_.on_ended(ending);
 }
 
 }  // namespace shakedown::backend::kubernetes

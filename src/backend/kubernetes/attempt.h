@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "backend/kubernetes/host.h"
+#include "backend/kubernetes/server.h"
 
 namespace shakedown::backend::kubernetes {
 
@@ -16,18 +16,20 @@ class Attempt {
   ~Attempt();
 
   void stop(Stop how);
-  void interrupt(int host) { hosts_.at(host).signal(protocol::kInterruptSignal); }
+  void instruct(int host, const std::string& line) { hosts_.at(host).instruct(line); }
   const std::string& pod_name(int host) const { return hosts_.at(host).pod()->name; }
   Post* post() const { return opened_.post; }
+  // Null while the host has none.
+  const Pod* pod(int host) const;
   // The pods whose nodes no longer answer.
   std::vector<std::string> stranded_pods() const;
 
  private:
-  enum class Step { opening, submitting, waiting, running, collecting, ended };
+  enum class Step { opening, submitting, waiting, running, reading_node_logs, collecting, ended };
   struct Opened {
     Kind kind = Kind::jobset;
     Marks marks;
-    Parcel parcel;
+    std::vector<Parcel> parcels;  // by role
     std::string shared;
     Post* post = nullptr;  // in place of `exec`
   };
@@ -43,6 +45,9 @@ class Attempt {
   void tell_why_it_waits();
   void start();
   void supervise();
+  void dismiss_servers();
+  // These are in attempt_end.cpp.
+  void read_node_logs();
   void collect_shared();
   void collect_from_bucket();
   std::vector<Trouble> troubles() const;
@@ -58,7 +63,11 @@ class Attempt {
   Opened opened_;
   Cluster* cluster_ = nullptr;
   const Sighting* seen_ = nullptr;
-  std::deque<Host> hosts_;
+  std::vector<RolePods> roles_;
+  std::deque<Host> hosts_;      // those with a runner
+  std::deque<Server> servers_;  // whose numbers follow
+  std::optional<Time> hosts_over_;
+  std::optional<Trouble> uncollected_;
   std::unique_ptr<Errand> errand_;
   Patience patience_;
   std::optional<Trouble> whole_;  // of the workload, as it was when the first host failed

@@ -37,6 +37,13 @@ const std::string& Cluster::last_error() const {
   return (pod_watch_.current_since() ? workload_watch_ : pod_watch_).last_error();
 }
 
+std::optional<Why> Cluster::why_not_ready(const std::string& node) const {
+  if (nodes() == nullptr || node.empty()) return std::nullopt;
+  const auto found = nodes_.find(node);
+  if (found == nodes_.end()) return Why{"not in the cluster"};
+  return found->second.not_ready ? std::optional(found->second.not_ready) : std::nullopt;
+}
+
 void Cluster::on_pod(const Json& object) {
   const std::string uid = text_at(object, "metadata.uid");
   const std::string& resource = names_[uid] = label_of(object, kAttemptLabel);

@@ -23,6 +23,8 @@ class Cluster {
   const std::string& last_error() const;
   // None if they are not up to date, or may not be read.
   const Nodes* nodes() const { return node_watch_.current_since() ? &nodes_ : nullptr; }
+  // None if the node is fine, or nothing is known of it.
+  std::optional<Why> why_not_ready(const std::string& node) const;
   bool hides_nodes() const { return node_watch_.forbidden(); }
 
  private:

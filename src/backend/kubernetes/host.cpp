@@ -90,15 +90,10 @@ std::optional<Trouble> Host::trouble_in_cluster(const Cluster& cluster, bool sta
                    0s,
                    true};
   }
-  const Why removed{"not in the cluster"};
-  const Why* not_ready = nullptr;
-  if (const Nodes* nodes = cluster.nodes(); nodes != nullptr && !pod_->node.empty()) {
-    const auto node = nodes->find(pod_->node);
-    not_ready = node == nodes->end() ? &removed : node->second.not_ready ? &node->second.not_ready : nullptr;
-  }
-  auto trouble = trouble_of(*pod_, number_, not_ready);
+  const auto not_ready = cluster.why_not_ready(pod_->node);
+  auto trouble = trouble_of(*pod_, number_, not_ready ? &*not_ready : nullptr);
   // A node that has only just joined may not be ready yet.
-  if (trouble && not_ready != nullptr && !link_ && !pod_->deleted && !started) trouble->patience = 1min;
+  if (trouble && not_ready && !link_ && !pod_->deleted && !started) trouble->patience = 1min;
   return trouble;
 }
 
@@ -148,6 +143,12 @@ void Host::signal(int number) {
   repeat_orders();
 }
 
+void Host::instruct(const std::string& line) {
+  requests_ += line + "\n";
+  requests_sent_on_ = 0;
+  repeat_orders();
+}
+
 void Host::repeat_orders() {
   const auto is_due = [this](int& sent_on) {
     return std::exchange(sent_on, link_->generation()) != link_->generation();
@@ -156,6 +157,8 @@ void Host::repeat_orders() {
   if (is_at(Stage::ready) && !coordinator_.empty() && is_due(go_sent_on_)) {
     link_->say(protocol::Say::go, std::to_string(number_), coordinator_);
   }
+  if (is_at(Stage::running) && !requests_.empty() && is_due(requests_sent_on_))
+    link_->say(protocol::Say::request, "", requests_);
   if (is_at(Stage::running) && signal_ != 0 && is_due(signal_sent_on_)) {
     link_->say(protocol::Say::signal, "", std::to_string(signal_));
   }

@@ -30,6 +30,7 @@ class Host {
   // Each is sent again after a break, until it has taken effect.
   void go(const std::string& coordinator);
   void signal(int number);
+  void instruct(const std::string& line);
 
   const Pod* pod() const { return pod_; }
   Link* link() { return link_ ? &*link_ : nullptr; }
@@ -63,6 +64,8 @@ class Host {
   int go_sent_on_ = 0;  // the link's generation
   int signal_ = 0;
   int signal_sent_on_ = 0;
+  std::string requests_;
+  int requests_sent_on_ = 0;
   Patience patience_;
   std::optional<Trouble> trouble_;
   bool over_ = false;

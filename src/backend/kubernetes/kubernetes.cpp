@@ -1,7 +1,10 @@
 // The back end that runs each attempt as a JobSet, or as an Indexed Job where the cluster has no JobSet.
+#include <algorithm>
+
 #include "backend/failures.h"
 #include "backend/host_runner.h"
 #include "backend/kubernetes/attempt.h"
+#include "backend/kubernetes/eviction.h"
 #include "backend/kubernetes/office.h"
 #include "backend/kubernetes/preflight.h"
 #include "backend/kubernetes/sweep.h"
@@ -12,6 +15,7 @@
 #include "base/text.h"
 #include "base/url.h"
 #include "base/yaml_emitter.h"
+#include "model/roles.h"
 
 namespace shakedown::backend {
 namespace kubernetes {
@@ -33,9 +37,13 @@ class Kubernetes final : public Backend {
     for (const Examination& found : shapes_.empty() ? examine_cluster(site_) : std::vector<Examination>()) {
       if (!found.ok) reject("target \"{}\": {}: {}", site_.target.name, found.subject, found.detail);
     }
-    const std::string shape =
-        fmt::format("{} {} {} {} {} {}", job.where.accelerator, job.where.hosts, job.where.slices,
-                    job.where.resources.cpu.value_or(0), job.where.resources.memory.value_or(0), job.work.stack.image);
+    std::string shape;
+    for (const JobSpec& role : role_jobs(job)) {
+      shape += fmt::format("{} {} {} {} {} {} {}\n", role.where.accelerator, role.where.hosts, role.where.slices,
+                           role.where.resources.cpu.value_or(0), role.where.resources.memory.value_or(0),
+                           role.work.stack.image, role.work.stack.publish.tags.empty());
+    }
+    for (const Role& role : job.roles) shape += role.name + "\n";
     if (!shapes_.contains(shape)) rehearse(site_, job);
     shapes_.insert(shape);
   }
@@ -59,7 +67,28 @@ class Kubernetes final : public Backend {
 
   void attach(const Launch& launch, Observer& observer) override { submit(launch, observer); }
   void stop(const Launch& launch, Stop how) override { attempts_.at(launch.resource).stop(how); }
-  void interrupt(const Launch& launch, int host) override { attempts_.at(launch.resource).interrupt(host); }
+  void instruct(const Launch& launch, int host, const std::string& request) override {
+    attempts_.at(launch.resource).instruct(host, request);
+  }
+
+  void evict(const Launch& launch, int host, bool drain, const std::function<void(const std::string&)>& done) override {
+    Loop& loop = site_.context.loop;
+    const Pod* found = attempts_.at(launch.resource).pod(host);
+    const Pod pod = found != nullptr ? *found : Pod();
+    const auto ask = [this, resource = launch.resource, pod, drain] {
+      if (pod.name.empty()) throw SystemError("the host has no pod");
+      evictor_.evict(resource, pod, drain);
+    };
+    const bool comes_back = drain && launch.job.work.recovery == Recovery::in_place;
+    offload_guarded(
+        loop, ask, [this, &loop, resource = launch.resource, pod, comes_back, done](const std::string& refusal) {
+          if (!attempts_.contains(resource)) return;
+          done(refusal);
+          // If this fails, release() tries again.
+          if (comes_back)
+            offload_guarded(loop, [=, this] { evictor_.reopen_once_gone(resource, pod); }, [](const std::string&) {});
+        });
+  }
 
   Program enter(const Launch& launch, std::vector<std::string> command, bool on_a_terminal) override {
     return site_.api.exec_program(attempts_.at(launch.resource).pod_name(0), command, on_a_terminal);
@@ -97,7 +126,13 @@ class Kubernetes final : public Backend {
     const auto attempt = attempts_.find(launch.resource);
     Post* post = attempt == attempts_.end() ? nullptr : attempt->second.post();
     attempts_.erase(launch.resource);
-    const auto withdraw = [this, &launch, post] { withdraw_parcel(site_, launch, post); };
+    const auto withdraw = [this, &launch, post] {
+      if (std::ranges::count(launch.job.work.interrupts, Disruption::drain, &Interrupt::way) > 0) {
+        site_.api.open();
+        evictor_.release(launch.resource);
+      }
+      withdraw_parcel(site_, launch, post);
+    };
     offload_guarded(site_.context.loop, withdraw, [this, &launch, done, trouble](const std::string& error) {
       if (trouble.empty() && error.empty()) return done("");
       done(fmt::format("{} may be left on target \"{}\": {}; `shakedown gc` removes it once it has expired",
@@ -119,6 +154,7 @@ class Kubernetes final : public Backend {
   }
 
   Site site_;
+  Evictor evictor_{site_};
   std::mutex mutex_;
   std::set<std::string> shapes_;  // of the jobs that the cluster has been shown
   std::map<std::string, Attempt> attempts_;

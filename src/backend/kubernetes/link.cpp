@@ -6,7 +6,7 @@
 #include "backend/failures.h"
 #include "backend/host_runner.h"
 #include "backend/kubernetes/api.h"
-#include "backend/kubernetes/manifest.h"
+#include "backend/kubernetes/pod.h"
 #include "backend/kubernetes/startup.h"
 #include "backend/kubernetes/watch.h"
 #include "backend/transfer/shared.h"

@@ -22,8 +22,24 @@ Pull pull_of(const Sighting& seen, const std::string& pod) {
   return latest->second.why.reason.starts_with("Pull") ? Pull::under_way : Pull::failed;
 }
 
+int number_at(const Json& object, std::string_view path) {
+  const Json& number = part_at(object, path);
+  return number.is_number_integer() ? number.get<int>() : 0;
+}
+
+Container read_container(const Json& status) {
+  Container container{part_at(status, "state.running").is_object(), number_at(status, "restartCount")};
+  for (const char* key : {"lastState.terminated", "state.terminated"}) {
+    const Json& end = part_at(status, key);
+    if (end.is_object())
+      container.exit = {why_of(end), number_at(end, "exitCode"), parse_time(text_at(end, "finishedAt"))};
+  }
+  return container;
+}
+
 void read_containers(const Json& statuses, Pod& pod) {
   for (const Json& container : statuses) {
+    pod.containers[text_at(container, "name")] = read_container(container);
     const Why waiting = why_of(part_at(container, "state.waiting"));
     if (!pod.waiting && waiting.reason != "ContainerCreating" && waiting.reason != "PodInitializing") {
       pod.waiting = waiting;
@@ -40,8 +56,7 @@ void read_containers(const Json& statuses, Pod& pod) {
     if (!terminated.is_object()) continue;
     pod.finished = true;
     pod.terminated = why_of(terminated);
-    const Json& status = part_at(terminated, "exitCode");
-    pod.exit_status = status.is_number_integer() ? status.get<int>() : 0;
+    pod.exit_status = number_at(terminated, "exitCode");
   }
 }
 
@@ -79,6 +94,8 @@ Pod read_pod(const Json& object) {
       as_text(member_of(part_at(object, "metadata.annotations"), "batch.kubernetes.io/job-completion-index"));
   const std::string phase = text_at(object, "status.phase");
   Pod pod{.name = text_at(object, "metadata.name"),
+          .created = text_at(object, "metadata.creationTimestamp"),
+          .group = label_of(object, "jobset.sigs.k8s.io/replicatedjob-name"),
           .slice = static_cast<int>(parse_int(label_of(object, "jobset.sigs.k8s.io/job-index")).value_or(0)),
           .index = static_cast<int>(parse_int(index).value_or(-1)),
           .node = text_at(object, "spec.nodeName"),

@@ -2,11 +2,13 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/json_fwd.h"
+#include "base/time.h"
 
 namespace shakedown::backend::kubernetes {
 
@@ -36,8 +38,23 @@ Why condition_of(const Json& object, std::string_view type, std::string_view sta
 // What the latest event about a pod's images says.
 enum class Pull { unknown, under_way, failed };
 
+// How one run of a container ended.
+struct Exit {
+  Why why;
+  int status = 0;
+  std::optional<Time> time;
+};
+
+struct Container {
+  bool running = false;
+  int restarts = 0;
+  std::optional<Exit> exit;  // the latest, also if it runs again
+};
+
 struct Pod {
   std::string name;
+  std::string created;  // as the API writes a time
+  std::string group;    // its replicated job
   int slice = 0;
   int index = 0;  // within its Job
   std::string node;
@@ -53,6 +70,7 @@ struct Pod {
   Pull pull = Pull::unknown;
   Why terminated;  // the main container's
   int exit_status = 0;
+  std::map<std::string, Container> containers;  // by name, with the sidecars
   int64_t troubled = 0;  // rises with the order in which pods were seen to be deleted or finished; 0: neither
 };
 

@@ -16,7 +16,7 @@
 namespace shakedown::backend::kubernetes {
 namespace {
 
-// In the attempt's folder, for a later owner: the office's name, and on a second line the pad.
+// In the attempt's folder, for a later owner: the office's name, and then a line with each role's pad.
 constexpr const char* kSlipName = ".post";
 constexpr const char* kSourceName = "source.frames";
 
@@ -60,34 +60,35 @@ bool has_shared_folders(const fs::path& run) {
 
 }  // namespace
 
-Post& post_parcel(Site& site, const Launch& launch, bool pods_exist, Parcel& parcel, Marks& marks) {
+Post& post_parcel(Site& site, const Launch& launch, bool pods_exist, std::vector<Parcel>& parcels, Marks& marks) {
   const fs::path file = launch.folder / kSlipName;
   // An office serves one run, since one process owns a run and reads all the letters there.
   if (!fs::exists(file)) {
-    write_file(file,
-               fmt::format("{}{}-{}\n{}", office_prefix(site), launch.run_id, site.name,
-                           new_pad(parcel.secrets ? parcel.secrets->size() : 0)),
-               0600);
+    std::string text = fmt::format("{}{}-{}", office_prefix(site), launch.run_id, site.name);
+    for (const Parcel& parcel : parcels) text += "\n" + new_pad(parcel.secrets->size());
+    write_file(file, text, 0600);
   }
   const std::string slip = read_file(file);
   const auto lines = split(slip, '\n');
   marks.office = below(shared_in_pods(site.target), lines.front());
-  marks.pad = lines.back();
+  marks.pads = {lines.begin() + 1, lines.end()};
   Post& post = site.post(below(shared_here(site.target), lines.front()));
   std::map<std::string, std::string_view> files;
   if (!pods_exist) {
-    files[kSourceName] = *parcel.source;
+    files[kSourceName] = *parcels.front().source;
     for (const std::string architecture : {"x86_64", "aarch64"}) {
       if (const auto program = runner_program(architecture); !program.empty()) files["agent-" + architecture] = program;
     }
   }
   post.admit(launch.resource, files);
-  if (!parcel.source) return post;
-  const auto sealed = protocol::under_pad(*parcel.secrets, marks.pad);
-  if (!sealed) reject("the job's secrets have grown since its pods were created; run it again");
-  parcel.source =
-      std::make_shared<const std::string>(protocol::frame(protocol::Say::include, below(kParcelFolder, kSourceName)));
-  parcel.secrets = std::make_shared<const std::string>(protocol::frame(protocol::Say::sealed, "", *sealed));
+  for (size_t role = 0; role < parcels.size(); ++role) {
+    Parcel& parcel = parcels[role];
+    const auto sealed = protocol::under_pad(*parcel.secrets, role < marks.pads.size() ? marks.pads[role] : "");
+    if (!sealed) reject("the job's secrets have grown since its pods were created; run it again");
+    parcel.source =
+        std::make_shared<const std::string>(protocol::frame(protocol::Say::include, below(kParcelFolder, kSourceName)));
+    parcel.secrets = std::make_shared<const std::string>(protocol::frame(protocol::Say::sealed, "", *sealed));
+  }
   return post;
 }
 

@@ -6,8 +6,8 @@
 namespace shakedown::backend::kubernetes {
 
 // Puts the agents and the suite's folder where the attempt's pods will look, unless they have been created, and turns
-// the parcel into what is left to send them. Sets the marks' office and pad. Throws if the office cannot be written.
-Post& post_parcel(Site& site, const Launch& launch, bool pods_exist, Parcel& parcel, Marks& marks);
+// the parcels into what is left to send them. Sets the marks' office and pads. Throws if the office cannot be written.
+Post& post_parcel(Site& site, const Launch& launch, bool pods_exist, std::vector<Parcel>& parcels, Marks& marks);
 // Undoes that, if it was ever done. `post` is what that returned, or null in a later process.
 void withdraw_parcel(Site& site, const Launch& launch, Post* post);
 

@@ -1,7 +1,7 @@
 #include "backend/kubernetes/parcel.h"
 
 #include "backend/host_runner.h"
-#include "backend/kubernetes/manifest.h"
+#include "backend/kubernetes/pod.h"
 #include "backend/kubernetes/startup.h"
 #include "backend/transfer/shared.h"
 #include "backend/transfer/source.h"
@@ -73,7 +73,18 @@ std::string shared_in_pods(const JobSpec& job, const fs::path& home, const fs::p
   return shared_below(shared_in_pods(job.where.target), home, local_folder);
 }
 
-Parcel Packer::pack(const Launch& launch) {
+std::vector<Parcel> Packer::pack(const std::vector<RolePods>& roles) {
+  std::vector<Parcel> parcels;
+  std::vector<std::string> extra;
+  for (const RolePods& pods : roles) {
+    if (pods.has_runner) parcels.push_back(pack_role(pods.launch, extra));
+  }
+  const auto frames = source(roles.front().launch, extra);
+  for (Parcel& parcel : parcels) parcel.source = frames;
+  return parcels;
+}
+
+Parcel Packer::pack_role(const Launch& launch, std::vector<std::string>& extra) const {
   const JobSpec& job = launch.job;
   const stack::RemoteBuild build = stack::remote_build(job, {home_, cache_});
   protocol::AttemptSpec spec = attempt_spec(launch);
@@ -95,7 +106,8 @@ Parcel Packer::pack(const Launch& launch) {
   }
   const std::string last = add_stack(job, build, spec);
   frames += text_file(fmt::format("{}/{}", protocol::kPodAttemptFolder, protocol::kSpecName), protocol::encode(spec));
-  return {source(launch, build.files), std::make_shared<const std::string>(std::move(secrets)),
+  extra.insert(extra.end(), build.files.begin(), build.files.end());
+  return {nullptr, std::make_shared<const std::string>(std::move(secrets)),
           std::make_shared<const std::string>(frames + last)};
 }
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "backend/backend.h"
+#include "backend/kubernetes/role_pods.h"
 
 namespace shakedown::backend::kubernetes {
 
@@ -26,10 +26,12 @@ class Packer {
  public:
   explicit Packer(const Context& context) : home_(context.home), cache_(context.cache) {}
 
-  // Blocks, and throws if a file cannot be read.
-  Parcel pack(const Launch& launch);
+  // One for each role with a runner; all have the same source. Blocks, and throws if a file cannot be read.
+  std::vector<Parcel> pack(const std::vector<RolePods>& roles);
 
  private:
+  // Without its source, to which it adds `extra` files.
+  Parcel pack_role(const Launch& launch, std::vector<std::string>& extra) const;
   std::shared_ptr<const std::string> source(const Launch& launch, const std::vector<std::string>& extra);
 
   fs::path home_;

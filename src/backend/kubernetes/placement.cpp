@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "backend/kubernetes/manifest.h"
+#include "backend/kubernetes/pod.h"
 #include "base/json.h"
 
 namespace shakedown::backend::kubernetes {
@@ -36,7 +36,7 @@ void avoid_machines(Json& pod, const Launch& launch, const std::map<std::string,
   const auto pool_of = [&](const std::string& name) {
     const auto node = nodes.find(name);
     const bool pooled =
-        is_multi_host_tpu(launch.job) && node != nodes.end() && node->second.labels.contains(kNodePoolLabel);
+        fills_node_pools(launch.job) && node != nodes.end() && node->second.labels.contains(kNodePoolLabel);
     return pooled ? node->second.labels.at(kNodePoolLabel) : "";
   };
   Json term;

@@ -6,6 +6,7 @@
 
 namespace shakedown::backend::kubernetes {
 
+inline constexpr const char* kExclusiveTopology = "alpha.jobset.sigs.k8s.io/exclusive-topology";
 inline constexpr const char* kNodePoolLabel = "cloud.google.com/gke-nodepool";
 
 // A node for each of the attempt's pods, where there are enough.

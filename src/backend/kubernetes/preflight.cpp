@@ -129,10 +129,9 @@ void examine_names(Api& api, const TargetSpec& target, std::vector<Examination>&
 }
 
 // The first pod, as the Job controller would make it.
-Json first_pod_of(const Json& workload) {
-  const std::string job = text_at(workload, "metadata.name") + (workload["kind"] == "Job" ? "" : "-slice-0");
+Json first_pod_of(const std::string& job, const Json& its_template) {
   Json pod = {{"apiVersion", "v1"}, {"kind", "Pod"}};
-  pod.update(pod_template_of(workload));
+  pod.update(its_template);
   Json& metadata = pod["metadata"];
   metadata["generateName"] = job + "-0-";
   metadata["labels"].update({{"job-name", job}, {"batch.kubernetes.io/job-name", job}});
@@ -149,6 +148,28 @@ Json first_pod_of(const Json& workload) {
 bool is_refused(const Reply& reply) {
   return !reply.ok() && !is_passing(reply) && !contains(reply.body, "exceeded quota") &&
          !contains(reply.body, "status unknown for quota") && !contains(reply.body, "does not support dry run");
+}
+
+Reply try_creating(Site& site, const std::string& collection, const Json& object) {
+  return site.api.sockets().wait_for({"POST", collection + "?dryRun=All&fieldValidation=Strict", dump_json(object)});
+}
+
+void rehearse_pod(Site& site, const JobSpec& job, const Json& pod) {
+  if (missing_of(site.api, {{"create", "pods"}}).empty()) {
+    const Reply reply = try_creating(site, site.api.path("pods"), pod);
+    if (is_refused(reply) && !is_about_the_pretence(reply)) {
+      reject("target \"{}\" would refuse the pods of job {}: {}; see `shakedown plan --manifest`, and \"pod_patch\"",
+             site.target.name, job.name, reason_of(reply));
+    }
+  }
+  const std::string& queue = settings_of(job).queue;
+  if (queue.empty()) return;
+  if (const auto uncovered = uncovered_resources(site.api, queue, pod); !uncovered.empty()) {
+    reject(
+        "job {} would wait for ever: queue {} of target \"{}\" covers no {}; have that added to its ClusterQueue, "
+        "leave it out of \"resources\", or run the job on a target with another \"queue\" or none",
+        job.name, queue, site.target.name, join(uncovered, " or "));
+  }
 }
 
 }  // namespace
@@ -180,29 +201,16 @@ void rehearse(Site& site, const JobSpec& job) {
            site.target.name);
   }
   const Json workload = render({.resource = "sd-0-0-" + random_hex(8), .job = job}, site.marks_in_cluster(job), kind);
-  const auto try_creating = [&](const std::string& collection, const Json& object) {
-    return site.api.sockets().wait_for({"POST", collection + "?dryRun=All&fieldValidation=Strict", dump_json(object)});
-  };
-  if (const Reply reply = try_creating(site.api.path(kind), workload); is_refused(reply)) {
+  if (const Reply reply = try_creating(site, site.api.path(kind), workload); is_refused(reply)) {
     reject("target \"{}\" refuses job {}: {}; see `shakedown plan --manifest`", site.target.name, job.name,
            reason_of(reply));
   }
-  if (missing_of(site.api, {{"create", "pods"}}).empty()) {
-    const Reply reply = try_creating(site.api.path("pods"), first_pod_of(workload));
-    if (is_refused(reply) && !is_about_the_pretence(reply)) {
-      reject("target \"{}\" would refuse the pods of job {}: {}; see `shakedown plan --manifest`, and \"pod_patch\"",
-             site.target.name, job.name, reason_of(reply));
-    }
-  }
-  const std::string& queue = settings_of(job).queue;
-  if (queue.empty()) return;
-  if (const auto uncovered = uncovered_resources(site.api, queue, pod_template_of(workload)); !uncovered.empty()) {
+  if (job.where.pathways && !missing_of(site.api, {{"get", "pods", "", "log"}}).empty()) {
     reject(
-        "job {} would wait for ever: queue {} of target \"{}\" covers no {}; have that added to its ClusterQueue, "
-        "leave it "
-        "out of \"resources\", or run the job on a target with another \"queue\" or none",
-        job.name, queue, site.target.name, join(uncovered, " or "));
+        "job {} reads its servers' logs, and you may not get pods/log on target \"{}\"; ask for a role that allows it",
+        job.name, site.target.name);
   }
+  for (const auto& [first_job, pod] : pod_templates_of(workload)) rehearse_pod(site, job, first_pod_of(first_job, pod));
 }
 
 }  // namespace shakedown::backend::kubernetes

@@ -1,11 +1,14 @@
 #include "backend/kubernetes/site.h"
 
+#include <algorithm>
+
 #include "backend/kubernetes/startup.h"
 #include "backend/ownership.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "model/roles.h"
 #include "stack/build/lock.h"
 
 namespace shakedown::backend::kubernetes {
@@ -38,10 +41,14 @@ Kind Site::kind() {
 }
 
 Marks Site::marks(const JobSpec& job) const {
-  const auto lock = job.work.stack.lock.empty() ? std::nullopt : stack::find_lock(context.home, job.work.stack.lock);
+  std::map<std::string, std::string> pythons;
+  for (const JobSpec& role : role_jobs(job)) {
+    const auto lock = stack::find_lock(context.home, role.work.stack.lock);
+    if (lock && !lock->python.empty()) pythons[role.work.stack.lock] = lock->python;
+  }
   return {.owner = owner_id(context.home),
           .expiry = expiry_of(job, current_time()) + waits_of(job).after,
-          .python = lock ? lock->python : "",
+          .pythons = std::move(pythons),
           .office = uses_exec() ? "" : shared_in_pods(target) + "/shakedown-post"};
 }
 
@@ -58,7 +65,10 @@ Json Site::look_up(const std::string& path) {
 
 Marks Site::marks_in_cluster(const JobSpec& job) {
   Marks found = marks(job);
-  if (job.where.hardware && !job.where.hardware->plugins.empty()) {
+  const auto has_plugins = [](const JobSpec& role) {
+    return role.where.hardware && !role.where.hardware->plugins.empty();
+  };
+  if (std::ranges::any_of(role_jobs(job), has_plugins)) {
     const Json daemons = look_up("/apis/apps/v1/namespaces/kube-system/daemonsets");
     for (const Json& daemon : part_at(daemons, "items")) {
       for (const char* list : {"spec.template.spec.initContainers", "spec.template.spec.containers"}) {
@@ -98,6 +108,11 @@ std::set<std::string> claims_of(const TargetSpec& target) {
 }
 
 Json render(const Launch& launch, const Marks& marks, Kind kind, const Nodes* nodes) {
+  if (kind == Kind::job && !launch.job.roles.empty()) {
+    reject("job {} has {}, which needs JobSet on target \"{}\"; install it, and remove any \"jobset: false\"",
+           launch.job.name, launch.job.where.pathways ? "the launcher pathways" : "roles",
+           launch.job.where.target.name);
+  }
   Json jobset = render_jobset(launch, marks, nodes);
   return kind == Kind::jobset ? std::move(jobset) : as_indexed_job(jobset);
 }

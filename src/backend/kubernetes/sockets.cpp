@@ -107,7 +107,8 @@ class Exchange : public std::enable_shared_from_this<Exchange> {
   void write_request() {
     message_ = {http::string_to_verb(request.method), request.path, 11, std::move(request.body)};
     message_.set(http::field::host, "localhost");
-    message_.set(http::field::content_type, "application/json");
+    message_.set(http::field::content_type,
+                 request.method == "PATCH" ? "application/merge-patch+json" : "application/json");
     message_.set(http::field::accept, request.accept);
     message_.prepare_payload();
     parser_.body_limit(boost::none);

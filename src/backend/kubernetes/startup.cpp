@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "backend/kubernetes/manifest.h"
+#include "backend/kubernetes/pod.h"
 #include "backend/ownership.h"
 #include "backend/transfer/shared.h"
 #include "base/escape.h"

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "backend/kubernetes/errand.h"
+#include "backend/kubernetes/eviction.h"
 #include "backend/kubernetes/office.h"
 #include "backend/ownership.h"
 #include "backend/transfer/shared.h"
@@ -112,6 +113,7 @@ void note_shared_folder(const Site& site, const std::string& folder) {
 
 std::vector<std::string> sweep_site(Site& site, bool dry_run) {
   std::vector<std::string> removed = sweep_objects(site, dry_run);
+  std::ranges::move(reopen_forgotten_nodes(site, dry_run), std::back_inserter(removed));
   if (!site.uses_exec()) std::ranges::move(sweep_offices(site, dry_run), std::back_inserter(removed));
   if (is_bucket(site.target.shared)) {
     std::ranges::move(sweep_bucket(site.target.shared, site.context.home, dry_run), std::back_inserter(removed));

@@ -2,11 +2,15 @@
 
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "backend/failures.h"
 #include "backend/host_runner.h"
 #include "backend/local/compile_hooks.h"
+#include "backend/roles.h"
 #include "base/error.h"
 #include "base/machine.h"
+#include "model/roles.h"
 #include "protocol/processes.h"
 #include "stack/build/prepare.h"
 
@@ -46,32 +50,46 @@ void LocalAttempt::begin() {
 }
 
 void LocalAttempt::prepare() {
-  const fs::path file = launch_.folder / protocol::kSpecName;
-  if (!launch_.image.empty()) containers_ = stack::ContainerRuntime::for_image(launch_.image);
-  // In a container, each host observes its stack for itself.
-  const auto observe = [this](const protocol::AttemptSpec& of) { return containers_ ? nullptr : machine_.observe(of); };
-  protocol::AttemptSpec spec;
-  if (protocol::decode(read_file_if_exists(file).value_or(""), spec)) {
+  const std::vector<Launch> roles = role_launches(launch_);
+  images_.resize(roles.size());
+  std::ranges::transform(roles, images_.begin(), &Launch::image);
+  for (const std::string& image : images_) {
+    if (!image.empty()) containers_.try_emplace(image, stack::ContainerRuntime::for_image(image));
+  }
+  // In a container, or with roles, each host observes its stack for itself.
+  const auto observe = [this](const protocol::AttemptSpec& of) {
+    return containers_.empty() && launch_.job.roles.empty() ? machine_.observe(of) : nullptr;
+  };
+  std::vector<protocol::AttemptSpec> specs(roles.size());
+  if (protocol::decode(read_file_if_exists(launch_.folder / protocol::kSpecName).value_or(""), specs[0])) {
     // The first observation went with the process that made it.
-    ending_.known = observe(spec);
+    ending_.known = observe(specs[0]);
     return;
   }
-  spec = attempt_spec(launch_);
-  spec.source = launch_.job.work.source;
-  spec.shared = launch_.shared;
-  spec.one_machine = true;
-  if (launch_.job.work.compile_only) add_compile_hooks(launch_, spec);
-  if (!launch_.job.work.stack.lock.empty()) {
-    spec.stack_folder = stack::lease(launch_.job.work.stack.lock, launch_.folder, {context_.home, context_.cache});
-  }
-  ending_.known = observe(spec);
+  port_ = reserve_port();
+  std::ranges::transform(roles, specs.begin(), [this](const Launch& role) { return spec_of(role); });
+  ending_.known = observe(specs[0]);
   if (ending_.known) {
     const protocol::ObservedStack& stack = ending_.known->stack;
-    spec.known_stack = {stack.python, stack.folders, stack.stamp};
+    specs[0].known_stack = {stack.python, stack.folders, stack.stamp};
   }
-  port_ = reserve_port();
-  spec.coordinator = "127.0.0.1:" + std::to_string(port_.number);
-  write_file(file, protocol::encode(spec));
+  for (protocol::AttemptSpec& spec : specs) spec.coordinator = "127.0.0.1:" + std::to_string(port_.number);
+  write_attempt_specs(launch_, specs);
+}
+
+protocol::AttemptSpec LocalAttempt::spec_of(const Launch& role) const {
+  protocol::AttemptSpec spec = attempt_spec(role);
+  spec.source = role.job.work.source;
+  spec.shared = role.shared;
+  spec.one_machine = true;
+  if (role.job.work.compile_only) add_compile_hooks(role, spec);
+  spec.stack_folder = stack::lease(role.job.work.stack.lock, role.folder, {context_.home, context_.cache});
+  return spec;
+}
+
+const stack::ContainerRuntime* LocalAttempt::runtime_of(int host) const {
+  const auto found = containers_.find(images_[role_of_host(launch_.job, host)]);
+  return found == containers_.end() ? nullptr : &found->second;
 }
 
 void LocalAttempt::start_hosts() {
@@ -83,10 +101,10 @@ void LocalAttempt::start_hosts() {
     HostProcess& process = hosts_.emplace_back(context_.loop, launch_.folder, host);
     const auto ended = [this, host] { on_host_ended(host); };
     const auto start = [&] {
-      if (containers_) {
+      if (const stack::ContainerRuntime* runtime = runtime_of(host)) {
         stack::Container container = container_of(host);
         container.command = runner.arguments;
-        process.ensure_started_by_proxy(containers_->run(container), !stopping_, ended);
+        process.ensure_started_by_proxy(runtime->run(container), !stopping_, ended);
       } else {
         process.ensure_started(runner, !stopping_, ended);
       }
@@ -102,7 +120,7 @@ void LocalAttempt::start_hosts() {
 
 // The home holds the attempt's folder, its shared folder, and those of the jobs that it needs.
 stack::Container LocalAttempt::container_of(int host) const {
-  return {.image = launch_.image,
+  return {.image = images_[role_of_host(launch_.job, host)],
           .name = fmt::format("{}-{}", launch_.resource, host),
           .folders = {launch_.job.work.source, fs::absolute(context_.home)},
           .read_only = {machine_.runner()},
@@ -113,6 +131,12 @@ void LocalAttempt::stop(Stop how) {
   stopping_ = true;
   for (HostProcess& host : hosts_)
     host.signal(how == Stop::with_stack_dumps ? protocol::kDumpSignal : protocol::kStopSignal);
+}
+
+void LocalAttempt::instruct(int host, const std::string& line) {
+  try_attempt_files([&] { append_file(launch_.folder / protocol::kRequestsName, line + "\n"); });
+  // The signal would end a runner that has only just started. One that has not printed yet finds the line by itself.
+  if (!stopping_ && log_size(launch_, host) > 0) hosts_.at(host).signal(protocol::kRequestSignal);
 }
 
 void LocalAttempt::on_host_ended(int host) {
@@ -128,14 +152,14 @@ void LocalAttempt::clean_up_after(int host) {
   // A runner that is stopped before it has begun leaves no result either.
   const bool began = fs::is_symlink(launch_.folder / protocol::pid_name(host), ignored);
   if (!stopping_ || began) {
-    ending_.reported.push_back(containers_ && !began ? unstarted_container(launch_.folder, host)
-                                                     : lost_host(launch_.folder, host));
+    ending_.reported.push_back(runtime_of(host) != nullptr && !began ? unstarted_container(launch_.folder, host)
+                                                                     : lost_host(launch_.folder, host));
   }
   if (running_ > 1) observer_.on_host_failed();
   context_.loop.offload(
       [this, host] {
         protocol::kill_orphans(launch_.folder / protocol::output_name(host));
-        if (containers_) containers_->remove(container_of(host).name);
+        if (const stack::ContainerRuntime* runtime = runtime_of(host)) runtime->remove(container_of(host).name);
       },
       [this] { end_if_last(); });
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <deque>
-#include <optional>
+#include <map>
 
 #include "backend/backend.h"
 #include "backend/local/host_process.h"
@@ -19,10 +19,13 @@ class LocalAttempt {
 
   void begin();
   void stop(Stop how);
-  void interrupt(int host) { hosts_.at(host).signal(protocol::kInterruptSignal); }
+  void instruct(int host, const std::string& line);
 
  private:
   void prepare();
+  protocol::AttemptSpec spec_of(const Launch& role) const;
+  // Null for a host that runs in no container.
+  const stack::ContainerRuntime* runtime_of(int host) const;
   void start_hosts();
   stack::Container container_of(int host) const;
   void on_host_ended(int host);
@@ -33,7 +36,8 @@ class LocalAttempt {
   LocalMachine& machine_;
   const Launch& launch_;
   Observer& observer_;
-  std::optional<stack::ContainerRuntime> containers_;  // for an image stack
+  std::vector<std::string> images_;                            // one for each role; empty where its stack is none
+  std::map<std::string, stack::ContainerRuntime> containers_;  // by image
   ReservedPort port_;
   std::deque<HostProcess> hosts_;
   int running_ = 0;

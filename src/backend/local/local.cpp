@@ -4,9 +4,9 @@
 #include "backend/host_runner.h"
 #include "backend/local/attempt.h"
 #include "backend/registry.h"
+#include "backend/roles.h"
 #include "base/error.h"
 #include "base/json.h"
-#include "stack/build/prepare.h"
 
 namespace shakedown::backend {
 namespace {
@@ -45,7 +45,9 @@ class Local final : public Backend {
 
   void attach(const Launch& launch, Observer& observer) override { submit(launch, observer); }
   void stop(const Launch& launch, Stop how) override { attempts_.at(launch.resource).stop(how); }
-  void interrupt(const Launch& launch, int host) override { attempts_.at(launch.resource).interrupt(host); }
+  void instruct(const Launch& launch, int host, const std::string& request) override {
+    attempts_.at(launch.resource).instruct(host, request);
+  }
 
   Program enter(const Launch&, std::vector<std::string> command, bool) override { return {std::move(command)}; }
 
@@ -54,12 +56,8 @@ class Local final : public Backend {
       attempts_.erase(launch.resource);
       done("");
     };
-    if (launch.job.work.stack.lock.empty()) return context_.loop.post(forget);
-    context_.loop.offload(
-        [this, &launch] {
-          stack::end_lease(launch.job.work.stack.lock, launch.folder, {context_.home, context_.cache});
-        },
-        forget);
+    if (launch.job.work.stack.lock.empty() && launch.job.roles.empty()) return context_.loop.post(forget);
+    context_.loop.offload([this, &launch] { end_leases(launch, context_); }, forget);
   }
 
  private:

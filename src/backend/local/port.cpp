@@ -8,6 +8,7 @@
 #include <cerrno>
 
 #include "base/error.h"
+#include "protocol/ports.h"
 
 namespace shakedown::backend {
 namespace {
@@ -23,20 +24,18 @@ Fd bound_socket(int family, const Address& address) {
 }  // namespace
 
 ReservedPort reserve_port() {
-  // Below the range that the kernel hands out, so that no connection takes the port before the job listens on it.
-  constexpr int kFirst = 20000;
-  constexpr int kCount = 10000;
+  using protocol::kFirstPort, protocol::kPortCount;
   uint16_t start = 0;
   std::ignore = getrandom(&start, sizeof start, 0);
-  for (int tried = 0; tried < kCount; ++tried) {
-    const int port = kFirst + (start + tried) % kCount;
+  for (int tried = 0; tried < kPortCount; ++tried) {
+    const int port = kFirstPort + (start + tried) % kPortCount;
     sockaddr_un name{.sun_family = AF_UNIX};
-    ("shakedown-port-" + std::to_string(port)).copy(name.sun_path + 1, sizeof name.sun_path - 1);
+    (protocol::kPortReservation + std::to_string(port)).copy(name.sun_path + 1, sizeof name.sun_path - 1);
     Fd reservation = bound_socket(AF_UNIX, name);
     const sockaddr_in address{AF_INET, htons(static_cast<uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};
     if (reservation && bound_socket(AF_INET, address)) return {port, std::move(reservation)};
   }
-  throw SystemError(fmt::format("no port from {} to {} is free on 127.0.0.1", kFirst, kFirst + kCount - 1));
+  throw SystemError(fmt::format("no port from {} to {} is free on 127.0.0.1", kFirstPort, kFirstPort + kPortCount - 1));
 }
 
 }  // namespace shakedown::backend

@@ -6,6 +6,7 @@
 
 #include "backend/failures.h"
 #include "backend/ownership.h"
+#include "backend/roles.h"
 #include "backend/slurm/submission.h"
 #include "base/text.h"
 #include "stack/build/remote.h"
@@ -21,9 +22,12 @@ constexpr Duration kLateResults = 5s;
 constexpr size_t kMostLog = 1 << 20;
 
 std::optional<Failure> stack_failure(const Launch& launch) {
-  const auto output = read_file_if_exists(launch.folder / kStackLogName);
-  if (!output) return std::nullopt;
-  return stack::remote_build_failure(launch.job, *output, kStackLogName).as_failure();
+  for (const Launch& role : role_launches(launch)) {
+    const std::string log = name_for(role, kStackLogName);
+    if (const auto output = read_file_if_exists(launch.folder / log))
+      return stack::remote_build_failure(role.job, *output, log).as_failure();
+  }
+  return std::nullopt;
 }
 
 std::string why_it_waits(const Job& job, const Places& places, const JobSpec& spec) {
@@ -84,8 +88,6 @@ void Attempt::stop(Stop how) {
   request(how == Stop::with_stack_dumps ? "dump" : "stop");
   hurry_();
 }
-
-void Attempt::interrupt(int host) { request("interrupt " + std::to_string(host)); }
 
 void Attempt::schedule_look() {
   if (looking_) return;
@@ -162,7 +164,10 @@ std::vector<std::string> Attempt::on_list(const JobsByName& jobs, const Places& 
       live.push_back(job->second.id);
       tell_of_wait(why_it_waits(job->second, places, launch_.job));
     }
-    if (final_state.empty() || job->second.id == aftermath_.id) final_state = job->second.state;
+    // What befalls one component of a heterogeneous job only fails the others.
+    const bool is_explained =
+        final_state == "NODE_FAIL" || final_state == "PREEMPTED" || final_state == "OUT_OF_MEMORY";
+    if (final_state.empty() || (job->second.id == aftermath_.id && !is_explained)) final_state = job->second.state;
   }
   if (!live.empty()) {
     if (!stop_asked_) return {};

@@ -18,7 +18,8 @@ class Attempt : public std::enable_shared_from_this<Attempt> {
   void submit();
   void attach();
   void stop(Stop how);
-  void interrupt(int host);
+  // All hosts read one file, and a line names the one that it is for.
+  void instruct(int /*host*/, const std::string& line) { request(line); }
 
   // Whether a list of jobs that is asked for now will say anything about this attempt.
   bool awaits_list() const { return stage_ == Stage::unsure || stage_ == Stage::submitted; }

@@ -24,16 +24,20 @@ inline constexpr const char* kForsakenText =
 struct BatchPlaces {
   fs::path runners;  // holds ARCHITECTURE/shakedown-host
   fs::path home;
-  fs::path stack_cache;  // where the first node builds the stack; empty if it is built already
+  fs::path stack_cache;  // where the first node builds a stack that is not built already
 };
 
 Duration owner_timeout_of(const JobSpec& job);
+// Among sbatch's options, it starts the next component of a heterogeneous job.
+inline constexpr const char* kNextPart = ":";
 // What the job asks of the cluster.
-std::vector<std::string> request_options(const JobSpec& job);
+std::vector<std::string> request_options(const JobSpec& job, const std::vector<std::string>& for_each_part = {});
 // Those, and what names the attempt.
 std::vector<std::string> sbatch_options(const Launch& launch, const std::string& comment);
 std::string batch_script(const Launch& launch, const BatchPlaces& places);
 
+// The name of a role's own stack script, log or copy.
+std::string name_for(const Launch& role, const char* name);
 // Whether the job's first node builds its stack.
 bool builds_on_node(const JobSpec& job);
 // As Enroot 3 and 4 both take it: REGISTRY#REPOSITORY:DIGEST.

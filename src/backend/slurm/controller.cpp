@@ -50,7 +50,9 @@ JobsByName parse_jobs(std::string_view squeue_output) {
     const auto fields = split(line, '|');
     if (fields.size() != 7) continue;
     const std::vector<std::string> texts(fields.begin(), fields.end());
-    jobs.emplace(texts[2], Job{texts[0], texts[1], texts[3], texts[4], texts[5], texts[6]});
+    // The components of a heterogeneous job are 12+0, 12+1 and so on.
+    jobs.emplace(texts[2],
+                 Job{texts[0].substr(0, texts[0].find('+')), texts[1], texts[3], texts[4], texts[5], texts[6]});
   }
   return jobs;
 }

@@ -1,15 +1,17 @@
 // The back end for Slurm. The home, the cache and the suite must be on a file system that the nodes share.
+#include <algorithm>
 #include <set>
 
 #include "backend/host_runner.h"
 #include "backend/ownership.h"
 #include "backend/registry.h"
+#include "backend/roles.h"
 #include "backend/slurm/attempt.h"
 #include "backend/slurm/submission.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "stack/build/prepare.h"
+#include "model/roles.h"
 
 namespace shakedown::backend {
 namespace {
@@ -46,20 +48,23 @@ class Slurm final : public Backend {
   void check(const JobSpec& job) override {
     require_secrets(job);
     std::vector<std::string> request = slurm::request_options(job);
-    if (!checked_.insert(join(request, " ") + (job.work.stack.has_image() ? " image" : "")).second) return;
+    const std::vector<const StackSpec*> stacks = stacks_of(job);
+    const auto boxed = std::ranges::find_if(stacks, &StackSpec::has_image);
+    if (!checked_.insert(join(request, " ") + (boxed != stacks.end() ? " image" : "")).second) return;
     for (const char* program : kSlurmPrograms) {
       if (!find_program(program))
         reject("target \"{}\" needs Slurm's {}, which is not on PATH; run Shakedown on a login node", target_.name,
                program);
     }
-    if (job.work.stack.has_image() && !contains(slurm::call({"srun", "--help"}).out, "--container-image")) {
+    if (boxed != stacks.end() && !contains(slurm::call({"srun", "--help"}).out, "--container-image")) {
       reject(
           "stack \"{}\" is an image, but the srun of target \"{}\" has no --container-image; install Pyxis, or use a "
           "pip stack",
-          job.work.stack.name, target_.name);
+          (*boxed)->name, target_.name);
     }
     if (controller_is_down_) return;
-    request.insert(request.begin(), {"sbatch", "--test-only", "--wrap=true"});
+    request.insert(request.begin(), "sbatch");
+    request.insert(request.end(), {"--test-only", "--wrap=true"});
     const ProgramResult answer = slurm::call(request);
     controller_is_down_ = slurm::is_passing_trouble(answer);
     // Nodes that are down or reserved may come back while the job waits.
@@ -102,7 +107,7 @@ class Slurm final : public Backend {
 
   std::string manifest(const Launch& launch) const override {
     const auto options = slurm::sbatch_options(launch, "shakedown:OWNER:EXPIRY");
-    const std::string script = slurm::batch_script(launch, slurm::places_for(launch.job, context_));
+    const std::string script = slurm::batch_script(launch, slurm::places_for(context_));
     std::string text = "sbatch:\n";
     for (const std::string& option : options) text += "  - " + dump_json(option) + "\n";
     text += "script: |\n";
@@ -113,7 +118,9 @@ class Slurm final : public Backend {
   void submit(const Launch& launch, Observer& observer) override { add(launch, observer).submit(); }
   void attach(const Launch& launch, Observer& observer) override { add(launch, observer).attach(); }
   void stop(const Launch& launch, Stop how) override { attempts_.at(launch.resource)->stop(how); }
-  void interrupt(const Launch& launch, int host) override { attempts_.at(launch.resource)->interrupt(host); }
+  void instruct(const Launch& launch, int host, const std::string& request) override {
+    attempts_.at(launch.resource)->instruct(host, request);
+  }
 
   Program enter(const Launch& launch, std::vector<std::string> command, bool on_a_terminal) override {
     command.insert(command.begin(),
@@ -126,9 +133,9 @@ class Slurm final : public Backend {
     attempts_.erase(launch.resource);
     context_.loop.offload(
         [this, &launch] {
-          remove_tree(launch.folder / slurm::kStackCopyName);
-          if (!launch.job.work.stack.lock.empty())
-            stack::end_lease(launch.job.work.stack.lock, launch.folder, {context_.home, context_.cache});
+          for (const Launch& role : role_launches(launch))
+            remove_tree(launch.folder / slurm::name_for(role, slurm::kStackCopyName));
+          end_leases(launch, context_);
         },
         [done = std::move(done)] { done(""); });
   }

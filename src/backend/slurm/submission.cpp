@@ -1,8 +1,11 @@
 #include "backend/slurm/submission.h"
 
+#include <algorithm>
+
 #include "backend/failures.h"
 #include "backend/host_runner.h"
 #include "backend/ownership.h"
+#include "backend/roles.h"
 #include "backend/slurm/controller.h"
 #include "base/error.h"
 #include "base/hash.h"
@@ -21,27 +24,36 @@ void install_runners(const fs::path& folder) {
   }
 }
 
-// Returns the credentials that building the stack on a node needs.
-EnvChanges write_files(const Launch& launch, const Context& context) {
-  const BatchPlaces places = places_for(launch.job, context);
+// Adds the credentials that building the role's stack on a node needs.
+protocol::AttemptSpec prepare_role(const Launch& role, const Context& context, EnvChanges& credentials) {
   const stack::PrepareOptions stack_options{context.home, context.cache};
-  install_runners(places.runners);
-  protocol::AttemptSpec spec = attempt_spec(launch);
-  spec.source = launch.job.work.source;
-  spec.shared = launch.shared;
-  EnvChanges credentials;
-  if (!places.stack_cache.empty()) {
-    const stack::RemoteBuild build = stack::remote_build(launch.job, stack_options);
-    write_file(launch.folder / kStackScriptName, build.script);
-    spec.stack_folder = launch.folder / kStackCopyName;
-    for (const auto& [name, value] : build.secrets) {
-      credentials[name] = value;
-      spec.unset.push_back(name);
-    }
-  } else if (!launch.job.work.stack.lock.empty()) {
-    spec.stack_folder = stack::lease(launch.job.work.stack.lock, launch.folder, stack_options);
+  protocol::AttemptSpec spec = attempt_spec(role);
+  spec.source = role.job.work.source;
+  spec.shared = role.shared;
+  if (builds_on_node(role.job)) {
+    const stack::RemoteBuild build = stack::remote_build(role.job, stack_options);
+    write_file(role.folder / name_for(role, kStackScriptName), build.script);
+    spec.stack_folder = role.folder / name_for(role, kStackCopyName);
+    for (const auto& [name, value] : build.secrets) credentials[name] = value;
+  } else {
+    spec.stack_folder = stack::lease(role.job.work.stack.lock, role.folder, stack_options);
   }
-  write_file(launch.folder / protocol::kSpecName, protocol::encode(spec));
+  return spec;
+}
+
+// Returns the credentials that building the stacks on a node needs.
+EnvChanges write_files(const Launch& launch, const Context& context) {
+  const BatchPlaces places = places_for(context);
+  install_runners(places.runners);
+  EnvChanges credentials;
+  const std::vector<Launch> roles = role_launches(launch);
+  std::vector<protocol::AttemptSpec> specs(roles.size());
+  std::ranges::transform(roles, specs.begin(),
+                         [&](const Launch& role) { return prepare_role(role, context, credentials); });
+  for (protocol::AttemptSpec& spec : specs) {
+    for (const auto& [name, value] : credentials) spec.unset.push_back(name);
+  }
+  write_attempt_specs(launch, specs);
   write_file(launch.folder / kOwnerName, "");
   write_file(launch.folder / kScriptName, batch_script(launch, places));
   return credentials;
@@ -55,18 +67,24 @@ void avoid_blamed_nodes(const Launch& launch, std::vector<std::string>& command)
   for (const std::string& option : command) {
     if (option.starts_with("--exclude=")) nodes.push_back(option.substr(option.find('=') + 1));
   }
-  std::vector<std::string> trial = command;
-  trial.insert(trial.end(), {"--exclude=" + join(nodes, ","), "--test-only", "--wrap=true"});
-  if (call(trial).ok()) command.push_back(trial[command.size()]);
+  const std::string exclusion = "--exclude=" + join(nodes, ",");
+  std::vector<std::string> avoiding;
+  for (const std::string& word : command) {
+    if (word == kNextPart) avoiding.push_back(exclusion);
+    avoiding.push_back(word);
+  }
+  avoiding.push_back(exclusion);
+  std::vector<std::string> trial = avoiding;
+  trial.insert(trial.end(), {"--test-only", "--wrap=true"});
+  if (call(trial).ok()) command = std::move(avoiding);
 }
 
 }  // namespace
 
-BatchPlaces places_for(const JobSpec& job, const Context& context) {
+BatchPlaces places_for(const Context& context) {
   static const std::string kRunnersName =
       sha256_hex(runner_program("x86_64").empty() ? runner_program("aarch64") : runner_program("x86_64")).substr(0, 16);
-  return {context.home / "runner" / kRunnersName, context.home,
-          builds_on_node(job) ? context.cache / "remote" : fs::path()};
+  return {context.home / "runner" / kRunnersName, context.home, context.cache / "remote"};
 }
 
 Submission submit_attempt(const Launch& launch, const Context& context) {

@@ -16,7 +16,7 @@ struct Submission {
   std::string trouble;  // what sbatch said then
 };
 
-BatchPlaces places_for(const JobSpec& job, const Context& context);
+BatchPlaces places_for(const Context& context);
 Submission submit_attempt(const Launch& launch, const Context& context);
 
 // "shakedown:OWNER:EXPIRY", the last in seconds since 1970.

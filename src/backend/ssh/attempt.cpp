@@ -7,9 +7,11 @@
 
 #include "backend/failures.h"
 #include "backend/host_runner.h"
+#include "backend/roles.h"
 #include "backend/transfer/shared.h"
 #include "backend/transfer/source.h"
 #include "base/text.h"
+#include "model/roles.h"
 
 namespace shakedown::backend::ssh {
 namespace {
@@ -24,7 +26,12 @@ Failure not_collected(const std::string& error) {
 }  // namespace
 
 Attempt::Attempt(const Context& context, const Launch& launch, Observer& observer, Links links)
-    : context_(context), launch_(launch), observer_(observer), links_(std::move(links)), hosts_(links_.size()) {}
+    : context_(context),
+      launch_(launch),
+      observer_(observer),
+      links_(std::move(links)),
+      hosts_(links_.size()),
+      roles_(role_launches(launch)) {}
 
 void Attempt::begin() {
   const auto coordinator = std::make_shared<std::string>();
@@ -32,7 +39,8 @@ void Attempt::begin() {
     shared_ = shared_below(launch_.job.where.target.shared, context_.home, launch_.shared);
     *coordinator = read_file_if_exists(launch_.folder / kCoordinatorName).value_or("");
     if (!coordinator->empty()) return;
-    staging_ = staging_input(launch_, context_, shared_);
+    staging_.reserve(roles_.size());
+    for (const Launch& role : roles_) staging_.push_back(staging_input(role, context_, shared_));
     note_bucket(shared_, launch_);
   };
   offload(prepare, [this, coordinator](const std::string& error) {
@@ -83,10 +91,10 @@ void Attempt::put_runner(int host) {
 
 void Attempt::stage(int host) {
   Errand errand = errand_for(host, script(), [this, host](const Reply& reply) {
-    if (!reply.ok()) return fail(host, staging_failure(launch_, host, machine(host), reply));
+    if (!reply.ok()) return fail(host, staging_failure(role_of(host), host, machine(host), reply));
     if (++staged_ == count()) start_all();
   });
-  errand.input = [this] { return staging_; };
+  errand.input = [this, host] { return staging_[role_of_host(launch_.job, host)]; };
   hosts_[host].errand = run_errand(context_.loop, std::move(errand));
 }
 
@@ -95,7 +103,7 @@ void Attempt::start_all() {
   try_attempt_files([&] { write_file(launch_.folder / kCoordinatorName, coordinator_); });
   announce_start();
   for (int host = 0; host < count(); ++host) follow(host);
-  staging_.reset();
+  staging_.clear();
   runners_.clear();
 }
 
@@ -105,7 +113,8 @@ void Attempt::follow(int host) {
   });
   errand.append_to = launch_.folder / protocol::log_name(host);
   errand.input = [this, host] {
-    Script all = stop_request_.empty() ? start_script(launch_, hosts_[host].probe, coordinator_, shared_) : script();
+    Script all =
+        stop_request_.empty() ? start_script(role_of(host), hosts_[host].probe, coordinator_, shared_) : script();
     return make_input(all.call({"follow", std::to_string(log_size(launch_, host))}).text());
   };
   hosts_[host].errand = run_errand(context_.loop, std::move(errand));
@@ -133,7 +142,7 @@ void Attempt::collect(int host) {
 void Attempt::keep_result(int host, const Report& report) {
   if (hosts_[host].done) return;
   if (report.got == "staged" && !stop_request_.empty()) return finish(host, true);
-  if (report.result.empty()) return fail(host, missing_result(launch_, host, machine(host), report));
+  if (report.result.empty()) return fail(host, missing_result(role_of(host), host, machine(host), report));
   const auto write = [folder = launch_.folder, host, result = report.result] {
     make_folders(folder / protocol::output_name(host));
     write_file(folder / protocol::result_name(host), result + "\n");
@@ -181,7 +190,7 @@ void Attempt::stop(Stop how) {
           });
 }
 
-void Attempt::interrupt(int host) { request(host, fmt::format("interrupt {}", host)); }
+void Attempt::instruct(int host, const std::string& line) { request(host, line); }
 
 void Attempt::request(int host, const std::string& line) {
   if (hosts_[host].done) return;

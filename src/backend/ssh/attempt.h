@@ -6,6 +6,7 @@
 
 #include "backend/backend.h"
 #include "backend/ssh/steps.h"
+#include "model/roles.h"
 
 namespace shakedown::backend::ssh {
 
@@ -17,7 +18,7 @@ class Attempt {
   // Goes on from wherever an earlier process got to.
   void begin();
   void stop(Stop how);
-  void interrupt(int host);
+  void instruct(int host, const std::string& line);
   // The host's machine is known to be gone. No effect once its files are in.
   void lose(int host, const Failure& why);
 
@@ -57,6 +58,7 @@ class Attempt {
   void offload(Callback work, std::function<void(const std::string&)> then);
   Script script() const { return Script(launch_.job.where.target); }
   const Machine& machine(int host) const { return links_[host]->machine(); }
+  const Launch& role_of(int host) const { return roles_[role_of_host(launch_.job, host)]; }
   int count() const { return static_cast<int>(hosts_.size()); }
 
   const Context& context_;
@@ -64,8 +66,9 @@ class Attempt {
   Observer& observer_;
   Links links_;
   std::vector<Host> hosts_;
+  std::vector<Launch> roles_;
   std::string shared_;
-  Input staging_;
+  std::vector<Input> staging_;            // one for each role
   std::map<std::string, Input> runners_;  // by architecture
   std::string coordinator_;               // set from just before the first host starts
   std::string stop_request_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "backend/ssh/seats.h"
 #include "backend/ssh/steps.h"
 #include "base/hash.h"
 #include "base/sort.h"
@@ -74,13 +75,20 @@ void Seating::look_after(Duration pause) {
   pending_ = {loop_.after(pause, [this] { look(); })};
 }
 
+bool Seating::fits(const std::function<bool(const Pool::Member&)>& is_usable) const {
+  std::vector<std::string> usable;
+  for (const Pool::Member& member : pool_.members()) {
+    if (is_usable(member)) usable.push_back(member.link->machine().name);
+  }
+  return fits_on(launch_.job, usable, pool_.slots());
+}
+
 // The best first. A blamed machine is among them only if the job would not fit the others that work.
 std::vector<Pool::Member*> Seating::candidates() const {
   const auto blamed = [&](const Pool::Member& it) {
     return std::ranges::count(launch_.avoid, it.link->machine().name) > 0;
   };
-  const auto good = std::ranges::count_if(pool_.members(), [&](auto& it) { return it.problem.empty() && !blamed(it); });
-  const bool can_avoid = good * pool_.slots() >= launch_.job.where.total_hosts();
+  const bool can_avoid = fits([&](const Pool::Member& it) { return it.problem.empty() && !blamed(it); });
   std::vector<Pool::Member*> found;
   for (Pool::Member& member : pool_.members()) {
     if (member.not_before <= loop_.now() && !(can_avoid && blamed(member))) found.push_back(&member);
@@ -91,18 +99,18 @@ std::vector<Pool::Member*> Seating::candidates() const {
 
 void Seating::look() {
   if (has_waited_in_vain()) return;
-  const auto wanted = static_cast<size_t>(launch_.job.where.total_hosts());
   const std::vector<Pool::Member*> members = candidates();
+  std::vector<std::string> names(members.size());
+  std::ranges::transform(members, names.begin(), [](const Pool::Member* it) { return it->link->machine().name; });
   std::vector<int> hosts(members.size());
-  for (int round = 0; round < pool_.slots() && slots_.size() < wanted; ++round) {
-    for (size_t i = 0; i < members.size() && slots_.size() < wanted; ++i) {
-      Fd slot = hosts[i] == round ? pool_.take_slot(members[i]->link->machine().name) : Fd();
-      if (!slot) continue;
-      slots_.push_back(std::move(slot));
-      ++hosts[i];
-    }
-  }
-  if (slots_.size() < wanted) {
+  const std::vector<int> seats = seat_hosts(launch_.job, names, pool_.slots(), [&](size_t machine) {
+    Fd slot = pool_.take_slot(names[machine]);
+    if (!slot) return false;
+    slots_.push_back(std::move(slot));
+    ++hosts[machine];
+    return true;
+  });
+  if (slots_.size() < seats.size()) {
     std::vector<Pool::Member*> free;
     for (size_t i = 0; i < members.size(); ++i) {
       if (hosts[i] > 0) free.push_back(members[i]);
@@ -111,8 +119,8 @@ void Seating::look() {
     return look_after(250ms);
   }
   all_fit_ = true;
+  for (const int machine : seats) links_.push_back(members[machine]->link);
   for (size_t i = 0; i < members.size(); ++i) {
-    links_.insert(links_.end(), static_cast<size_t>(hosts[i]), members[i]->link);
     if (hosts[i] > 0) probe(*members[i], hosts[i]);
   }
 }
@@ -160,8 +168,7 @@ void Seating::on_probed() {
 }
 
 bool Seating::has_waited_in_vain() {
-  const auto working = std::ranges::count_if(pool_.members(), [](const auto& it) { return it.problem.empty(); });
-  if (working * pool_.slots() >= launch_.job.where.total_hosts()) {
+  if (fits([](const Pool::Member& it) { return it.problem.empty(); })) {
     short_since_.reset();
     return false;
   }

@@ -51,6 +51,7 @@ class Seating {
  private:
   void look_after(Duration pause);
   void look();
+  bool fits(const std::function<bool(const Pool::Member&)>& is_usable) const;
   std::vector<Pool::Member*> candidates() const;
   std::string why_it_waits(const std::vector<Pool::Member*>& free) const;
   void probe(Pool::Member& member, int hosts);

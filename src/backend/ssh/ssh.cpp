@@ -8,10 +8,12 @@
 #include "backend/registry.h"
 #include "backend/ssh/attempt.h"
 #include "backend/ssh/pool.h"
+#include "backend/ssh/seats.h"
 #include "backend/transfer/shared.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "model/roles.h"
 
 namespace shakedown::backend {
 namespace {
@@ -49,21 +51,24 @@ class Ssh final : public Backend {
         reject("target \"{}\" {}", target_.name, missing);
       probes_ = probe_all();
     }
-    int usable = 0;
+    const std::vector<const StackSpec*> stacks = stacks_of(job);
+    const auto boxed = std::ranges::find_if(stacks, &StackSpec::has_image);
+    std::vector<std::string> usable;
     std::string problems;
     for (size_t i = 0; i < probes_.size(); ++i) {
       const ssh::Probe& probe = probes_[i];
       const std::string& name = target_.ssh->machines[i];
-      if (probe.problem.empty() && job.work.stack.has_image() && probe.runtime.empty() &&
-          target_.ssh->host_setup.empty()) {
+      if (probe.problem.empty() && boxed != stacks.end() && probe.runtime.empty() && target_.ssh->host_setup.empty()) {
         reject(R"(stack "{}" is an image, but {} of target "{}" has no {}; install it, or use a pip stack)",
-               job.work.stack.name, name, target_.name,
+               (*boxed)->name, name, target_.name,
                target_.ssh->container_runtime.empty() ? "podman or docker" : target_.ssh->container_runtime);
       }
-      usable += probe.problem.empty() || may_come_back(probe.problem) ? pool_.slots() : 0;
+      if (probe.problem.empty() || may_come_back(probe.problem)) usable.push_back(name);
       if (!probe.problem.empty()) problems += fmt::format("\n  {}: {}", name, probe.problem);
     }
-    if (usable >= job.where.total_hosts()) return;
+    if (ssh::fits_on(job, usable, pool_.slots())) return;
+    if (usable.size() == probes_.size() && !target_.ssh->role_machines.empty())
+      reject(R"(the roles of job {} do not fit the "role_machines" of target "{}")", job.name, target_.name);
     reject(
         "job {} needs {}, and too few machines of target \"{}\" can be used; see that `ssh MACHINE true` asks "
         "nothing{}",
@@ -142,7 +147,9 @@ class Ssh final : public Backend {
       context_.loop.post([observer] { observer->on_ended({}); });
   }
 
-  void interrupt(const Launch& launch, int host) override { entries_.at(launch.resource).attempt->interrupt(host); }
+  void instruct(const Launch& launch, int host, const std::string& request) override {
+    entries_.at(launch.resource).attempt->instruct(host, request);
+  }
 
   Program enter(const Launch& launch, std::vector<std::string> command, bool on_a_terminal) override {
     return entries_.at(launch.resource).links.at(0)->session(command, on_a_terminal);

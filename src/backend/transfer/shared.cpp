@@ -116,7 +116,7 @@ bool is_given_up(std::string_view name, const fs::path& home) {
 
 void require_shared(const JobSpec& job) {
   const TargetSpec& target = job.where.target;
-  if (target.shared.empty() && job.work.interrupt) {
+  if (target.shared.empty() && !job.work.interrupts.empty() && job.work.recovery == Recovery::new_attempt) {
     reject(R"(test "{}" has "interrupt", which needs a place for checkpoints; give target "{}" a "shared")", job.test,
            target.name);
   }

@@ -14,6 +14,7 @@ struct GcFlags {
   std::string older_than = "30d";
   std::string shared_older_than = "0";
   std::string stacks_older_than;
+  std::vector<std::string> forgotten_fixtures;
   int keep = 0;
   bool dry_run = false;
 };
@@ -37,6 +38,7 @@ Exit run_gc(const GcFlags& flags, const Common& common) {
                       flags.dry_run};
   if (!flags.stacks_older_than.empty())
     retention.stacks = duration_flag("--stacks-older-than", flags.stacks_older_than);
+  retention.forgotten_fixtures = flags.forgotten_fixtures;
   Console console(common.home(suite_file_of(flags.selection).parent_path()));
   const Garbage collected =
       app::collect_garbage(console.session(), retention, targets_to_sweep(flags.selection, common));
@@ -57,6 +59,7 @@ void add_gc(Command& root) {
       .option("--shared-older-than", flags->shared_older_than, "Age at which shared folders go (default: 0)")
       .option("--stacks-older-than", flags->stacks_older_than, "Another age for unused stacks")
       .option("--keep", flags->keep, "Leave this many of the latest runs whole")
+      .option("--forget-fixture", flags->forgotten_fixtures, "A fixture whose `down` fails has been removed by hand")
       .flag("-n,--dry-run", flags->dry_run, "Only say what would go")
       .action([flags](const Common& common) { return run_gc(*flags, common); });
 }

@@ -1,6 +1,8 @@
 #include <fcntl.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/embedded.h"
@@ -10,6 +12,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "cli/command.h"
+#include "suite/jobset/convert.h"
 #include "suite/plan.h"
 #include "suite/xpk/convert.h"
 
@@ -20,6 +23,7 @@ struct InitOptions {
   std::string path;
   std::optional<std::string> example;
   std::optional<std::string> xpk;
+  std::optional<std::string> jobset;
 };
 
 using InitFiles = std::map<fs::path, std::string>;
@@ -68,21 +72,35 @@ void write_new_files(const InitFiles& files, const fs::path& suite) {
   }
 }
 
+suite::ConvertedSuite new_suite(const InitOptions& options) {
+  if (options.xpk) return suite::suite_from_xpk(*options.xpk, get_env);
+  if (!options.jobset) return {std::string(data_file("starter.yaml"))};
+  if (*options.jobset != "-") return suite::suite_from_jobset(read_file(*options.jobset), *options.jobset);
+  if (isatty(STDIN_FILENO) != 0) reject("--from-jobset - reads standard input; pipe the JobSet in, or name its file");
+  std::string bytes;
+  std::string buffer(size_t{1} << 16, '\0');
+  while (const size_t count = read_some(STDIN_FILENO, buffer, "standard input")) bytes.append(buffer, 0, count);
+  return suite::suite_from_jobset(bytes, "standard input");
+}
+
 Exit init(const InitOptions& options, const Common& common) {
-  if (options.example && options.xpk) reject("give --example or --from-xpk, not both");
+  const auto sources = std::ranges::count(std::array{!options.example, !options.xpk, !options.jobset}, false);
+  if (sources > 1) reject("give only one of --example, --from-xpk and --from-jobset");
   const fs::path path = options.path;
   const bool names_a_file = (path.extension() == ".yaml" || path.extension() == ".yml") && !fs::is_directory(path);
   const fs::path file = names_a_file ? path : path / suite::kSuiteFile;
-  const suite::ConvertedSuite suite = options.xpk ? suite::suite_from_xpk(*options.xpk, get_env)
-                                                  : suite::ConvertedSuite{std::string(data_file("starter.yaml"))};
-  write_new_files(options.example ? example_files(*options.example, file) : InitFiles{{file, suite.text}}, file);
+  const suite::ConvertedSuite suite = new_suite(options);
+  InitFiles files = options.example ? example_files(*options.example, file) : InitFiles{{file, suite.text}};
+  for (const auto& [name, text] : suite.files) files[file.parent_path() / name] = text;
+  write_new_files(files, file);
   if (common.json) {
     print_json({{"suite", fs::absolute(file).lexically_normal().native()}, {"notes", suite.notes}});
     return Exit::fine;
   }
   const std::string argument = options.path.empty() ? "" : " " + shell_quote(file.native());
-  const char* next = options.example || options.xpk ? "Read its first lines, then list its jobs with: shakedown plan"
-                                                    : "Run it with: shakedown run";
+  const char* next =
+      sources > 0 ? "Read its first lines, then list its jobs with: shakedown plan" : "Run it with: shakedown run";
+  for (const std::string& note : suite.notes) print(printable("- " + note + "\n"));
   print(printable(fmt::format("Wrote {}. {}{}\n", file.native(), next, argument)));
   return Exit::fine;
 }
@@ -91,10 +109,13 @@ Exit init(const InitOptions& options, const Common& common) {
 
 void add_init(Command& root) {
   const auto options = std::make_shared<InitOptions>();
-  root.add("init", "Write a starter suite, an example, or a suite for an xpk command", "shakedown init --example demo")
+  root.add("init", "Write a starter suite, an example, or a suite for an xpk command or a JobSet",
+           "shakedown init --example demo")
       .option("PATH", options->path, "The file to write, or its folder (default: shakedown.yaml)")
       .option("--example", options->example, "Write this one, with its scripts: " + join(example_names(), ", "))
       .option("--from-xpk", options->xpk, "Write a suite that does what this `xpk workload create ...` command does")
+      .option("--from-jobset", options->jobset,
+              "Write a suite for the rendered JobSet in this file; - is standard input")
       .action([options](const Common& common) { return init(*options, common); });
 }
 

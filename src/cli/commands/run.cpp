@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "app/plans.h"
 #include "app/resume.h"
 #include "app/sharing/client.h"
 #include "base/error.h"
@@ -26,6 +27,7 @@ struct RunFlags {
   bool resume = false;
   std::unique_ptr<Against> against = std::make_unique<Against>();
   bool promote = false;
+  bool publish = false;
   bool compile_only = false;
   bool bisect = false;
   std::string budget;
@@ -66,7 +68,10 @@ app::OpenRun begin_run(app::Session& session, const RunFlags& flags, const Commo
   if (flags.compile_only) tell_of_uncompiled_jobs(plan);
   return start_run(session, plan,
                    {.vars = variables_of(flags.selection),
-                    .options = {.most_jobs = flags.jobs, .promote = flags.promote, .compile_only = flags.compile_only},
+                    .options = {.most_jobs = flags.jobs,
+                                .promote = flags.promote,
+                                .compile_only = flags.compile_only,
+                                .publish = flags.publish},
                     .reuse_needs = !flags.selection.jobs.empty()},
                    flags.against->request());
 }
@@ -90,6 +95,8 @@ app::OpenRun resume_or_begin(app::Session& session, const RunFlags& flags, const
     return begin_run(session, flags, common);
   }
   app::require_of_run(run->record, variables_of(flags.selection), jobs_asked_for(flags, common));
+  if (flags.publish && run->record.options.publications.empty())
+    reject("run {} was started without --publish; leave out --publish or --resume", run->record.id);
   if (against) app::require_comparison(run->record, *against);
   if (run->record.ended)
     warn(fmt::format("run {} finished at {}; nothing is run again", run->record.id, format_time(*run->record.ended)));
@@ -130,11 +137,12 @@ Exit run_suite(const RunFlags& flags, const Common& common) {
       return tell_that_none_is_touched(flags, common);
     if (shared) shared->prepare(console.session().store(), plan, flags.compile_only);
   }
+  app::DriverOptions options = flags.against->driver_options();
   app::OpenRun owned = (flags.resume ? resume_or_begin : begin_run)(console.session(), flags, common);
   RunRecord& run = owned.record;
   if (!run.ended) {
     tell_of_reused_jobs(console.session().store(), run);
-    console.drive(owned, flags.against->driver_options());
+    console.drive(owned, std::move(options));
   }
   flags.bisect ? bisect_and_print_run(console, run, flags.budget, common) : print_run(run, common);
   flags.against->report(run, common);
@@ -166,6 +174,7 @@ void add_run(Command& root) {
       .flag("--resume", flags->resume, "Finish the run that was cut off, without running its finished jobs again")
       .flag("--promote", flags->promote,
             "Resolve the stacks again, and write the lock file of each whose jobs all pass")
+      .flag("--publish", flags->publish, "Move the tags of each stack's image to it, if all its jobs pass")
       .flag("--bisect", flags->bisect, "Then search for the cause of each new failure and regression")
       .option("--budget", flags->budget, "The most trials (20) or host-hours (6h) for each search of --bisect")
       .option("--server", flags->server, "Be judged by this server's history, and add to it (needs SHAKEDOWN_TOKEN)")

@@ -45,6 +45,7 @@ void add_shell(Command& root) {
       .option("JOB", request->job, "The job's id")
       .required()
       .flag("--here", request->here, "On this machine, and not on the job's target")
+      .option("--role", request->role, "As this role, on its hosts alone (default: the one that failed)")
       .option("-c,--command", request->command, "Run this in the shell, and exit as it does")
       .action([request](const Common& common) { return open_shell(*request, common); });
 }

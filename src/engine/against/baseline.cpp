@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "engine/against/layers.h"
+#include "model/roles.h"
 #include "model/shards.h"
 
 namespace shakedown::engine {
@@ -28,13 +29,15 @@ std::string mention_of_shared(std::string_view test) { return fmt::format("${{{{
 
 void save_baseline(const Baseline& baseline, const fs::path& folder) {
   const AgainstRequest& request = baseline.request;
-  write_file(folder / "baseline.json", dump_json({{"reference", request.reference},
-                                                  {"repeats", request.repeats},
-                                                  {"tolerance", request.options.tolerance},
-                                                  {"modules", request.options.modules},
-                                                  {"commit", baseline.commit},
-                                                  {"repository", baseline.repository},
-                                                  {"jobs", baseline.jobs}}));
+  write_file(folder / "baseline.json",
+             dump_json({{"reference", request.reference},
+                        {"repeats", request.repeats},
+                        {"tolerance", request.options.tolerance.value_or(kDefaultLossTolerance)},
+                        {"tolerance_is_given", request.options.tolerance.has_value()},
+                        {"modules", request.options.modules},
+                        {"commit", baseline.commit},
+                        {"repository", baseline.repository},
+                        {"jobs", baseline.jobs}}));
 }
 
 void turn_on_dumps(JobSpec& job) {
@@ -55,7 +58,11 @@ fs::path work_tree_of(const RunRecord& run) { return baseline_folder(run) / "tre
 Baseline load_baseline(const RunRecord& run) {
   const fs::path file = baseline_folder(run) / "baseline.json";
   const Json json = parse_json(read_file(file), file.string());
-  return {{json.at("reference"), json.at("repeats"), {json.at("tolerance"), json.at("modules")}},
+  const double tolerance = json.at("tolerance");
+  const bool is_given = json.value("tolerance_is_given", tolerance != kDefaultLossTolerance);
+  return {{json.at("reference"),
+           json.at("repeats"),
+           {is_given ? std::optional(tolerance) : std::nullopt, json.at("modules")}},
           json.at("commit"),
           json.at("repository"),
           json.at("jobs")};
@@ -72,14 +79,12 @@ std::optional<JobSpec> old_side_of(Services& services, const RunRecord& run, con
     const JobRecord need = services.store().load_job(id);
     const std::string place =
         services.backend_for(need.spec.where.target).shared_place(need.spec, need.shared_folder());
-    const auto fill = [&](std::string& text) { text = replace_all(text, mention_of_shared(need.spec.test), place); };
-    for (std::string* text : {&old.work.run, &old.work.setup, &old.work.workdir}) fill(*text);
-    for (auto& [name, value] : old.work.env) {
-      if (value) fill(*value);
-    }
+    for_each_text(old, [&](std::string& text) { text = replace_all(text, mention_of_shared(need.spec.test), place); });
   }
   // The old side is there to be compared with, whatever is now expected of the new one.
   old.checks.expect.clear();
+  old.checks.expect_log.clear();
+  old.checks.expect_files.clear();
   old.checks.golden.clear();
   old.checks.strict = false;
   for (const char* name : {kShardPlanVariable, "SHAKEDOWN_QUARANTINE"}) {

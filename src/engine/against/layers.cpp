@@ -33,7 +33,7 @@ bool can_record_layers(const Comparison& comparison, const JobRecord& before, co
 
 JobSpec recording_one_step(JobSpec job) {
   job.work.env[kRecordVariable] = "step";
-  job.work.interrupt.reset();
+  job.work.interrupts.clear();
   job.checks = {.collect = job.checks.collect,
                 .timeout = job.checks.timeout,
                 .stall = job.checks.stall,

@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <array>
 
+#include "engine/job_metrics.h"
+#include "engine/kept_losses.h"
 #include "engine/metric_options.h"
 #include "evidence/arrays/files.h"
 #include "judge/diff/programs.h"
 #include "model/guesses.h"
 #include "model/metric_kinds.h"
+#include "model/thinning.h"
 
 namespace shakedown::engine {
 namespace {
@@ -28,6 +31,17 @@ void restore_stakes(Doubt& stored, const Doubts& read_again) {
   }
 }
 
+Measurements measure_again(const JobRecord& job, std::vector<evidence::HostLoss>* host_losses) {
+  const FileSelection& selection = job.spec.checks.collect;
+  if (auto kept = kept_losses(job.folder, selection, host_losses)) return std::move(*kept);
+  const evidence::MetricOptions options = metric_options(job.spec, job.attempts.size() > 1);
+  Measurements whole = measure_job_paths(job.spec, std::array{job.folder.string()}, options, host_losses);
+  const bool has_ended = job.verdict || job.under_review;
+  if (host_losses != nullptr && has_ended)
+    keep_losses(job.folder, selection, bytes_in(measured_files(job.folder, selection)), whole, *host_losses);
+  return whole;
+}
+
 MeasuredRun measure_job(const JobRecord& job, std::vector<evidence::HostLoss>* host_losses) {
   MeasuredRun run{stored_metrics(job),
                   {fmt::format("job {}", job.id), job.coverage, job.doubts, job.spec.checks.allow}};
@@ -36,15 +50,19 @@ MeasuredRun measure_job(const JobRecord& job, std::vector<evidence::HostLoss>* h
   };
   Measurements whole;
   if ((host_losses != nullptr || !job.doubts.empty() || std::ranges::any_of(run.metrics, is_thinned_loss)) &&
-      fs::exists(job.folder)) {
-    evidence::MetricOptions options = metric_options(job.spec);
-    options.follows_an_attempt = job.attempts.size() > 1;
-    whole = evidence::measure_paths(std::array{job.folder.string()}, options, host_losses, job.spec.checks.collect);
-  }
+      fs::exists(job.folder))
+    whole = measure_again(job, host_losses);
   for (Metric& metric : whole.metrics) {
     const auto stored = std::ranges::find(run.metrics, metric.name, &Metric::name);
     if (stored != run.metrics.end() && is_thinned_loss(*stored) && metric.count == stored->count)
       stored->points = std::move(metric.points);
+  }
+  for (const MetricRecord& each : job.metrics) {
+    if (each.peaks.empty() || fs::exists(job.folder)) continue;
+    // The chart still shows a spike.
+    const auto stored = std::ranges::find(run.metrics, each.metric.name, &Metric::name);
+    if (stored != run.metrics.end() && is_thinned_loss(*stored))
+      stored->points = with_peaks(stored->points, each.peaks);
   }
   for (const MetricRecord& each : job.metrics) {
     if (host_losses == nullptr || each.metric.name != "loss" || !is_idle_guess(job.spec, each.metric)) continue;

@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "base/walk.h"
+#include "model/roles.h"
 #include "protocol/credential_names.h"
 
 namespace shakedown::engine {
@@ -151,7 +152,7 @@ class Redirector {
   std::string setup_;
 };
 
-void redirect_inherited(const Redirector& redirector, Workload& work) {
+void redirect_inherited(const Redirector& redirector, const std::string& scripts, Workload& work) {
   constexpr std::array<std::string_view, 4> kShellsOwn = {"PWD", "OLDPWD", "HOME", "_"};
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
@@ -162,8 +163,7 @@ void redirect_inherited(const Redirector& redirector, Workload& work) {
       continue;
     const std::string value(text.substr(name.size() + 1));
     // Editors and CI systems name the project as a whole in variables that the job never reads.
-    const bool is_read =
-        contains(work.run + work.setup, name) || !contains(work.source, redirector.turned(value, false));
+    const bool is_read = contains(scripts, name) || !contains(work.source, redirector.turned(value, false));
     if (std::string own = redirector.turned(value, is_read && !name.ends_with("PATH")); own != value)
       work.env[name] = std::move(own);
   }
@@ -199,16 +199,21 @@ std::vector<PathMention> paths_into(const Trees& trees, std::string_view text) {
 
 void redirect_to_old_tree(const Trees& trees, JobSpec& old) {
   if (!old.where.target.can().sees_the_home) return;
-  const Redirector redirector(trees, old.work.setup);
-  Workload& work = old.work;
-  for (auto& [name, value] : work.env) {
-    if (value && !name.starts_with("SHAKEDOWN_")) value = redirector.turned(*value, !name.ends_with("PATH"));
-  }
-  if (old.where.target.can().inherits_variables) redirect_inherited(redirector, work);
-  for (std::string* text : {&work.run, &work.setup, &work.workdir}) *text = redirector.turned(*text, true);
-  for (auto* list : {&work.stack.pip, &work.stack.requirements}) {
-    for (std::string& item : *list) item = redirector.turned(item, false);
-  }
+  const Redirector redirector(trees, shown_setup(old));
+  const std::string scripts = shown_run(old) + shown_setup(old);
+  const auto turn = [&](auto& part, StackSpec* stack) {
+    for (auto& [name, value] : part.env) {
+      if (value && !name.starts_with("SHAKEDOWN_")) value = redirector.turned(*value, !name.ends_with("PATH"));
+    }
+    for (std::string* text : {&part.run, &part.setup, &part.workdir}) *text = redirector.turned(*text, true);
+    if (stack == nullptr) return;
+    for (auto* list : {&stack->pip, &stack->requirements}) {
+      for (std::string& item : *list) item = redirector.turned(item, false);
+    }
+  };
+  turn(old.work, &old.work.stack);
+  for (Role& role : old.roles) turn(role, role.stack ? &*role.stack : nullptr);
+  if (old.where.target.can().inherits_variables) redirect_inherited(redirector, scripts, old.work);
   redirector.turn_shell_scripts();
 }
 

@@ -17,7 +17,7 @@
 #include "engine/approvals/facts.h"
 #include "judge/diff/allowances.h"
 #include "model/comparison/training.h"
-#include "model/metric_kinds.h"
+#include "model/roles.h"
 
 namespace shakedown::engine {
 namespace {
@@ -58,7 +58,7 @@ class SharedTrees {
     const std::scoped_lock lock(mutex_);
     if (current_.empty()) return nullptr;
     // The project may have moved since the run was cut off.
-    if (!fs::exists(current_)) current_ = trim(git_output(suite_folder_, {"rev-parse", "--show-toplevel"}));
+    if (!fs::exists(current_)) current_ = top_of_tree(suite_folder_);
     return trees_ ? &*trees_ : &trees_.emplace(current_, old_, home_);
   }
 
@@ -103,6 +103,8 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
 
   void start(JobSpec old) {
     written_ = old.work;
+    written_.run = shown_run(old);
+    written_.setup = shown_setup(old);
     offload_result(
         loop(), [trees = trees_, old = std::move(old)] { return trees->confined(old); },
         [self = shared_from_this()](JobSpec confined) {
@@ -131,16 +133,13 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
   const Baseline& baseline() const { return *hooks_.baseline; }
   fs::path copy_folder() const { return job_.folder / "old-shared"; }
 
-  // The command line's tolerance goes before the test's.
   ComparisonOptions options() const {
     const JobSpec& spec = runs_[1][0].spec;
     ComparisonOptions options = baseline().request.options;
     Allowances& held_to = options.held_to = spec.checks.compare.value_or(Allowances());
-    if (options.tolerance == kDefaultLossTolerance)
-      options.tolerance = held_to.loss_tolerance.value_or(options.tolerance);
     options.array_tolerance = held_to.array_tolerance;
-    // An equivalent program may need more memory, and the history, which allows 1%, does not judge this run.
-    if (spec.work.compile_only) held_to.max_change.emplace("device_memory", 0.01);
+    if (spec.work.compile_only && !held_to.reported.contains("hlo"))
+      held_to.max_change.emplace("device_memory", kEquivalentDeviceMemoryGrowth);
     // A workload may leave any arrays, such as timings.
     if (!spec.checks.compare) held_to.reported.emplace("arrays");
     return options;
@@ -171,6 +170,8 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
                  .git = side == 0 && !baseline().commit.empty() ? GitState{baseline().commit} : job_.provenance.git};
     // A repeat is only a sample: the first run has been held to these.
     next.spec.checks.expect.clear();
+    next.spec.checks.expect_log.clear();
+    next.spec.checks.expect_files.clear();
     next.spec.checks.golden.clear();
     next.spec.checks.strict = false;
     run_.run_side_job(std::move(next), [self = shared_from_this(), side](const JobRecord& finished) {
@@ -193,7 +194,10 @@ class JobComparison : public std::enable_shared_from_this<JobComparison> {
     next.spec = job_.spec;
     next.git = job_.provenance.git;
     next.spec.checks.steps = job_.spec.work.resume_steps;
+    next.spec.work.interrupts.clear();
     next.spec.checks.expect.clear();
+    next.spec.checks.expect_log.clear();
+    next.spec.checks.expect_files.clear();
     next.spec.checks.golden.clear();
     if (!job_.spec.work.resume_run.empty()) next.spec.work.run = job_.spec.work.resume_run;
     run_.run_side_job(std::move(next), [self = shared_from_this()](const JobRecord& finished) {

@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "engine/against/baseline.h"
 #include "engine/against/redirect.h"
+#include "model/roles.h"
 #include "protocol/attempt.h"
 
 namespace shakedown::engine {
@@ -33,6 +34,7 @@ Loaded loaded_by(const JobRecord& job) {
   Loaded loaded;
   if (job.attempts.empty() || !job.spec.work.env.contains("SHAKEDOWN_WATCH")) return loaded;
   for (int host = 0; host < job.spec.where.total_hosts(); ++host) {
+    if (!has_runner(job.spec, host)) continue;
     const fs::path file = job.attempt_folder(job.attempts.back().number) / protocol::output_name(host) / kLoadedFile;
     const std::string notes = first_bytes(file, kLongestNotes);
     std::error_code error;

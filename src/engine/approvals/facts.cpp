@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "base/hash.h"
 #include "engine/history/baselines.h"
@@ -17,13 +18,21 @@ std::string digest_of_differences(const Comparison& comparison) {
   return sha256_hex(text).substr(0, 16);
 }
 
-Curve evenly_thinned(const Curve& curve) {
-  constexpr size_t kMostPoints = 1000;
-  Curve kept;
-  for (size_t i = 0; i < curve.size(); ++i) {
-    if (i % (curve.size() / kMostPoints + 1) == 0 || i + 1 == curve.size()) kept.push_back(curve[i]);
+// Of a long curve, each stretch's lowest value at its first step and its highest at its last. Unlike the peaks' own
+// steps, these are the same for a rerun, and a new spike still shows.
+Curve envelope_of(const Curve& curve) {
+  constexpr size_t kStretches = 500;
+  if (curve.size() <= 2 * kStretches) return curve;
+  Curve edges;
+  edges.reserve(2 * kStretches);
+  for (size_t i = 0; i < kStretches; ++i) {
+    const size_t first = i * curve.size() / kStretches;
+    const auto stretch = std::span(curve).subspan(first, (i + 1) * curve.size() / kStretches - first);
+    const auto [lowest, highest] = std::ranges::minmax(stretch, {}, &Point::value);
+    edges.push_back({stretch.front().step, lowest.value});
+    edges.push_back({stretch.back().step, highest.value});
   }
-  return kept;
+  return edges;
 }
 
 // False if what it shows cannot be approved.
@@ -39,7 +48,7 @@ bool add_part(const Comparison& comparison, const Comparison::Part& part, Change
   if (part.name == "resume") facts.exact["resume"] = without_particulars(part.reason);
   if (part.name == "arrays") return !(facts.exact["arrays"] = comparison.arrays->digest).empty();
   if (part.name != "loss") return true;
-  facts.loss = evenly_thinned(comparison.loss->curves[1]);
+  facts.loss = envelope_of(comparison.loss->curves[1]);
   facts.loss_tolerance = comparison.loss->tolerance;
   return std::isfinite(comparison.loss->largest_difference);
 }

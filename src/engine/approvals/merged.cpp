@@ -2,16 +2,12 @@
 
 #include "base/git.h"
 #include "base/text.h"
+#include "base/work_tree.h"
 
 namespace shakedown::engine {
 namespace {
 
 // `git apply` passes over the files outside the folder that it runs in.
-fs::path top_of_tree(const fs::path& folder) {
-  const ProgramResult top = run_program(git_in(folder, {"rev-parse", "--show-toplevel"}));
-  return top.ok() ? fs::path(trim(top.out)) : fs::path();
-}
-
 std::string without_binary_files(std::string_view patch) {
   std::string kept;
   while (!patch.empty()) {
@@ -37,7 +33,7 @@ bool is_in_tree(const fs::path& top, const ApprovedChange& approval) {
 
 std::string patch_since(const fs::path& folder, const std::string& base) {
   constexpr size_t kLargestPatch = size_t{1} << 20;
-  const fs::path top = top_of_tree(folder);
+  const fs::path top = top_of_tree_if_any(folder);
   if (top.empty() || base.empty()) return "";
   const ProgramResult parted = run_program(git_in(top, {"merge-base", "--end-of-options", base, "HEAD"}));
   const ProgramResult diff = run_program(git_in(
@@ -47,13 +43,13 @@ std::string patch_since(const fs::path& folder, const std::string& base) {
 }
 
 std::vector<ApprovedChange> merged_into(const fs::path& folder, std::vector<ApprovedChange> approvals) {
-  const fs::path top = top_of_tree(folder);
+  const fs::path top = top_of_tree_if_any(folder);
   std::erase_if(approvals, [&](const ApprovedChange& each) { return !each.of_stacks && !is_in_tree(top, each); });
   return approvals;
 }
 
 bool is_brought_by(const fs::path& folder, const std::string& base, const ApprovedChange& approval) {
-  const fs::path top = top_of_tree(folder);
+  const fs::path top = top_of_tree_if_any(folder);
   if (!is_in_tree(top, approval) || descends_from(top, base, approval)) return false;
   const TempFolder scratch;
   const EnvChanges index = {{"GIT_INDEX_FILE", (scratch.path() / "index").native()}};

@@ -102,7 +102,10 @@ store::OwnedRun Bisection::open_run() {
     }
     journal_ = {};
   }
-  store::OwnedRun run{{.options = {.kind = key, .compile_only = differences_.bad().spec.work.compile_only},
+  const JobRecord& bad = differences_.bad();
+  store::OwnedRun run{{.options = {.kind = key,
+                                   .compile_only = bad.spec.work.compile_only,
+                                   .secrets = store.load_run(bad.run, false).options.secrets},
                        .started = services_.loop.now()}};
   run.lock = store.add_run(run.record);
   settle_in(run.record);
@@ -145,7 +148,8 @@ judge::bisect::Problem Bisection::problem() const {
   return problem;
 }
 
-void Bisection::start(Run& run) {
+void Bisection::start(Run& run, Callback progressed) {
+  progressed_ = std::move(progressed);
   load_trials();
   if (only_) return run_trial(run, *only_);
   run.listener().on_note(fmt::format("searching {} for {}{}", count_of(differences_.levers().size(), "difference"),
@@ -157,6 +161,7 @@ void Bisection::start(Run& run) {
 void Bisection::go_on(Run& run) {
   if (run.is_cancelled()) return;
   const judge::bisect::Step step = only_ ? judge::bisect::Step() : judge::bisect::next_step(problem(), trials_);
+  if (step.run) progressed_();
   if (step.run) return run_trial(run, *step.run);
   if (step.list_versions) return list_waypoints(run, *step.list_versions);
   over_ = true;

@@ -18,8 +18,9 @@ class Bisection {
   bool has_work() const { return !differences_.levers().empty() || !request_.only.empty(); }
   // The run of an earlier search between the same jobs, or else a new one.
   store::OwnedRun open_run();
-  // Keeps the run busy until the search is over. This must outlive the run.
-  void start(Run& run);
+  // Keeps the run busy until the search is over. This must outlive the run. `progressed` is called before each of its
+  // trials.
+  void start(Run& run, Callback progressed);
   // Keeps what a later search needs, and removes the rest.
   void close();
 
@@ -52,6 +53,7 @@ class Bisection {
   size_t started_ = 0;  // trials, with the cancelled ones
   std::vector<judge::bisect::Trial> trials_;
   std::vector<JobId> trial_jobs_;
+  Callback progressed_;
   bool over_ = false;
 };
 

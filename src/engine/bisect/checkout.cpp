@@ -35,7 +35,7 @@ std::string_view committed_part(std::string_view commit) { return commit.substr(
 
 fs::path TrialSources::at(const std::string& commit) const {
   if (commit.empty()) return source_;
-  const fs::path top(trim(git_output(source_, {"rev-parse", "--show-toplevel"})));
+  const fs::path top = top_of_tree(source_);
   const fs::path copy = folder_ / commit.substr(0, 12).append(commit.ends_with("-dirty") ? "-dirty" : "");
   const fs::path ready = copy.native() + ".ready";
   if (!fs::exists(ready)) {

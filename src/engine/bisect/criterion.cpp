@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <tuple>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -9,6 +11,7 @@
 #include "judge/triage/triage.h"
 #include "model/bisection.h"
 #include "model/failure.h"
+#include "model/regressed_metrics.h"
 
 namespace shakedown::engine {
 namespace {
@@ -63,12 +66,15 @@ std::optional<Candidate> candidate_for(store::Store& store, const JobRecord& goo
 }
 
 Candidate worst_metric(store::Store& store, const JobRecord& good, const JobRecord& bad) {
+  // A metric may be further off than these, and yet have been found to be noise when the job was run again.
+  const std::set<std::string> regressed = regressed_metrics(bad);
+  const auto rank = [&](const Candidate& it) {
+    return std::tuple(regressed.contains(it.metric), it.beyond_its_history, it.sigmas);
+  };
   Candidate worst;
   for (const MetricRecord& each : bad.metrics) {
     const auto candidate = candidate_for(store, good, bad, each.metric.name);
-    if (candidate && candidate->sigmas > 0.4 &&
-        std::pair(candidate->beyond_its_history, candidate->sigmas) > std::pair(worst.beyond_its_history, worst.sigmas))
-      worst = *candidate;
+    if (candidate && candidate->sigmas > 0.4 && rank(*candidate) > rank(worst)) worst = *candidate;
   }
   if (worst.metric.empty()) {
     reject(

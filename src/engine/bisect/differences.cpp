@@ -5,11 +5,15 @@
 #include <algorithm>
 #include <set>
 
+#include "base/error.h"
+#include "base/hash.h"
+#include "base/json.h"
 #include "base/sort.h"
 #include "base/text.h"
 #include "engine/history/changes.h"
 #include "judge/changed/changed.h"
 #include "judge/changed/flags.h"
+#include "model/roles.h"
 #include "protocol/places.h"
 
 namespace shakedown::engine {
@@ -26,6 +30,10 @@ std::map<std::string, std::string> variables_to_repeat(const JobRecord& job, boo
   }
   // The workload itself made these, from where its stack lay.
   std::erase_if(variables, [](const auto& each) { return contains(each.second, protocol::kStackFolderMark); });
+  // A role's own come with that role.
+  for (const Role& role : job.spec.roles) {
+    for (const auto& [name, value] : role.env) variables.erase(name);
+  }
   for (const auto& [name, value] : job.spec.work.env) {
     if (value) variables[name] = *value;
     if (!value) variables.erase(name);
@@ -64,9 +72,30 @@ void take_target(JobSpec& spec, const JobSpec& from) {
   spec.where.target = from.where.target;
   spec.where.accelerator = from.where.accelerator;
   spec.where.hardware = from.where.hardware;
-  spec.where.hosts = from.where.hosts;
+  if (spec.roles.empty()) spec.where.hosts = from.where.hosts;
   spec.where.slices = from.where.slices;
   spec.where.compiled_for = from.where.compiled_for;
+}
+
+// All of a role but its scripts, in a few words that differ where it does.
+std::string role_text(Role role) {
+  role.run = role.setup = "";
+  return fmt::format("{} on {} ({})", role.stack ? "stack " + role.stack->name : "the job's stack",
+                     count_of(role.total_hosts(), "host"), sha256_hex(dump_json(role)).substr(0, 8));
+}
+
+void take_from_roles(JobSpec& spec, const JobSpec& from, const Lever& lever) {
+  for (Role& role : spec.roles) {
+    const auto other = std::ranges::find(from.roles, role.name, &Role::name);
+    if (other == from.roles.end()) continue;
+    if (lever.kind == Lever::Kind::run) role.run = other->run;
+    if (lever.kind == Lever::Kind::setup) role.setup = other->setup;
+    if (lever.kind != Lever::Kind::role || lever.change.name != "role " + role.name) continue;
+    spec.where.hosts += other->total_hosts() - role.total_hosts();
+    const Role scripts = std::exchange(role, *other);
+    role.run = scripts.run;
+    role.setup = scripts.setup;
+  }
 }
 
 std::string commit_text(const GitState& git) { return git.commit + (git.dirty && !git.commit.empty() ? "-dirty" : ""); }
@@ -123,6 +152,8 @@ std::string Lever::name() const { return fmt::format("{}:{}", name_of(change.kin
 
 Differences::Differences(fs::path home, JobRecord good, JobRecord bad)
     : home_(std::move(home)), good_(std::move(good)), bad_(std::move(bad)) {
+  if (!std::ranges::equal(good_.spec.roles, bad_.spec.roles, {}, &Role::name, &Role::name))
+    reject("jobs {} and {} do not have the same roles, so no trial can be a mix of the two", good_.id, bad_.id);
   const bool inherits = good_.provenance.image.empty() && bad_.provenance.image.empty() &&
                         good_.spec.where.target.backend == bad_.spec.where.target.backend && was_observed(good_) &&
                         was_observed(bad_);
@@ -150,6 +181,7 @@ Differences::Differences(fs::path home, JobRecord good, JobRecord bad)
     const bool has_lever =
         std::ranges::any_of(levers_, [&](const Lever& lever) { return lever.change.name == change.name; });
     const bool comes_with_another = change.kind == ChangeKind::image || change.name == "accelerator" ||
+                                    change.name.starts_with("role ") ||
                                     (whole_stack && change.kind != ChangeKind::machine);
     if (!has_lever && !comes_with_another) not_varied_.push_back(change);
   }
@@ -164,12 +196,17 @@ void Differences::add_job_levers(std::vector<Lever>& levers) const {
     const Lever::Kind variable = contains(change.name, " ") ? Lever::Kind::flag : Lever::Kind::variable;
     levers.push_back({change.kind == ChangeKind::command ? script : variable, std::move(change)});
   }
-  const auto add = [&](Lever::Kind kind, ChangeKind change, const char* name, const std::string& before,
+  const auto add = [&](Lever::Kind kind, ChangeKind change, const std::string& name, const std::string& before,
                        const std::string& after) {
     if (before != after && !before.empty() && !after.empty()) levers.push_back({kind, {change, name, before, after}});
   };
   add(Lever::Kind::settings, ChangeKind::command, "settings", settings_text(good_.spec), settings_text(bad_.spec));
   add(Lever::Kind::target, ChangeKind::machine, "target", target_text(good_.spec), target_text(bad_.spec));
+  for (const Role& role : bad_.spec.roles) {
+    const auto good = std::ranges::find(good_.spec.roles, role.name, &Role::name);
+    if (good != good_.spec.roles.end())
+      add(Lever::Kind::role, ChangeKind::command, "role " + role.name, role_text(*good), role_text(role));
+  }
   add(Lever::Kind::suite_commit, ChangeKind::commit, "suite", commit_text(good_.provenance.git),
       commit_text(bad_.provenance.git));
 }
@@ -196,9 +233,12 @@ void Differences::add_stack_levers(std::vector<Lever>& levers) const {
     if (auto lever = package_lever(name, locked(*good_lock_, name), locked(*bad_lock_, name)))
       levers.push_back(std::move(*lever));
   }
-  if (good_lock_->base != bad_lock_->base) {
+  // Otherwise the base alone would be blamed for what a build argument did.
+  const bool built_alike = good_lock_->arguments == bad_lock_->arguments && before.stage == after.stage;
+  if (good_lock_->base != bad_lock_->base && built_alike) {
     levers.push_back({Lever::Kind::image, {ChangeKind::image, "image", good_lock_->base, bad_lock_->base}});
-  } else if (good_lock_->image != bad_lock_->image && (levers.size() == others || before.setup != after.setup)) {
+  } else if (good_lock_->image != bad_lock_->image &&
+             (levers.size() == others || before.setup != after.setup || !built_alike)) {
     levers.push_back({Lever::Kind::stack, {ChangeKind::image, "image", good_lock_->image, bad_lock_->image}});
   } else if (good_lock_->python != bad_lock_->python) {
     levers.push_back({Lever::Kind::python, {ChangeKind::package, "python", good_lock_->python, bad_lock_->python}});
@@ -216,6 +256,7 @@ JobSpec Differences::spec_for(const std::vector<Setting>& settings) const {
     if (settings[i].bad) continue;
     if (kind == Lever::Kind::setup) spec.work.setup = good_.spec.work.setup;
     if (kind == Lever::Kind::run) spec.work.run = good_.spec.work.run;
+    take_from_roles(spec, good_.spec, levers_[i]);
     if (kind == Lever::Kind::settings) take_settings(spec, good_.spec);
     if (kind == Lever::Kind::target) take_target(spec, good_.spec);
   }
@@ -272,6 +313,7 @@ stack::Lock Differences::mixed_lock(const std::vector<Setting>& settings) const 
         *package = {.name = change.name, .version = setting.between, .index = package->index};
     } else if (!setting.bad && kind <= Lever::Kind::python) {
       lock.base = good_lock_->base;
+      lock.arguments = good_lock_->arguments;
       lock.python = good_lock_->python;
       lock.conda = good_lock_->conda;
       lock.provided = good_lock_->provided;

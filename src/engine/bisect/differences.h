@@ -9,7 +9,21 @@ namespace shakedown::engine {
 
 // One difference, and what in a job's specification carries it.
 struct Lever {
-  enum class Kind { variable, flag, setup, run, settings, target, stack, image, python, package, source, suite_commit };
+  enum class Kind {
+    variable,
+    flag,
+    setup,
+    run,
+    settings,
+    target,
+    role,
+    stack,
+    image,
+    python,
+    package,
+    source,
+    suite_commit
+  };
 
   Kind kind = Kind::variable;
   Change change;

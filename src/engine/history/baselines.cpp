@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.h"
+#include "engine/history/timeline_rules.h"
 #include "judge/diff/allowances.h"
 #include "judge/history/evidence.h"
 #include "model/cost.h"
@@ -38,6 +39,16 @@ std::string reruns_text(const JudgedMetric& metric) {
   return "run again, it gave " + join(values, " and ");
 }
 
+// torchtitan's is in percent in what earlier releases stored.
+void bring_mfu_to_one_unit(const Metric& metric, MetricPast& past) {
+  if (metric_kind(metric.name) != "mfu" || !contains(metric.source.text, "%") || !(metric.value > 0)) return;
+  const auto convert = [&](double& value) {
+    if (value > 30 * metric.value) value /= 100;
+  };
+  std::ranges::for_each(past.values, convert);
+  if (past.open_regression) convert(*past.open_regression);
+}
+
 }  // namespace
 
 std::optional<judge::RegressionRule> regression_rule_of(const JobSpec& spec, const std::string& metric) {
@@ -47,6 +58,8 @@ std::optional<judge::RegressionRule> regression_rule_of(const JobSpec& spec, con
       metric, has_direction ? std::optional(declared->second.better == Better::higher) : std::nullopt);
   // What a pattern reads is the workload's own measurement, whatever it is called.
   if (rule && declared != spec.checks.metrics.end() && !declared->second.pattern.empty()) rule->exact = false;
+  if (rule && is_timeline_metric(metric) && declared != spec.checks.metrics.end() && !declared->second.pattern.empty())
+    return has_direction ? std::optional(judge::RegressionRule{rule->higher_is_better}) : std::nullopt;
   // nccl-tests prints hundredths, which at the smallest sizes are the whole value.
   constexpr double kLeastBandwidthChange = 0.25;
   if (rule && is_row(metric) && metric_kind(metric) == "bus_bandwidth") rule->least_change = kLeastBandwidthChange;
@@ -59,13 +72,14 @@ const Metric* find_metric(const JobRecord& job, const std::string& name) {
   return found == job.metrics.end() ? nullptr : &found->metric;
 }
 
-Baselines::Baselines(store::History history, const JobRecord& job,
+Baselines::Baselines(store::History history, const JobRecord& job, const std::optional<JobRecord>& good,
                      const std::map<std::string, std::string>& renamed_rows, bool without_overheads)
     : confirm_(job.spec.checks.confirm), on_main_(job.purpose == Purpose::main) {
   // In a comparison, the old side is the exact measure of the change.
   if (job.spec.work.compile_only && without_overheads) return;
   for (const MetricRecord& each : job.metrics) {
-    const auto rule = regression_rule_of(job.spec, each.metric.name);
+    auto rule = regression_rule_of(job.spec, each.metric.name);
+    if (rule) rule = in_the_circumstances(*rule, each.metric, job, good);
     if (!rule || is_idle_guess(job.spec, each.metric) ||
         is_too_good(each.metric.name, each.metric.better, each.metric.value) ||
         (without_overheads && (each.metric.name == "time_to_first_step" || each.metric.name == "peak_memory")))
@@ -75,6 +89,7 @@ Baselines::Baselines(store::History history, const JobRecord& job,
     if (const auto old = renamed_rows.find(metric.name.substr(row));
         old != renamed_rows.end() && metric.past.values.empty())
       metric.past = history.past_of(job, metric.name.substr(0, row) + old->second);
+    bring_mfu_to_one_unit(each.metric, metric.past);
     metric.finding = judge::judge_metric(metric.rule, metric.past, metric.values, confirm_);
     if (const auto allowed = judge::allowance_for(job.spec.checks.compare.value_or(Allowances()), metric.name)) {
       metric.rule.least_change = std::max(rule->least_change, *allowed * std::abs(metric.finding.baseline));
@@ -97,6 +112,12 @@ void Baselines::add_confirming_run(const JobRecord& job, const JobRecord& rerun)
     const auto other = renamed.find(metric.name.substr(row));
     const Metric* again =
         find_metric(rerun, other == renamed.end() ? metric.name : metric.name.substr(0, row) + other->second);
+    // The restart that it measures did not come again.
+    if (again == nullptr && (metric.name == "time_to_recover" || metric.name == "checkpoint_restore_time") &&
+        find_metric(job, metric.name)->derived) {
+      metric.finding.state = MetricState::steady;
+      continue;
+    }
     // Nothing speaks against the first value.
     if (again == nullptr || std::isnan(again->value) || is_too_good(again->name, again->better, again->value)) {
       metric.finding.state = MetricState::regressed;

@@ -20,8 +20,8 @@ struct JudgedMetric {
 class Baselines {
  public:
   // `renamed_rows` is as judge::renamed_rows gives it: such a row has the past of its old name until it has its own.
-  Baselines(store::History history, const JobRecord& job, const std::map<std::string, std::string>& renamed_rows,
-            bool without_overheads);
+  Baselines(store::History history, const JobRecord& job, const std::optional<JobRecord>& good,
+            const std::map<std::string, std::string>& renamed_rows, bool without_overheads);
 
   bool any(judge::MetricState state) const;
   void add_confirming_run(const JobRecord& job, const JobRecord& rerun);

@@ -1,10 +1,15 @@
 #include "engine/history/changes.h"
 
-#include <algorithm>
+#include <fmt/core.h>
 
+#include <algorithm>
+#include <iterator>
+
+#include "base/text.h"
 #include "judge/changed/changed.h"
 #include "judge/diff/programs.h"
 #include "model/comparison/programs.h"
+#include "model/roles.h"
 #include "stack/build/lock.h"
 
 namespace shakedown::engine {
@@ -46,13 +51,48 @@ void add_source_changes(const stack::Lock& before, const stack::Lock& after, std
   }
 }
 
+// Of a role, by its specification and its own lock. The job's provenance is that of its leading role alone.
+Provenance provenance_of_role(const fs::path& home, const JobRecord& job, const Role& role,
+                              std::optional<stack::Lock>& lock) {
+  Provenance provenance{.image = role.image,
+                        .hardware = fmt::format("{} of {}", count_of(role.total_hosts(), "host"),
+                                                role.accelerator.empty() ? "no accelerator" : role.accelerator)};
+  for (const auto& [name, value] : role.env) {
+    if (value) provenance.env[name] = *value;
+  }
+  lock = role.stack && !role.stack->lock.empty() ? stack::find_lock(home, role.stack->lock) : std::nullopt;
+  if (lock) {
+    provenance.python = lock->python;
+    provenance.packages = std::make_shared<Packages>(stack::packages_of(*lock));
+  }
+  return without_job_folders(std::move(provenance), job);
+}
+
+// Each is named as in "role server: jax".
+void add_role_changes(const fs::path& home, const JobRecord& before, const JobRecord& after,
+                      std::vector<Change>& changes) {
+  for (const Role& now : after.spec.roles) {
+    const auto then = std::ranges::find(before.spec.roles, now.name, &Role::name);
+    if (then == before.spec.roles.end()) continue;
+    std::optional<stack::Lock> old_lock, new_lock;
+    std::vector<Change> own = judge::changes_between(provenance_of_role(home, before, *then, old_lock),
+                                                     provenance_of_role(home, after, now, new_lock));
+    if (old_lock && new_lock) add_source_changes(*old_lock, *new_lock, own);
+    for (Change& change : own) {
+      if (change.kind == ChangeKind::command || std::ranges::count(changes, change) > 0) continue;
+      change.name = fmt::format("role {}: {}", now.name, change.name);
+      changes.push_back(std::move(change));
+    }
+  }
+}
+
 }  // namespace
 
 Provenance without_job_folders(Provenance provenance, const JobRecord& job) {
   const std::string runs = job.folder.parent_path().parent_path().native() + "/";
   for (auto& [name, value] : provenance.env) value = masked_folders(value, runs);
-  provenance.setup = masked_folders(job.spec.work.setup, runs);
-  provenance.run = masked_folders(job.spec.work.run, runs);
+  provenance.setup = masked_folders(shown_setup(job.spec), runs);
+  provenance.run = masked_folders(shown_run(job.spec), runs);
   return provenance;
 }
 
@@ -78,8 +118,17 @@ std::vector<Change> changes_between_jobs(const fs::path& home, const JobRecord& 
   if (before.spec.work.stack.lock != after.spec.work.stack.lock) {
     const auto old_lock = stack::find_lock(home, before.spec.work.stack.lock);
     const auto new_lock = stack::find_lock(home, after.spec.work.stack.lock);
-    if (old_lock && new_lock) add_source_changes(*old_lock, *new_lock, changes);
+    if (old_lock && new_lock) {
+      add_source_changes(*old_lock, *new_lock, changes);
+      for (Change& change : changes_in(ChangeKind::image, old_lock->arguments, new_lock->arguments)) {
+        change.name.insert(0, "ARG ");
+        changes.push_back(std::move(change));
+      }
+    }
   }
+  add_role_changes(home, before, after, changes);
+  if (before.spec.work.stack.stage != after.spec.work.stack.stage)
+    changes.push_back({ChangeKind::image, "stage", before.spec.work.stack.stage, after.spec.work.stack.stage});
   if (before.spec.where.accelerator != after.spec.where.accelerator)
     changes.push_back(
         {ChangeKind::machine, "accelerator", before.spec.where.accelerator, after.spec.where.accelerator});

@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "model/compile_only.h"
+#include "model/roles.h"
 
 namespace shakedown::engine {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 // Equal for two jobs that do the same under different names.
 std::string work_of(const JobSpec& spec) {
   return sha256_hex(
-      dump_json(Json::array({spec.work.setup, spec.work.run, spec.work.env, spec.work.stack.pip,
+      dump_json(Json::array({shown_setup(spec), shown_run(spec), spec.work.env, spec.work.stack.pip,
                              spec.where.target.backend, spec.where.accelerator, spec.where.hosts_stood_for()})));
 }
 

@@ -11,6 +11,7 @@
 #include "engine/history/changes.h"
 #include "engine/history/evidence.h"
 #include "engine/history/lost_history.h"
+#include "engine/history/timeline_rules.h"
 #include "model/compile_only.h"
 #include "store/history/approvals.h"
 
@@ -29,7 +30,7 @@ class HistoryReview : public std::enable_shared_from_this<HistoryReview> {
         history_(store_),
         lost_(lost),
         merged_(std::move(merged)),
-        baselines_(history_, job, review_evidence(store_, job, merged_),
+        baselines_(history_, job, good_run_for_circumstances(store_, job), review_evidence(store_, job, merged_),
                    job.spec.work.compile_only ? !run.record().options.against.empty() : has_dumps_on(job.spec)),
         done_(std::move(done)) {}
 

@@ -1,4 +1,4 @@
-// One entry of data/signatures: how to recognise a line, and what the line means. docs/triage.md explains the keys.
+// One entry of data/signatures: how to recognise a line, and what the line means. docs/signatures.md has the keys.
 #pragma once
 
 #include <optional>

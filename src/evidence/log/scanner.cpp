@@ -27,8 +27,15 @@ size_t after_last_break(std::string_view bytes, bool has_returns = true) {
 
 // The position of the first line break from `from` on, or else the size.
 size_t next_break(std::string_view bytes, size_t from, bool has_returns = true) {
-  const size_t end = std::min(bytes.find('\n', from), bytes.size());
-  return has_returns ? std::min(bytes.substr(0, end).find('\r', from), end) : end;
+  if (!has_returns) return std::min(bytes.find('\n', from), bytes.size());
+  // A little at a time, or each of a million returns would cost a search for a newline that is far off.
+  constexpr size_t kWindow = 256;
+  for (; from < bytes.size(); from += kWindow) {
+    const std::string_view window = bytes.substr(from, kWindow);
+    const size_t found = std::min(window.find('\n'), window.find('\r'));
+    if (found != kAbsent) return from + found;
+  }
+  return bytes.size();
 }
 
 // Of the colour, cursor, title or link sequence that `bytes` starts with. None reaches past a line break.

@@ -26,6 +26,8 @@ struct FileResult {
   std::vector<std::string> warnings;
   std::optional<TestReport> report;
   RerunNotes reruns;
+  Timeline timeline;
+  std::optional<HostCitation> non_finite_evaluation;
 };
 
 }  // namespace
@@ -37,6 +39,8 @@ struct MetricCollector::State {
   std::optional<RowBatch> batch;
   std::optional<guess::Guesses> guesses;
   RerunNotes reruns;
+  Timeline timeline;
+  std::optional<HostCitation> non_finite_evaluation;
   std::map<std::pair<int, std::string>, LogMetrics> live;
   size_t files_read = 0;
   bool logs_have_steps = false;
@@ -68,8 +72,9 @@ struct MetricCollector::State {
       // So that the lines keep their numbers.
       if (file.lines_before > 0) log.feed(std::string(file.lines_before, '\n'));
       log.read(input);
-      read.doubts = log.finish();
+      read.doubts = log.finish(read.timeline);
       read.reruns = log.reruns();
+      read.non_finite_evaluation = log.non_finite_evaluation();
       rows.flush();
     }
     return read;
@@ -155,6 +160,9 @@ void MetricCollector::read_files(std::span<const FoundFile> files) {
     state.add_doubts(std::move(read.doubts));
     std::ranges::move(read.warnings, std::back_inserter(state.result.warnings));
     state.reruns.add(read.reruns);
+    if (!state.non_finite_evaluation) state.non_finite_evaluation = std::move(read.non_finite_evaluation);
+    std::ranges::move(read.timeline.processes, std::back_inserter(state.timeline.processes));
+    if (!read.timeline.overflow.empty()) state.timeline.overflow = read.timeline.overflow;
     if (read.report) state.result.test_reports.push_back(std::move(*read.report));
   }
 }
@@ -163,9 +171,12 @@ Measurements MetricCollector::finish(std::vector<HostLoss>* host_losses) {
   State& state = *state_;
   Measurements& result = state.result;
   for (auto& [key, log] : state.live) {
-    state.add_doubts(log.finish());
+    state.add_doubts(log.finish(state.timeline));
     state.reruns.add(log.reruns());
+    if (!state.non_finite_evaluation) state.non_finite_evaluation = log.non_finite_evaluation();
   }
+  result.checkpoints = checkpoints_in(state.timeline);
+  if (!state.timeline.processes.empty()) result.timeline = std::make_shared<Timeline>(std::move(state.timeline));
   for (const auto& [glob, matched] : state.includes) {
     if (!matched) {
       result.doubts.push_back(
@@ -183,6 +194,9 @@ Measurements MetricCollector::finish(std::vector<HostLoss>* host_losses) {
     Tracks& tracks = state.recorder->close();
     assemble_measurements(tracks, state.options, result);
     if (host_losses != nullptr) *host_losses = host_losses_in(tracks);
+    // Where it is at work, the generic reader sees to that.
+    const bool has_known_loss = std::ranges::count(result.metrics, "loss", &Metric::name) > 0;
+    if (has_known_loss && !result.non_finite_loss) result.non_finite_loss = state.non_finite_evaluation;
     state.guesses->add_to(result, host_losses);
   }
   fold_bazel_attempts(result.test_reports);

@@ -1,6 +1,7 @@
 // Gathers the measurements of one job from its logs, as they arrive, and from its files.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <memory>
 #include <span>
@@ -29,6 +30,7 @@ struct MetricOptions {
   bool follows_an_attempt = false;  // so its files may hold that attempt's trainings too
   // Not for a test that would pass without the generic reader: then nothing that it finds becomes a doubt.
   bool relies_on_guessed_loss = true;
+  size_t most_host_losses = SIZE_MAX;  // with more points than this, the one host loss has no points
 };
 
 struct StepProgress {

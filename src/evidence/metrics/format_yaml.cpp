@@ -203,8 +203,12 @@ LineRule read_rule(FormatCatalogue& catalogue, const yaml::Node& node, const std
 void add_format(FormatCatalogue& catalogue, const yaml::Node& node) {
   const std::string& name = node.at("name").text("name");
   const std::string where = fmt::format("in format \"{}\"", name);
-  node.allow_keys({"name", "title", "first_step", "axis", "file", "document", "lines", "tags"}, where);
+  node.allow_keys({"name", "title", "first_step", "axis", "file", "document", "lines", "tags", "events"}, where);
   const yaml::Node* lines = node.find("lines");
+  if (const yaml::Node* events = node.find("events")) {
+    for (const yaml::Node& event : events->items("events")) catalogue.events.push_back(read_event_rule(event, where));
+    if (lines == nullptr && node.find("tags") == nullptr) return;
+  }
   if (lines != nullptr) {
     for (const yaml::Node& line : lines->items("lines")) catalogue.rules.push_back(read_rule(catalogue, line, where));
   }

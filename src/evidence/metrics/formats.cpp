@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <set>
 
 #include "base/embedded.h"
 #include "base/error.h"
@@ -18,17 +19,22 @@ namespace {
 
 constexpr size_t kMostCachedCatalogues = 256;
 
-// The generic reader's come last.
 constexpr auto kOtherLiterals = std::to_array<std::pair<std::string_view, OtherLiteral>>({
     {protocol::kMarkStart, OtherLiteral::mark},
     {"RERUN", OtherLiteral::rerun},
     {" rerun", OtherLiteral::rerun},
-    {"loss", OtherLiteral::guess},
-    {"Loss", OtherLiteral::guess},
-    {"LOSS", OtherLiteral::guess},
-    {"poch", OtherLiteral::guess},
-    {"POCH", OtherLiteral::guess},
 });
+// One of these two lists comes last.
+constexpr auto kGuessLiterals = std::to_array<std::string_view>({"loss", "Loss", "LOSS", "poch", "POCH"});
+constexpr auto kNonFiniteLiterals = std::to_array<std::string_view>({" nan", "=nan", ":nan", "NaN", "ss: inf"});
+
+// From 54 literals on, Vectorscan changes to a search that is a quarter slower.
+std::string shared_stem(const std::string& match) {
+  for (const char* stem : {"heckpoint ", "Finished ", R"("key": ")", R"("loss")"}) {
+    if (contains(match, stem)) return stem;
+  }
+  return match;
+}
 
 // In lower case; none if a line can match without any.
 std::vector<std::string> words_of_pattern(const std::string& pattern) {
@@ -91,9 +97,23 @@ std::vector<yaml::Node> format_entries(const std::string& suite_formats) {
   return entries;
 }
 
+// A share is at most 1, so such a bound was written for torchtitan's own unit.
+bool bounds_mfu_in_percent(const MetricOptions& options) {
+  const auto bound = options.expect.find("mfu");
+  return bound != options.expect.end() && (bound->second.min > 1.0 || bound->second.max > 1.0);
+}
+
+void read_mfu_in_percent(FormatCatalogue& catalogue) {
+  for (LineRule& rule : catalogue.rules) {
+    const auto field = std::ranges::find(rule.fields, "mfu", &FormatField::label);
+    if (field != rule.fields.end() && catalogue.formats[rule.format].name == "torchtitan") field->shift = 0;
+  }
+}
+
 std::shared_ptr<const FormatCatalogue> build_catalogue(const MetricOptions& options) {
   auto catalogue = std::make_shared<FormatCatalogue>();
   for (const yaml::Node& entry : format_entries(options.formats)) add_format(*catalogue, entry);
+  if (bounds_mfu_in_percent(options)) read_mfu_in_percent(*catalogue);
   for (const auto& [name, rule] : options.rules) {
     if (!rule.pattern.empty()) add_suite_pattern(*catalogue, name, rule.pattern);
   }
@@ -102,18 +122,26 @@ std::shared_ptr<const FormatCatalogue> build_catalogue(const MetricOptions& opti
   LiteralFilter::Options filtering;
   for (size_t index = 0; index < catalogue->rules.size(); ++index) {
     const LineRule& rule = catalogue->rules[index];
-    literals.insert(literals.end(), rule.match.begin(), rule.match.end());
+    std::set<std::string> own;
+    for (const std::string& match : rule.match) own.insert(rule.syntax == Syntax::json ? shared_stem(match) : match);
+    literals.insert(literals.end(), own.begin(), own.end());
     catalogue->rule_of_literal.resize(literals.size(), index);
     if (rule.match.empty()) catalogue->rules_for_any_line.push_back(index);
     filtering.every_line |= rule.match.empty();
     filtering.ignore_case |= rule.syntax == Syntax::pattern;
   }
-  for (const auto& [literal, purpose] : kOtherLiterals) {
-    if (purpose == OtherLiteral::guess && !catalogue->filter)
-      catalogue->filter = std::make_unique<LiteralFilter>(literals, filtering);
-    literals.emplace_back(literal);
-  }
-  catalogue->guessing_filter = std::make_unique<LiteralFilter>(std::move(literals), filtering);
+  std::set<std::string> of_events;
+  for (const EventRule& rule : catalogue->events) of_events.insert(shared_stem(rule.match));
+  literals.insert(literals.end(), of_events.begin(), of_events.end());
+  catalogue->event_literals = of_events.size();
+  for (const auto& [literal, purpose] : kOtherLiterals) literals.emplace_back(literal);
+  const auto filter_with = [&](const auto& last) {
+    std::vector<std::string> all = literals;
+    all.insert(all.end(), last.begin(), last.end());
+    return std::make_unique<LiteralFilter>(std::move(all), filtering);
+  };
+  catalogue->filter = filter_with(kNonFiniteLiterals);
+  catalogue->guessing_filter = filter_with(kGuessLiterals);
   return catalogue;
 }
 
@@ -126,7 +154,10 @@ MetricId FormatCatalogue::metric_id(const MetricName& name) {
 }
 
 OtherLiteral FormatCatalogue::other_literal(size_t literal) const {
-  return kOtherLiterals.at(literal - rule_of_literal.size()).second;
+  const size_t index = literal - rule_of_literal.size();
+  if (index < event_literals) return OtherLiteral::event;
+  return index - event_literals < kOtherLiterals.size() ? kOtherLiterals.at(index - event_literals).second
+                                                        : OtherLiteral::guess;
 }
 
 size_t match_position(const LineRule& rule, std::string_view text) {
@@ -154,7 +185,7 @@ std::optional<std::string> pattern_problem(const std::string& pattern) {
 }
 
 std::shared_ptr<const FormatCatalogue> catalogue_for(const MetricOptions& options) {
-  std::vector<std::string> key = {options.formats};
+  std::vector<std::string> key = {options.formats, bounds_mfu_in_percent(options) ? "%" : ""};
   for (const auto& [name, rule] : options.rules) {
     if (!rule.pattern.empty()) key.insert(key.end(), {name, rule.pattern});
   }

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "evidence/events/event_rules.h"
 #include "evidence/log/scanner.h"
 #include "evidence/metrics/collector.h"
 
@@ -79,17 +80,19 @@ struct LogFormat {
 };
 
 // What a literal that is no rule's is searched for.
-enum class OtherLiteral : uint8_t { mark, rerun, guess };
+enum class OtherLiteral : uint8_t { event, mark, rerun, guess };
 
 struct FormatCatalogue {
   std::vector<LogFormat> formats;
   std::vector<LineRule> rules;
+  std::vector<EventRule> events;
+  size_t event_literals = 0;  // they follow the rules' literals
   std::vector<MetricName> metrics;
   std::vector<size_t> rule_of_literal;  // the filters have more literals after these
   std::vector<size_t> rules_for_any_line;
   MetricId loss = 0;
   std::unique_ptr<LiteralFilter> filter;
-  std::unique_ptr<LiteralFilter> guessing_filter;  // with the generic reader's words too
+  std::unique_ptr<LiteralFilter> guessing_filter;  // with the generic reader's words, in place of NaN's
 
   MetricId metric_id(const MetricName& name);
   OtherLiteral other_literal(size_t literal) const;

@@ -15,6 +15,7 @@ bool same_but_for_rounding(double logged, double exact) {
 }
 
 std::vector<HostLoss> host_losses_in(const Tracks& tracks) {
+  if (tracks.too_many_losses) return {HostLoss()};
   std::vector<HostLoss> losses;
   for (const Writer& writer : tracks.writers) {
     const WriterInfo& info = writer.info;

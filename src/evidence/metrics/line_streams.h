@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "evidence/events/step_track.h"
 #include "evidence/log/discovery.h"
 #include "evidence/metrics/bar_steps.h"
 #include "evidence/metrics/column_layout.h"
@@ -29,6 +30,7 @@ struct Stream {
   size_t format = 0;
   int id = 0;
   std::optional<WriterId> writer;
+  StepTrack* track = nullptr;  // from its first row on
   int64_t rows = 0;
   std::optional<int64_t> last_step;
   const LineRule* last_rule = nullptr;  // these three: of the last row, to tell whether the next is cut short

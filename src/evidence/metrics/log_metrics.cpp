@@ -38,13 +38,20 @@ LogMetrics::LogMetrics(const FormatCatalogue& catalogue, RowRecorder& recorder, 
       recorder_(recorder),
       guesses_(guesses),
       file_(std::move(file)),
-      guessing_(guesses.are_wanted() && is_worth_guessing_at(file_)),
+      is_worth_guessing_at_(is_worth_guessing_at(file_)),
+      guessing_(guesses.are_wanted() && is_worth_guessing_at_),
       scanner_(
           guessing_ ? *catalogue.guessing_filter : *catalogue.filter, [this](const Line& line) { on_line(line); },
           kLongestMetricLine),
       checks_(catalogue, recorder, file_, parsed_, doubts_),
-      rows_({catalogue, recorder, batch, file_, order, evaluation}, parsed_, doubts_, checks_),
-      guesser_(guesses, file_, order, is_guessed_as_evaluation(file_, evaluation)) {}
+      timeline_(catalogue.events, file_),
+      rows_({catalogue, recorder, batch, timeline_, file_, order, evaluation}, parsed_, doubts_, checks_),
+      guesser_(guesses, timeline_, file_, order, is_guessed_as_evaluation(file_, evaluation)) {
+  scanner_.follow(1);
+  scanner_.tap([this](std::string_view, int64_t, const Prefix* entry) {
+    if (entry != nullptr) timeline_.see_entry(*entry);
+  });
+}
 
 void LogMetrics::feed(std::string_view bytes) {
   scanner_.feed(bytes);
@@ -68,13 +75,15 @@ void LogMetrics::read(Input& input) {
   }
 }
 
-Doubts LogMetrics::finish() {
+Doubts LogMetrics::finish(Timeline& timeline) {
   scanner_.finish();
   guesser_.flush();
   for (Stream* stream : streams_.all()) {
     rows_.add_waiting(*stream);
     checks_.doubt_lost_row(*stream, true);
   }
+  scanner_.last_line([this](const Line& line) { timeline_.see_last_line(line); });
+  timeline_.finish(timeline);
   return doubts_.finish();
 }
 
@@ -119,10 +128,15 @@ void LogMetrics::read_objects(Input& input, JsonSplitter& splitter) {
 }
 
 void LogMetrics::on_line(const Line& line) {
+  if (timeline_.seeks_first_stamp()) {
+    timeline_.see_early_line(line);
+    scanner_.follow(1);
+  }
   candidates_.clear();
   for (const size_t index : catalogue_.rules_for_any_line) candidates_.push_back(index);
   bool may_hold_a_guess = false;
   bool may_tell_of_reruns = false;
+  bool may_tell_of_an_event = false;
   for (const uint32_t literal : line.literals) {
     if (literal < catalogue_.rule_of_literal.size()) {
       candidates_.push_back(catalogue_.rule_of_literal[literal]);
@@ -130,6 +144,7 @@ void LogMetrics::on_line(const Line& line) {
     }
     const OtherLiteral other = catalogue_.other_literal(literal);
     if (other == OtherLiteral::mark) take_mark(line);
+    may_tell_of_an_event |= other == OtherLiteral::event;
     may_tell_of_reruns |= other == OtherLiteral::rerun;
     may_hold_a_guess |= other == OtherLiteral::guess;
   }
@@ -139,6 +154,7 @@ void LogMetrics::on_line(const Line& line) {
     std::ranges::sort(candidates_);
     candidates_.erase(std::unique(candidates_.begin(), candidates_.end()), candidates_.end());
   }
+  if (may_tell_of_an_event) timeline_.read_event(line);
   if (json_rule_ != nullptr) check_json_line(line);
   line_is_known_ = false;
   for (const size_t index : candidates_) {
@@ -148,6 +164,7 @@ void LogMetrics::on_line(const Line& line) {
   if (line.number <= follow_until_) continue_blocks(line);
   if (json_rule_ != nullptr) scanner_.follow(1);
   if (may_hold_a_guess && guessing_) guess_at(line);
+  if (!guessing_ && (may_hold_a_guess || evaluations_.finding())) watch_evaluation(line);
   if (may_tell_of_reruns) reruns_.read(line.text);
 }
 
@@ -156,6 +173,13 @@ void LogMetrics::guess_at(const Line& line) {
   // Searching for "loss" slows down a log in which each line has one.
   if (!guessing_) scanner_.search_with(*catalogue_.filter);
   if (guessing_ && !line_is_known_) guesser_.read(line);
+}
+
+void LogMetrics::watch_evaluation(const Line& line) {
+  if (!is_worth_guessing_at_) return;
+  evaluations_.read(line, file_);
+  // The search may be for known lines only.
+  if (evaluations_.finding()) scanner_.follow(1);
 }
 
 // In a file of JSON lines, a line may be cut off before the text by which its rule would know it.

@@ -5,6 +5,7 @@
 
 #include "evidence/junit/reruns.h"
 #include "evidence/log/input.h"
+#include "evidence/metrics/guess/evaluation_watch.h"
 #include "evidence/metrics/guess/log_guesser.h"
 #include "evidence/metrics/log_rows.h"
 
@@ -23,9 +24,10 @@ class LogMetrics {
   // Either feed() or read(), and then finish(), which gives what was skipped. The rows go to the batch.
   void feed(std::string_view bytes);
   void read(Input& input);
-  [[nodiscard]] Doubts finish();
+  [[nodiscard]] Doubts finish(Timeline& timeline);
 
   const RerunNotes& reruns() const { return reruns_; }
+  const std::optional<HostCitation>& non_finite_evaluation() const { return evaluations_.finding(); }
 
  private:
   enum class Part : uint8_t { unmarked, setup, run };
@@ -40,6 +42,7 @@ class LogMetrics {
   void parse_table_row(const LineRule& rule, const Line& line);
   void emit(const LineRule& rule, const Line& line);
   void guess_at(const Line& line);
+  void watch_evaluation(const Line& line);
   void check_json_line(const Line& line);
   void read_json_rows(Input& input);
   void read_objects(Input& input, JsonSplitter& splitter);
@@ -50,6 +53,7 @@ class LogMetrics {
   RowRecorder& recorder_;
   guess::Guesses& guesses_;
   FoundFile file_;
+  bool is_worth_guessing_at_;
   bool guessing_;
   LineScanner scanner_;
   Part part_ = Part::unmarked;
@@ -63,8 +67,10 @@ class LogMetrics {
   bool line_is_known_ = false;           // a rule took its loss, or knows it for a closing line
   LineDoubts doubts_;
   LineChecks checks_;
+  LogTimeline timeline_;
   LogRows rows_;
   guess::LogGuesser guesser_;
+  guess::EvaluationWatch evaluations_;
   RerunNotes reruns_;
 };
 

@@ -86,6 +86,7 @@ bool LogRows::add(const LineRule& rule, const Line& line, Stream& stream) {
     ++stream.rows;
     if (std::exchange(stream.table_is_new, false)) row.kind = Row::Kind::first_of_table;
     if (is_step) row.reach = std::min(format.reach, row.counted ? Reach::guessed : Reach::known);
+    if (is_step && !row.counted) time_step(stream, row.step, line, parsed_.readings);
   }
   return true;
 }
@@ -126,7 +127,9 @@ void LogRows::add_waiting(Stream& stream) {
     Row& row = new_row(stream, waiting.readings, waiting.text, waiting.line);
     row.non_finite = waiting.non_finite;
     row.step = stream.bar.next_step(left--);
-    if (waiting.is_step) row.reach = in_.catalogue.formats[stream.format].reach;
+    if (!waiting.is_step) continue;
+    row.reach = in_.catalogue.formats[stream.format].reach;
+    time_step(stream, row.step, {.text = waiting.text, .number = waiting.line}, waiting.readings);
   }
   stream.waiting.clear();
 }
@@ -137,6 +140,16 @@ Row& LogRows::new_row(const Stream& stream, std::span<const Reading> readings, s
   row.file = *file_id_;
   row.line = line;
   return row;
+}
+
+void LogRows::time_step(const Stream& stream, int64_t step, const Line& line, std::span<const Reading> readings) const {
+  Stint* opened = stream.track != nullptr ? stream.track->add(step, line) : nullptr;
+  if (opened == nullptr) return;
+  for (const Reading& reading : readings) {
+    const std::string name = in_.recorder.name_of(reading.metric);
+    if (name == "loss") opened->first_loss = reading.value;
+    if (name == "step_time" && std::isfinite(reading.value)) opened->first_step_time = reading.value;
+  }
 }
 
 void LogRows::open_writer(Stream& stream, const Line& line) {
@@ -150,6 +163,9 @@ void LogRows::open_writer(Stream& stream, const Line& line) {
   info.exact = format.file;
   info.evaluation = in_.evaluation != EvaluationSign::none;
   stream.writer = in_.recorder.add_writer(std::move(info));
+  // Below the generic reader's rank, a pattern's step may count anything.
+  const StepSource source{format.reach == Reach::known ? 2 : 0, stream.format};
+  if (format.axis == Axis::step) stream.track = &in_.timeline.track_for(line.prefix, source, format.first_step);
 }
 
 }  // namespace shakedown::evidence

@@ -1,6 +1,7 @@
 // Makes rows of one log's parsed lines, and gives each its step and its writer.
 #pragma once
 
+#include "evidence/events/log_timeline.h"
 #include "evidence/metrics/file_order.h"
 #include "evidence/metrics/line_checks.h"
 
@@ -13,6 +14,7 @@ class LogRows {
     const FormatCatalogue& catalogue;
     RowRecorder& recorder;
     RowBatch& batch;
+    LogTimeline& timeline;
     const FoundFile& file;
     size_t order = 0;
     EvaluationSign evaluation = EvaluationSign::none;
@@ -34,6 +36,7 @@ class LogRows {
   void name_result_row(const LineRule& rule);
   void wait_for_bar(const Line& line, Stream& stream, bool is_step);
   int64_t number_in_blocks(Stream& stream) const;
+  void time_step(const Stream& stream, int64_t step, const Line& line, std::span<const Reading> readings) const;
   void open_writer(Stream& stream, const Line& line);
   Row& new_row(const Stream& stream, std::span<const Reading> readings, std::string_view text, int64_t line);
 

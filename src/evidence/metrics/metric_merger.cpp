@@ -53,9 +53,13 @@ bool are_far_apart(double one, double other, const MetricTraits& metric) {
   return low > 0 && high > 2 * low && (role != MetricRole::loss || high > low + 1);
 }
 
-int64_t last_step_of(const TrainingTrack& training) {
+int64_t last_step_of(const TrainingTrack& training, const Tracks& tracks) {
   int64_t step = 0;
-  for (const auto& track : training.metrics) step = std::max(step, track && track->newest ? track->newest->step : 0);
+  for (const auto& track : training.metrics) {
+    if (!track || !track->newest) continue;
+    const Sample& last = *track->newest;
+    step = std::max(step, tracks.writers[last.writer].only_counts ? track->places.line_of(last.step) : last.step);
+  }
   return step;
 }
 
@@ -161,6 +165,9 @@ void MetricMerger::merge_track(MergedMetric& into, MetricId id, const TrainingTr
   std::vector<Point> points = take_points(track, index, left_out);
   if (points.empty()) return;
   const Writer& writer = tracks_.writers[track.newest->writer];
+  if (writer.only_counts) {
+    for (Point& point : points) point.step = track.places.line_of(point.step);
+  }
   std::vector<Point>& present = into.metric.points;
   if (!bounds_on(into.metric.name, options_.expect, options_.rules).empty()) {
     into.sources.push_back({tracks_.cite(track.newest_row),
@@ -227,7 +234,7 @@ void MetricMerger::add(TrainingTrack& training, uint32_t index, size_t shown_as)
     warn_of_disagreement(*training.metrics[id], id, into.metric.name);
     merge_track(into, id, training, index);
     if (into.metric.points.empty() && into.summary) {
-      into.metric.points = {{last_step_of(training), *into.summary}};
+      into.metric.points = {{last_step_of(training, tracks_), *into.summary}};
       into.counted = true;
     }
   }

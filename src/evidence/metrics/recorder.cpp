@@ -191,12 +191,15 @@ void RowRecorder::add_row(Writer& writer, const Row& row, std::span<const Readin
   }
   TrainingTrack& training = *writer.training;
   if (row.reach == Reach::known) training.first_step = std::min(training.first_step.value_or(row.step), row.step);
+  if (!summary && (!row.counted || writer.cursor.restarts() > 0)) writer.only_counts = false;
+  const bool by_number = writer.only_counts && !summary;
   for (const Reading& reading : readings) {
     if (reading.metric >= training.metrics.size()) training.metrics.resize(reading.metric + 1);
     auto& track = training.metrics[reading.metric];
     if (!track) track = std::make_unique<MetricTrack>();
-    record({row.step, reading.value, row.writer, writer.cursor.restarts()}, row, tracks_.metrics[reading.metric],
-           *track);
+    const int64_t step = by_number ? writer.counters[reading.metric].number_of(row.step) : row.step;
+    if (by_number) track->places.note(step, row.step);
+    record({step, reading.value, row.writer, writer.cursor.restarts()}, row, tracks_.metrics[reading.metric], *track);
   }
   if (row.non_finite || (loss && !std::isfinite(*loss))) {
     const auto source = static_cast<int64_t>(writer.info.source);
@@ -204,10 +207,26 @@ void RowRecorder::add_row(Writer& writer, const Row& row, std::span<const Readin
                   {{source, writer.cursor.training(), row.step, writer.info.host.value_or(-1)}, writer.info.host}, row);
   }
   if (summary) return;
-  if (loss && options_.keep_host_losses)
-    writer.losses[writer.cursor.training()].push_back({row.step, *loss, row.writer, writer.cursor.restarts()});
+  if (loss && options_.keep_host_losses && !tracks_.too_many_losses)
+    keep_host_loss(writer, {row.step, *loss, row.writer, writer.cursor.restarts()});
   if (writer.info.axis == Axis::step && row.step != writer.cursor.first()) writer.paces.add(row.step, pace);
   note_progress(writer, row, loss);
+}
+
+void RowRecorder::keep_host_loss(Writer& writer, const Sample& sample) {
+  // Ranks that share a log repeat a line, but no more often than this.
+  constexpr size_t kMostRepeats = 4096;
+  std::vector<Sample>& samples = writer.losses[writer.cursor.training()];
+  const auto is_repeat = [&](const Sample& other) { return other.step == sample.step && other.value == sample.value; };
+  if (samples.size() >= kMostRepeats && is_repeat(samples.back()) &&
+      is_repeat(samples[samples.size() - kMostRepeats])) {
+    samples.back() = sample;
+    return;
+  }
+  samples.push_back(sample);
+  tracks_.too_many_losses = ++host_losses_ > options_.most_host_losses;
+  if (!tracks_.too_many_losses) return;
+  for (Writer& each : tracks_.writers) each.losses.clear();
 }
 
 void RowRecorder::advance(Writer& writer, const Row& row, std::optional<double> loss) {
@@ -219,6 +238,7 @@ void RowRecorder::advance(Writer& writer, const Row& row, std::optional<double> 
   } else if (move == Move::start_over) {
     leave_training(writer);
     writer.paces = {};
+    writer.counters.clear();
   }
   writer.cursor.apply(move, row.step, loss);
   if (row.step != writer.cursor.last()) return;

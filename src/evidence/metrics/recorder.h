@@ -38,6 +38,7 @@ class RowRecorder {
  private:
   void add_row(Writer& writer, const Row& row, std::span<const Reading> readings);
   size_t add_middle(Writer& writer, const Row& row, MetricId metric, std::span<const Point> points);
+  void keep_host_loss(Writer& writer, const Sample& sample);
   void advance(Writer& writer, const Row& row, std::optional<double> loss);
   void leave_training(Writer& writer);
   void record(const Sample& sample, const Row& row, const MetricTraits& metric, MetricTrack& track);
@@ -51,6 +52,7 @@ class RowRecorder {
   FilePlacer placer_;
   RowMarker marker_;
   PointBudget budget_;
+  size_t host_losses_ = 0;
   const MetricOptions& options_;
   StepProgress progress_;
   std::tuple<Reach, uint32_t, uint32_t, int64_t> progress_key_{};

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 
+#include "evidence/metrics/line_order.h"
 #include "evidence/metrics/metric_table.h"
 #include "evidence/metrics/rows.h"
 #include "evidence/metrics/writer.h"
@@ -21,9 +22,11 @@ struct Writer {
   PaceSample paces;                   // in the current training
   Reach reach = Reach::none;
   bool counted = false;
+  bool only_counts = true;           // no row has had a step of its own, and it has not restarted
   std::optional<int64_t> opened_at;  // the step of its first row
   RowMark last_row;
   std::map<uint32_t, std::vector<Sample>> losses;  // by training, with MetricOptions::keep_host_losses
+  std::map<MetricId, ValueCounter> counters;       // in the current training, while it only counts
 
   int64_t steps_done() const {
     return cursor.last() + 1 - (counted ? 0 : std::min(info.first_step, cursor.first().value_or(0)));
@@ -31,7 +34,8 @@ struct Writer {
 };
 
 struct MetricTrack {
-  Series series;
+  Series series;  // where a writer only counts, its samples have the numbers of their values for steps
+  ValuePlaces places;
   std::optional<Sample> newest;
   RowMark newest_row;
   std::optional<Sample> outdone;  // the best value that lost to `newest`, if it is of that step
@@ -91,6 +95,7 @@ struct Tracks {
   std::optional<EarliestRow> non_finite;
   bool files_differ = false;  // so some trainings are in the order of their files' names, not of time
   bool too_many_trainings = false;
+  bool too_many_losses = false;  // for MetricOptions::most_host_losses
 
   Citation cite(const RowMark& mark) const;
 };

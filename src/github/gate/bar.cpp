@@ -5,11 +5,14 @@
 #include <algorithm>
 #include <functional>
 #include <tuple>
+#include <utility>
 
 #include "base/json.h"
 #include "base/text.h"
 #include "model/compile_only.h"
+#include "model/interrupt_hosts.h"
 #include "model/metric_kinds.h"
+#include "model/roles.h"
 
 namespace shakedown::github {
 namespace {
@@ -34,17 +37,32 @@ void hold_expectations(const JobSpec& proposed, HeldJob& held) {
   }
 }
 
+// Whether a pattern is stricter than another cannot be told, so all of both sides' hold.
+void hold_log_expectations(const JobSpec& base, const JobSpec& proposed, HeldJob& held) {
+  const auto has = [](const JobSpec& job, const LogExpectation& wanted) {
+    return std::ranges::count(job.checks.expect_log, wanted) > 0;
+  };
+  if (!std::ranges::all_of(base.checks.expect_log, [&](const LogExpectation& each) { return has(proposed, each); }))
+    held.overruled.emplace_back("changes or removes an entry of expect_log");
+  for (const LogExpectation& each : proposed.checks.expect_log) {
+    // The hosts are the base's.
+    if (!has(base, each) && std::cmp_less(each.host.value_or(0), hosts_of_role(held.spec, each.role).size()))
+      held.spec.checks.expect_log.push_back(each);
+  }
+}
+
 // Reading a metric in another way moves its bar as surely as a new bound.
 void hold_metrics(const JobSpec& base, const JobSpec& proposed, HeldJob& held) {
   const auto form_in = [](const JobSpec& job, const std::string& name) {
     const auto found = job.checks.metrics.find(name);
     const MetricRule metric = found == job.checks.metrics.end() ? MetricRule() : found->second;
-    return std::tuple(metric.pattern, metric.better, metric.aggregate);
+    return std::tuple(metric.pattern, metric.better, metric.aggregate, metric.formula);
   };
   const auto is_judged = [&](const std::string& name) {
     const auto is_for_it = [&](const auto& bound) { return bound.first == name || metric_kind(bound.first) == name; };
-    return base.checks.metrics.contains(name) || std::ranges::any_of(base.checks.expect, is_for_it) ||
-           judged_metric(name) != nullptr;
+    const auto is_made_of_it = [&](const auto& other) { return contains(other.second.formula, name); };
+    return base.checks.metrics.contains(name) || std::ranges::any_of(base.checks.metrics, is_made_of_it) ||
+           std::ranges::any_of(base.checks.expect, is_for_it) || judged_metric(name) != nullptr;
   };
   auto all = proposed.checks.metrics;
   all.insert(base.checks.metrics.begin(), base.checks.metrics.end());
@@ -112,17 +130,17 @@ void hold_limits(const JobSpec& base, const JobSpec& proposed, HeldJob& held) {
   unless(tighten(spec.checks.stall, proposed.checks.stall, std::less()), "raises stall");
   unless(tighten(spec.work.resume_steps, proposed.work.resume_steps, std::greater()),
          "shortens or removes the resume check");
+  unless(base.checks.expect_files == proposed.checks.expect_files, "changes expect_files");
+  unless(base.checks.case_slowdown == proposed.checks.case_slowdown, "changes slower_cases");
+  unless(base.work.first_host_only == proposed.work.first_host_only, "changes run_on");
   unless(base.checks.warmup == proposed.checks.warmup, "changes warmup");
   unless(base.checks.confirm == proposed.checks.confirm, "changes confirm");
   unless(base.checks.retries == proposed.checks.retries, "changes retries");
   unless(base.checks.collect.include == proposed.checks.collect.include &&
              base.checks.collect.exclude == proposed.checks.collect.exclude,
          "changes collect");
-  const auto moment = [](const JobSpec& job) {
-    return job.work.interrupt ? std::pair(job.work.interrupt->host, job.work.interrupt->at_step)
-                              : std::pair<int, int64_t>();
-  };
-  unless(moment(base) == moment(proposed), "changes interrupt");
+  unless(base.work.interrupts == proposed.work.interrupts && base.work.recovery == proposed.work.recovery,
+         "changes interrupt");
   unless(base.checks.signatures == proposed.checks.signatures && base.checks.formats == proposed.checks.formats,
          "changes signatures or formats");
 }
@@ -131,6 +149,22 @@ void hold_limits(const JobSpec& base, const JobSpec& proposed, HeldJob& held) {
 std::string target_text(const JobSpec& job) {
   const std::string text = dump_json(Json{job.where.target, job.where.hardware});
   return job.work.source.empty() ? text : replace_all(text, job.work.source, "");
+}
+
+// As with a job, a role's scripts and stack are the pull request's, and its machines the base's. So is its part: were
+// the client a service, nothing would wait for its verdict.
+void hold_roles(const JobSpec& base, const JobSpec& proposed, HeldJob& held) {
+  const auto part = [](const Role& role) {
+    return dump_json(Json{role.name, role.service, role.command.empty(), role.hosts, role.slices, role.hardware});
+  };
+  if (std::ranges::equal(base.roles, proposed.roles, {}, part, part)) {
+    held.spec.roles = proposed.roles;
+    return;
+  }
+  held.overruled.emplace_back("changes the roles, their accelerators or their hosts, so the base's are run");
+  held.spec.work = base.work;
+  held.spec.work.source = proposed.work.source;
+  held.spec.where = base.where;
 }
 
 void hold_secrets(const std::vector<std::string>& granted, const JobSpec& proposed, HeldJob& held) {
@@ -155,6 +189,7 @@ HeldJob hold_to_base(const JobSpec& base, const JobSpec& proposed) {
                     job.where.resources, job.owner, job.tags);
   };
   what_runs(held.spec) = what_runs(proposed);
+  hold_roles(base, proposed, held);
   if (target_text(base) != target_text(proposed) || base.where.hosts != proposed.where.hosts ||
       base.where.slices != proposed.where.slices)
     held.overruled.emplace_back("changes the target, the accelerator or the number of hosts");
@@ -166,6 +201,7 @@ HeldJob hold_to_base(const JobSpec& base, const JobSpec& proposed) {
     held.spec.work.compile = "true";  // it is still compiled, now from `run`
   }
   hold_expectations(proposed, held);
+  hold_log_expectations(base, proposed, held);
   hold_metrics(base, proposed, held);
   hold_quarantine(proposed, held);
   hold_doubts(proposed, held);
@@ -177,6 +213,7 @@ HeldJob hold_to_base(const JobSpec& base, const JobSpec& proposed) {
 
 HeldJob hold_new_job(const JobSpec& proposed, const std::vector<std::string>& secrets) {
   HeldJob held{proposed};
+  held.spec.work.fixtures.clear();
   held.spec.checks.quarantine.reset();
   held.spec.checks.quarantined_cases.clear();
   if (!std::exchange(held.spec.checks.may_fail, {}).empty()) held.overruled.emplace_back("lets a new job fail");

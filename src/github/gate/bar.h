@@ -15,7 +15,8 @@ struct HeldJob {
 
 // A job that both have. The pull request may raise the bar, and never lower it.
 HeldJob hold_to_base(const JobSpec& base, const JobSpec& proposed);
-// A job that only the pull request has, but for its target. `secrets` are those that its test has on the base branch.
+// A job that only the pull request has, but for its target and its fixtures. `secrets` are those that its test has on
+// the base branch.
 HeldJob hold_new_job(const JobSpec& proposed, const std::vector<std::string>& secrets);
 
 }  // namespace shakedown::github

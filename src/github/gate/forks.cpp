@@ -7,6 +7,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "github/gate/build_secrets.h"
 #include "protocol/credential_names.h"
 #include "protocol/recorded.h"
 
@@ -64,6 +65,10 @@ std::string fork_refusal(const JobSpec& job, const app::StackInputs& inputs, con
   };
   const bool as_on_base =
       std::ranges::count(rules.stacks, job.work.stack) > 0 && std::ranges::none_of(rules.changed, is_input);
+  if (!as_on_base && is_built_with_secrets(job.work.stack)) {
+    return fmt::format("The stack {} or a file that it is built from is changed, and a fork's build gets no secrets",
+                       job.work.stack.name);
+  }
   if (as_on_base || rules.allowed.builds) return "";
   return fmt::format(
       "The stack {} or a file that it is built from is changed, and a fork's stack is not built on the "
@@ -81,6 +86,9 @@ void confine_fork(JobSpec& job, const std::vector<std::string>& inherited, const
   }
   // Imports are tried on the server, with the job's own PYTHONPATH.
   if (!allowed.builds) job.work.stack.imports.clear();
+  for (Role& role : job.roles) {
+    if (role.stack && !allowed.builds) role.stack->imports.clear();
+  }
   if (!job.where.target.can().inherits_variables) return;
   for (const std::string& name : inherited) {
     if (!is_needed_variable(name)) job.work.env.try_emplace(name, std::nullopt);

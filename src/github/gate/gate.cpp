@@ -14,6 +14,7 @@
 #include "github/gate/merged_suite.h"
 #include "model/green.h"
 #include "store/browse/summaries.h"
+#include "store/fixtures.h"
 
 namespace shakedown::github {
 namespace {
@@ -93,6 +94,8 @@ void Gate::survey() {
     const RunRecord run = store_.load_run(id, false);
     in_use.push_back(run.suite.native() + dump_json(run.options));
   }
+  for (const store::FixtureRow& row : load_fixtures(store_))
+    in_use.push_back(store_.load_job(row.job).spec.work.fixtures.at(row.position).source + "/");
   workspace_.sweep(current_time() - kOneDay, in_use);
 }
 
@@ -200,7 +203,7 @@ Sequel Gate::look(int64_t number, const std::map<std::string, std::string>& vars
   if (given_up && !given_up->runs.empty()) sequel.cancel.push_back(given_up->runs.back());
   if (round.stage == Stage::starting) sequel.start = prepare_run(visit);
   store_.transaction([&] {
-    for (const RunId run : sequel.cancel) store_.request_cancel(run, 0);
+    for (const RunId run : sequel.cancel) store_.request_cancel(run, 0, "its pull request has moved on");
     if (before.stage != Stage::none && (before.head != round.head || before.context != round.context)) {
       const Status cancelled{before.head, before.context, "error", "cancelled: the pull request has moved on"};
       std::vector<Claim> claims;

@@ -8,10 +8,14 @@
 
 #include "base/error.h"
 #include "github/gate/bar.h"
+#include "github/gate/build_secrets.h"
+#include "github/gate/fixtures.h"
 #include "github/gate/forks.h"
 #include "model/compile_only.h"
 #include "model/names.h"
 #include "model/planned_job.h"
+#include "model/roles.h"
+#include "model/secret_variables.h"
 #include "suite/jobs/keywords.h"
 #include "suite/keys/github.h"
 #include "suite/touched.h"
@@ -59,9 +63,15 @@ class SuiteMerger {
       MergedJob& job = jobs_[index];
       HeldJob held = hold(job, no_place_yet);
       if (!job.in_base) job.refusal = place_new_job(held.spec);
+      if (proposal_.fork && !proposal_.compile_only && !job.in_base &&
+          !proposed().spec(*job.in_proposal, no_place_yet).work.fixtures.empty())
+        job.refusal = "Fixtures run on the server, so a job that a fork adds cannot use any";
       // Before the rules for forks, since it then runs on the server's own machine.
       if (proposal_.compile_only) held.spec = as_compile_only(std::move(held.spec));
-      if (job.refusal.empty() && proposal_.fork) job.refusal = fork_refusal(held.spec, inputs_for(held.spec), rules);
+      for (const JobSpec& role : role_jobs(held.spec)) {
+        if (job.refusal.empty() && proposal_.fork) job.refusal = fork_refusal(role, inputs_for(role), rules);
+      }
+      if (job.refusal.empty()) job.refusal = build_secret_refusal(held.spec, rules.stacks);
       const auto is_refused = [&](size_t need) { return !jobs_[need].refusal.empty(); };
       if (job.refusal.empty() && std::ranges::any_of(job.planned.needs, is_refused))
         job.refusal = "A job that it needs is not run";
@@ -126,9 +136,12 @@ class SuiteMerger {
     base_tags_.push_back(job.tags);
     base_targets_.try_emplace(job.where.target.name, job.where.target);
     std::vector<std::string>& granted = secrets_of_test_[job.test];
+    all_secrets_.merge(secret_variables(job));
     for (const std::string& name : job.work.secrets) {
-      all_secrets_.insert(name);
       if (std::ranges::count(granted, name) == 0) granted.push_back(name);
+    }
+    for (const FixtureSpec& fixture : job.work.fixtures) {
+      fixture_secrets_[fixture.name].insert(fixture.secrets.begin(), fixture.secrets.end());
     }
     signatures_ = job.checks.signatures;
     formats_ = job.checks.formats;
@@ -175,7 +188,12 @@ class SuiteMerger {
       return held;
     }
     const JobSpec theirs = proposed().spec(*job.in_proposal, place);
-    if (job.in_base) return hold_to_base(base().spec(*job.in_base, no_place_yet), theirs);
+    HeldJob held = job.in_base ? hold_to_base(base().spec(*job.in_base, no_place_yet), theirs) : hold_new(theirs);
+    hold_fixtures(theirs, proposal_.fork, fixture_secrets_, held);
+    return held;
+  }
+
+  HeldJob hold_new(const JobSpec& theirs) const {
     const auto secrets = secrets_of_test_.find(theirs.test);
     HeldJob held =
         hold_new_job(theirs, secrets == secrets_of_test_.end() ? std::vector<std::string>() : secrets->second);
@@ -192,9 +210,15 @@ class SuiteMerger {
     job.where.target = *target;
     if (target->capacity && job.where.total_hosts() > *target->capacity)
       return fmt::format("On the base branch, the target {} has too few hosts", target->name);
-    if (job.where.accelerator.empty()) return "";
-    job.where.hardware = base().accelerator(job.where.accelerator, *target);
-    return job.where.hardware ? "" : fmt::format("The base branch knows no accelerator {}", job.where.accelerator);
+    std::string unknown;
+    const auto take_hardware = [&](auto& place) {
+      if (place.accelerator.empty()) return;
+      place.hardware = base().accelerator(place.accelerator, *target);
+      if (!place.hardware) unknown = place.accelerator;
+    };
+    take_hardware(job.where);
+    std::ranges::for_each(job.roles, take_hardware);
+    return unknown.empty() ? "" : fmt::format("The base branch knows no accelerator {}", unknown);
   }
 
   const app::StackInputs& inputs_for(const JobSpec& job) {
@@ -212,6 +236,9 @@ class SuiteMerger {
       } else if (job.where.target.can().inherits_variables) {
         job.work.env.try_emplace(name, std::nullopt);
       }
+      for (FixtureSpec& fixture : job.work.fixtures) {
+        if (std::ranges::count(fixture.secrets, name) == 0) fixture.env.try_emplace(name, std::nullopt);
+      }
     }
   }
 
@@ -222,6 +249,7 @@ class SuiteMerger {
   std::vector<std::vector<std::string>> base_tags_;
   std::map<std::string, TargetSpec> base_targets_;
   std::map<std::string, std::vector<std::string>> secrets_of_test_;
+  FixtureSecrets fixture_secrets_;
   std::set<std::string> all_secrets_;
   std::string signatures_;
   std::string formats_;

@@ -93,16 +93,11 @@ std::string key_for(const Problems& problems, const JobRecord& job, const std::s
   return key_of(job);
 }
 
-bool is_news(const Problems& problems, const std::string& series, const RunRecord& run, bool is_rerun,
-             const std::string& current) {
-  bool at_a_broken_commit = false;
-  for (const auto& [key, problem] : problems) {
-    const auto known = problem.jobs.find(series);
-    if (known == problem.jobs.end()) continue;
-    if (known->second.run > run.id) return false;
-    at_a_broken_commit |= known->second.commit == run.git.commit;
-  }
-  return !is_rerun || at_a_broken_commit || run.git.commit == current;
+bool is_news(const Problems& problems, const std::string& series, RunId run) {
+  return std::ranges::none_of(problems, [&](const auto& entry) {
+    const auto known = entry.second.jobs.find(series);
+    return known != entry.second.jobs.end() && known->second.run > run;
+  });
 }
 
 // Removes the problems that have no job left.
@@ -129,18 +124,17 @@ std::vector<ProblemChange> changes_since(const Problems& before, Problems& probl
 
 }  // namespace
 
-std::vector<ProblemChange> record_run(Problems& problems, const RunRecord& run, bool is_rerun,
-                                      const std::string& current) {
+std::vector<ProblemChange> record_run(Problems& problems, const RunRecord& run) {
   const Problems before = problems;
   std::set<std::string> passed;
   std::set<std::string> explained;
   const std::set<JobId> blocking = needs_of_skipped_jobs(run);
-  if (!is_rerun) note_schedule_ran(problems, run, passed);
+  if (run.options.as<Rerun>() == nullptr) note_schedule_ran(problems, run, passed);
   for (const JobRecord& job : run.jobs) {
     const std::string series = series_of(job.spec);
     const bool infra = job.verdict == Verdict::infra;
     if (!is_green(job) && !is_broken(job.verdict) && !infra) continue;
-    if (!is_news(before, series, run, is_rerun, current)) continue;
+    if (!is_news(before, series, run.id)) continue;
     if (is_green(job)) passed.insert(series);
     const std::string key = is_green(job) ? "" : key_for(before, job, series);
     const bool excused = job.quarantined && !blocking.contains(job.id);
@@ -156,11 +150,13 @@ std::vector<ProblemChange> record_run(Problems& problems, const RunRecord& run, 
             .first->second;
     if (explained.insert(key).second) {
       problem.explanation = explanation_of(job);
+      if (job.purpose == Purpose::outdated)
+        problem.explanation += "\nThis rerun does not count, but it broke at the commit where the job last passed.\n";
       if (job.quarantined && !excused)
         problem.explanation += "\nIt is in quarantine, but jobs outside quarantine need it, and were skipped.\n";
     }
     BrokenJob& broken = problem.jobs.try_emplace(series, BrokenJob{.since = format_date(run.started)}).first->second;
-    broken = {history_name(job.spec), job.spec.owner, broken.since, run.id, run.git.commit, broken.times + 1};
+    broken = {history_name(job.spec), job.spec.owner, broken.since, run.id, broken.times + 1};
   }
   return changes_since(before, problems, passed);
 }
@@ -189,7 +185,7 @@ std::vector<ProblemChange> keep_only(Problems& problems, const std::set<std::str
   return changes_since(before, problems, {});
 }
 
-SHAKEDOWN_JSON(BrokenJob, name, owner, since, run, commit, times)
+SHAKEDOWN_JSON(BrokenJob, name, owner, since, run, times)
 SHAKEDOWN_JSON(Problem, cause, infra, title, explanation, jobs)
 
 }  // namespace shakedown::github

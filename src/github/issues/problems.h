@@ -20,7 +20,6 @@ struct BrokenJob {
   std::string owner;
   std::string since;  // a date
   RunId run = 0;
-  std::string commit;  // of that run
   int times = 0;
 };
 
@@ -49,10 +48,9 @@ struct ProblemChange {
 };
 
 // A job that was skipped, cancelled or undecided says nothing. One in quarantine opens nothing, unless a job outside
-// was skipped for it. One that failed for the infrastructure keeps its other problem. A rerun counts only at the commit
-// where the job last broke, or at `current`.
-std::vector<ProblemChange> record_run(Problems& problems, const RunRecord& run, bool is_rerun,
-                                      const std::string& current);
+// was skipped for it. One that failed for the infrastructure keeps its other problem. Of a run that was asked for by
+// hand, the caller leaves out the jobs that have no say.
+std::vector<ProblemChange> record_run(Problems& problems, const RunRecord& run);
 // The schedule's problem lasts until a run of it that is newer than `latest_run` ends.
 std::vector<ProblemChange> record_no_run(Problems& problems, const store::Firing& firing, RunId latest_run);
 std::string series_of_schedule(const std::string& schedule);

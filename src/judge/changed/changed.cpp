@@ -8,6 +8,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "judge/changed/flags.h"
+#include "model/pathways.h"
 
 namespace shakedown::judge {
 namespace {
@@ -104,6 +105,10 @@ std::vector<Change> changes_between(const Provenance& before, const Provenance& 
     std::ranges::move(changes_in(ChangeKind::package, *before.packages, *after.packages), std::back_inserter(changes));
   compare_if_known(ChangeKind::commit, "suite", described_commit(before.git), described_commit(after.git));
   compare(ChangeKind::image, "image", before.image, after.image);
+  for (Change& change : changes_in(ChangeKind::image, before.servers, after.servers)) {
+    change.name = name_of_server_image(change.name);
+    changes.push_back(std::move(change));
+  }
   compare_if_known(ChangeKind::machine, "hardware", before.hardware, after.hardware);
   compare_if_known(ChangeKind::machine, "devices", before.devices, after.devices);
   compare_if_known(ChangeKind::machine, "machines", described_machines(before.machines),

@@ -13,17 +13,12 @@
 #include "judge/cost/trip_counts.h"
 #include "judge/diff/hlo/compare.h"
 #include "judge/diff/hlo/opcodes.h"
+#include "judge/first_few.h"
 
 namespace shakedown::judge::cost {
 namespace {
 
 using hlo::Form;
-
-std::string few_names(const std::set<std::string>& names) {
-  constexpr size_t kFew = 3;
-  const std::vector<std::string> few(names.begin(), std::next(names.begin(), std::min(names.size(), kFew)));
-  return join(few, ", ") + (names.size() > kFew ? fmt::format(" and {} more", names.size() - kFew) : "");
-}
 
 class WorkTally {
  public:
@@ -50,10 +45,10 @@ class WorkTally {
         add(i, *id);
     }
     if (!loops_.empty())
-      work_.unknowns.push_back("a loop whose trips depend on data counts once: " + few_names(loops_));
+      work_.unknowns.push_back("a loop whose trips depend on data counts once: " + first_few(loops_));
     if (skips_collectives_) work_.unknowns.emplace_back("a conditional's cheaper branch has collectives");
     if (!kernels_.empty())
-      work_.unknowns.push_back("a kernel with no cost estimate counts as 0: " + few_names(kernels_));
+      work_.unknowns.push_back("a kernel with no cost estimate counts as 0: " + first_few(kernels_));
     work_.has_open_loops = !loops_.empty() || skips_collectives_;
     work_.is_compiled = !module.attributes.find("is_scheduled").empty();
   }

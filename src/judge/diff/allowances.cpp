@@ -85,8 +85,8 @@ AllowanceCheck check_allowance(const std::string& name, const HeldSamples& sampl
   const double worsening = samples.better == Better::unknown ? std::abs(shift)
                            : samples.better == Better::lower ? shift
                                                              : -shift;
-  const double excess =
-      worsening - std::max(allowed * std::abs(check.values[0]), known != nullptr ? known->least_change : 0);
+  const double excess = worsening - std::max(allowed * std::abs(check.values[0]),
+                                             known != nullptr && !known->of_timeline ? known->least_change : 0);
   if (excess <= 0 || is_exact) {
     check.verdict = excess <= 0 ? Sameness::same : Sameness::different;
   } else {

@@ -9,16 +9,10 @@
 #include "judge/cost/programs.h"
 #include "judge/diff/allowances.h"
 #include "judge/diff/profiles.h"
+#include "judge/first_few.h"
 
 namespace shakedown::judge {
 namespace {
-
-std::string first_few(const std::set<std::string>& names) {
-  constexpr size_t kMostNames = 4;
-  std::vector<std::string> shown(names.begin(), std::next(names.begin(), std::min(names.size(), kMostNames)));
-  if (names.size() > kMostNames) shown.push_back(fmt::format("{} more", names.size() - kMostNames));
-  return join(shown, ", ");
-}
 
 std::string contents_of(const evidence::programs::Side& side, const std::vector<RunMetrics>& runs) {
   std::set<std::string> programs;
@@ -32,9 +26,9 @@ std::string contents_of(const evidence::programs::Side& side, const std::vector<
     for (const auto& metric : run) metrics.insert(metric.name);
   }
   std::vector<std::string> parts;
-  if (!programs.empty()) parts.push_back(fmt::format("HLO ({})", first_few(programs)));
+  if (!programs.empty()) parts.push_back(fmt::format("HLO ({})", first_few(programs, 4, ", ")));
   if (profiles > 0) parts.push_back(count_of(profiles, "profile"));
-  if (!metrics.empty()) parts.push_back(fmt::format("metrics ({})", first_few(metrics)));
+  if (!metrics.empty()) parts.push_back(fmt::format("metrics ({})", first_few(metrics, 4, ", ")));
   return parts.empty() ? "no HLO, profile or metric" : join(parts, ", ");
 }
 
@@ -42,11 +36,14 @@ std::string contents_of(const evidence::programs::Side& side, const std::vector<
 
 Comparison compare_sides(const ProgramSides& programs, const SideRuns& runs, const HostLosses& host_losses,
                          const SideEvidence& found, const ComparisonOptions& options) {
-  Comparison comparison{.cost = compare_costs(programs, options.modules),
-                        .hlo = compare_programs(programs, options.modules),
-                        .loss = compare_loss(runs, options.tolerance, host_losses),
-                        .speed = compare_speed(runs),
-                        .profile = compare_profiles(programs)};
+  Comparison comparison{
+      .cost = compare_costs(programs, options.modules),
+      .hlo = compare_programs(programs, options.modules),
+      .loss =
+          compare_loss(runs, options.tolerance.value_or(options.held_to.loss_tolerance.value_or(kDefaultLossTolerance)),
+                       host_losses),
+      .speed = compare_speed(runs),
+      .profile = compare_profiles(programs)};
   comparison.held_to = options.held_to;
   comparison.allowances = hold_to_allowances(options.held_to, runs, comparison.speed);
   comparison.doubts =

@@ -32,8 +32,8 @@ Pace pace_of(const Metric& metric) {
   using enum Pace::Role;
   const std::string_view kind = metric_kind(metric.name);
   // "verdict" is a key beside the metrics in the JSON.
-  if (kind == "loss" || kind.starts_with("tests_") || metric.name == "verdict") return {};
-  if (const JudgedMetric* known = judged_metric(kind)) {
+  if (kind == "loss" || kind.starts_with("tests_") || metric.name == "verdict" || metric.derived) return {};
+  if (const JudgedMetric* known = judged_metric(kind); known != nullptr && !known->of_timeline) {
     // It is compared as the program's cost.
     if (known->exact && !is_row(metric.name)) return {};
     // Profiles only explain, in a part of their own.

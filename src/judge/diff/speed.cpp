@@ -129,7 +129,8 @@ SpeedChange speed_change(const std::string& name, const PaceSamples& samples, do
                      .values = {std::exp(robust::mean(before)), std::exp(robust::mean(after))},
                      .runs = {before.size(), after.size()},
                      .change = std::expm1(shift),
-                     .counts = pace.counts()};
+                     .counts = pace.counts(),
+                     .better = pace.better};
   // The steps of one run share its machines and its moment, so only runs show how much a rerun differs.
   const bool has_runs = std::min(before.size(), after.size()) >= kLeastRunsForSpeed;
   const double margin = has_runs ? welch_margin(before, after, 1 - risk) : 0;

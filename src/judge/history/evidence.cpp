@@ -8,9 +8,11 @@
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "judge/first_few.h"
 #include "model/guesses.h"
 #include "model/metric_kinds.h"
 #include "model/names.h"
+#include "model/roles.h"
 #include "model/shards.h"
 
 namespace shakedown::judge {
@@ -51,17 +53,11 @@ std::map<std::string, int64_t> point_counts(const JobRecord& job) {
     const std::string& name = each.metric.name;
     // A dump comes only with --against, or where the compiler's cache does not have the program.
     const bool is_from_a_dump = judged_metric(name) != nullptr && judged_metric(name)->exact;
-    if (name != "time_to_first_step" && name != "peak_memory" && !is_from_a_dump &&
+    if (name != "time_to_first_step" && name != "peak_memory" && !is_from_a_dump && !each.metric.derived &&
         !is_idle_guess(job.spec, each.metric) && (!name.starts_with("tests_") || job.test_cases.empty()))
       counts[name] = each.metric.count;
   }
   return counts;
-}
-
-std::string first_few(const std::vector<std::string>& names) {
-  constexpr size_t kFew = 3;
-  const std::string few = join(std::span(names).first(std::min(kFew, names.size())), ", ");
-  return names.size() > kFew ? fmt::format("{} and {} more", few, names.size() - kFew) : few;
 }
 
 std::string_view axis_of(std::string_view part) { return part.substr(0, part.find('=')); }
@@ -140,7 +136,7 @@ Doubts doubt_less_evidence(const JobRecord& job, const JobRecord& good) {
   for (const std::string& row : rows) lost.erase(row);
   for (const auto& [row, old] : renamed_rows(job, good)) lost.erase(old);
   if (!lost.empty() && !rows.empty() && job.spec.checks.dimensions == good.spec.checks.dimensions)
-    doubt("other or fewer result rows came", "missing: " + first_few({lost.begin(), lost.end()}));
+    doubt("other or fewer result rows came", "missing: " + first_few(lost));
 
   // A resumed attempt logs only the later steps, and a log that goes by the clock has a few more or fewer.
   constexpr double kLeastShare = 0.95;
@@ -163,10 +159,10 @@ Doubts doubt_less_evidence(const JobRecord& job, const JobRecord& good) {
 
 bool should_leave_the_same(const JobSpec& one, const JobSpec& other) {
   const auto demands = [](const JobSpec& spec) {
-    return std::tie(spec.work.run, spec.work.setup, spec.where.processes, spec.checks.steps, spec.checks.metrics,
-                    spec.checks.collect.exclude, spec.checks.dimensions, spec.checks.formats);
+    return std::tie(spec.where.processes, spec.checks.steps, spec.checks.metrics, spec.checks.collect.exclude,
+                    spec.checks.dimensions, spec.checks.formats);
   };
-  return demands(one) == demands(other);
+  return demands(one) == demands(other) && shown_run(one) == shown_run(other) && shown_setup(one) == shown_setup(other);
 }
 
 std::vector<std::string> unsteady_dimensions(std::span<const JobRecord* const> runs) {

@@ -97,6 +97,11 @@ bool Course::outlasts_the_end(const Clue& clue, const LogClues& log) const {
 }
 
 bool Course::excuses(const Clue& clue, const LogClues& log) const {
+  // Such as JAX's word that it has caught SIGTERM, which would pass for a preemption.
+  const protocol::HostResult* result = record_.result;
+  if (result != nullptr && result->role_end == protocol::RoleEnd::dismissed && result->lines_before_stop >= 0 &&
+      log.file.ends_with(protocol::log_name(record_.host)) && clue.where.line > result->lines_before_stop)
+    return true;
   if (outlasts_the_end(clue, log)) return false;
   if (end_.status == 0 || clue.overtaken) return true;
   if (end_.status) return false;

@@ -34,6 +34,7 @@ struct HostFinding {
   std::optional<double> time;
   std::string hint;  // empty: the cause's
   std::vector<Citation> evidence;
+  bool is_lost_service = false;  // then it is to blame, even if its log only complains of a peer
 };
 
 struct HostRecord {

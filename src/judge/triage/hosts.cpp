@@ -43,6 +43,11 @@ void JobHosts::add_name(std::string_view name, int host) {
   for (const std::string_view spelling : spellings_of(name)) by_name_[std::string(spelling)].insert(host);
 }
 
+std::string JobHosts::role_of(int host) const {
+  const auto record = std::ranges::lower_bound(records_, host, {}, &HostRecord::host);
+  return record != records_.end() && record->host == host && record->result != nullptr ? record->result->role : "";
+}
+
 std::set<int> JobHosts::named_by(const evidence::Clue& clue) const {
   std::set<int> hosts;
   for (const int task : clue.tasks) {

@@ -17,6 +17,8 @@ class JobHosts {
   const std::vector<HostRecord>& records() const { return records_; }
   // Without the launcher.
   size_t count() const;
+  // Empty where that is not known, as in a job without roles.
+  std::string role_of(int host) const;
   // A task that is no known host's counts as the host of that number, whose log may be missing.
   std::set<int> named_by(const evidence::Clue& clue) const;
 

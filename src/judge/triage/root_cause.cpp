@@ -96,6 +96,7 @@ class Inquiry {
     Failure failure{.cause = lead.cause, .hint = lead.hint, .evidence = lead.evidence};
     if (culprits.size() == 1) failure.host = *culprits.begin();
     if (culprits.empty() && hosts_.count() == 1) failure.host = findings_.back().host;
+    if (!failure.host && lead.is_lost_service) failure.host = lead.host;
     if (lead.clue && failure.host == lead.host) failure.rank = lead.clue->rank;
     if (lead.involvement != Involvement::complains && !complaints_.empty()) {
       failure.evidence.push_back(earliest_of(complaints_).evidence.front());

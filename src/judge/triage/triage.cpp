@@ -10,6 +10,7 @@
 #include "judge/triage/conflict.h"
 #include "judge/triage/host_end.h"
 #include "judge/triage/root_cause.h"
+#include "judge/triage/services.h"
 
 namespace shakedown::judge {
 namespace {
@@ -95,15 +96,17 @@ HostGroup::Part part_of(const HostFinding& finding, const Failure& failure) {
   return !failure.host && finding.cause == failure.cause ? HostGroup::Part::cause : HostGroup::Part::follow_on;
 }
 
-std::vector<HostGroup> group_hosts(const std::vector<HostFinding>& findings, const Failure& failure) {
-  std::map<std::pair<HostGroup::Part, std::string>, HostGroup> groups;
+std::vector<HostGroup> group_hosts(const JobHosts& hosts, const std::vector<HostFinding>& findings,
+                                   const Failure& failure) {
+  std::map<std::tuple<HostGroup::Part, std::string, std::string>, HostGroup> groups;
   for (const HostFinding& finding : findings) {
     if (finding.host == evidence::LogClues::kNoHost) continue;
     const HostGroup::Part part = part_of(finding, failure);
     const bool has_error = part == HostGroup::Part::cause || part == HostGroup::Part::follow_on;
     const std::string shape =
         has_error && !finding.evidence.empty() ? without_particulars(finding.evidence.front().text) : "";
-    HostGroup& group = groups[{part, shape}];
+    HostGroup& group = groups[{part, shape, hosts.role_of(finding.host)}];
+    group.role = hosts.role_of(finding.host);
     if (group.hosts.empty() && !finding.evidence.empty()) group.line = finding.evidence.front();
     group.part = part;
     group.hosts.push_back(finding.host);
@@ -122,6 +125,7 @@ Diagnosis diagnose(const evidence::Clues& clues, const Circumstances& circumstan
   std::vector<HostFinding> findings;
   const std::optional<int> status = status_of_job(clues, circumstances);
   for (const HostRecord& record : hosts.records()) findings.push_back(examine_host(record, status));
+  put_services_first(hosts, findings);
   RootCause root = find_root_cause(hosts, findings);
   const bool failure_seen = std::ranges::any_of(findings, [](const HostFinding& finding) {
     return finding.involvement >= Involvement::stopped || finding.cause == Cause::node_lost;
@@ -131,13 +135,15 @@ Diagnosis diagnose(const evidence::Clues& clues, const Circumstances& circumstan
   if (failure.hint.empty() && failure.cause != Cause::none) {
     failure.hint = (clues.catalogue ? clues.catalogue : evidence::Catalogue::load())->hint_for(failure.cause);
   }
+  tell_of_service(hosts, failure);
   const bool too_little = failure.cause == Cause::unknown && root.involvement == Involvement::silent;
-  std::vector<HostGroup> groups = group_hosts(findings, failure);
+  std::vector<HostGroup> groups = group_hosts(hosts, findings, failure);
   Diagnosis diagnosis{std::move(failure), too_little, std::move(groups), failure_seen};
   if (diagnosis.failure.cause == Cause::version_conflict && root.clue && root.clue->clash)
     name_the_conflict(diagnosis, *root.clue->clash, clues, circumstances.packages);
   note_teardown(diagnosis, root, findings);
   explain_hang(clues, circumstances, diagnosis);
+  if (diagnosis.failure.host) diagnosis.failure.role = hosts.role_of(*diagnosis.failure.host);
   return diagnosis;
 }
 

@@ -19,7 +19,7 @@
 namespace shakedown {
 
 struct ComparisonOptions {
-  double tolerance = kDefaultLossTolerance;
+  std::optional<double> tolerance;        // of the loss; it goes before the test's
   std::vector<std::string> modules;       // globs; none selects the programs that matter
   std::optional<double> array_tolerance;  // in place of each type's
   Allowances held_to;

@@ -1,6 +1,9 @@
+#include <algorithm>
+
 #include "base/json.h"
 #include "base/json_parts.h"
 #include "model/comparison/comparison.h"
+#include "model/thinning.h"
 
 namespace shakedown {
 namespace {
@@ -96,14 +99,15 @@ Json cost_json(const CostComparison& cost) {
   return json;
 }
 
-// Evenly thinned, but for the last point and the one at which the curves part.
+// Thinned, but for the point at which the curves part.
 Json curve_json(const Curve& curve, std::optional<int64_t> parting) {
   constexpr size_t kMostPoints = 200;
+  Curve kept = thinned(curve, kMostPoints, &Point::value);
+  const auto parts = parting ? std::ranges::find(curve, *parting, &Point::step) : curve.end();
+  if (parts != curve.end() && std::ranges::count(kept, parts->step, &Point::step) == 0)
+    kept = with_peaks(kept, {*parts});
   Json points = Json::array();
-  for (size_t i = 0; i < curve.size(); ++i) {
-    if (i % (curve.size() / kMostPoints + 1) == 0 || i + 1 == curve.size() || curve[i].step == parting)
-      points.push_back(Json::array({curve[i].step, json_number(curve[i].value)}));
-  }
+  for (const Point& point : kept) points.push_back(Json::array({point.step, json_number(point.value)}));
   return points;
 }
 

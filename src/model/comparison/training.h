@@ -40,6 +40,7 @@ struct SpeedChange {
   bool counts = false;     // for the verdict; others are only shown
   bool undecided = false;  // it may be far worse, and the runs do not say
   bool unsettled = false;  // it may be worse, and more runs would tell
+  Better better = Better::unknown;
 };
 constexpr auto words_of(SpeedChange::Finding) {
   return enum_words("too few runs to say", "no clear change", "better", "worse", "too wide to decide");

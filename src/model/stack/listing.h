@@ -23,6 +23,7 @@ struct StackListing {
   std::string python;  // each of these is empty if it is not known
   std::string platform;
   std::string image;
+  std::map<std::string, std::string> servers;  // Pathways' images
   std::map<std::string, ListedPackage> packages;
   Extent extent = Extent::whole;
   std::vector<std::string> warnings;

@@ -1,6 +1,7 @@
 // A stack that has been made ready for jobs, or why it could not be.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,12 +24,14 @@ struct BuildFailure {
 };
 
 struct PreparedStack {
-  std::string lock;   // its id; empty for `system`
-  std::string image;  // with its digest; empty if the stack has none
-  Packages packages;  // as locked
-  fs::path folder;    // the installed original, to look at but never to run jobs in; empty if there is none
+  std::string lock;                            // its id; empty for `system`
+  std::string image;                           // with its digest; empty if the stack has none
+  Packages packages;                           // as locked
+  std::map<std::string, std::string> servers;  // Pathways' images, with their digests if they could be pinned
+  fs::path folder;  // the installed original, to look at but never to run jobs in; empty if there is none
   std::optional<BuildFailure> failure;
   std::vector<std::string> warnings;
+  std::vector<PreparedStack> roles;  // one for each of the job's roles; empty for a role on the job's own stack
 };
 
 }  // namespace shakedown

@@ -15,7 +15,17 @@ namespace shakedown {
 // In TargetSpec::shared, before the name of a volume claim.
 inline constexpr std::string_view kClaimScheme = "pvc://";
 
-inline constexpr Capabilities kKubernetesCapabilities{.isolation = Isolation::apart, .rents_machines = true};
+inline constexpr Capabilities kKubernetesCapabilities{
+    .isolation = Isolation::apart, .evicts = true, .rents_machines = true, .runs_pathways = true};
+
+// Pods of the cluster's own that serve a job from its nodes, such as a storage driver's.
+struct NodeLog {
+  std::string name_space;
+  std::string pods;  // the start of their names
+  std::string container;
+
+  bool operator==(const NodeLog&) const = default;
+};
 
 struct KubernetesSettings {
   std::string kubeconfig;  // absolute
@@ -41,6 +51,13 @@ struct KubernetesSettings {
   std::optional<Duration> owner_timeout;
   std::string pod_patch;  // JSON, as is the next
   std::string patch;
+  std::map<std::string, std::string> role_patches;  // by role, JSON too
+
+  std::string ramdisk;  // its path
+  bool multi_tier = false;
+  bool super_slicing = false;
+  std::string sub_slices_of;  // the node pools' topology
+  std::map<std::string, NodeLog> node_logs;
 
   bool operator==(const KubernetesSettings&) const = default;
 };

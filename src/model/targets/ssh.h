@@ -17,9 +17,11 @@ inline constexpr Capabilities kSshCapabilities{.isolation = Isolation::apart};
 struct SshSettings {
   std::vector<std::string> machines;
   std::map<std::string, std::string> addresses;  // by which the other machines reach a machine
-  std::string config;                            // absolute, or starting with "~/"
-  std::vector<std::string> options;              // for -o
-  std::string folder;                            // on the machines
+  // The only machines that a role may have. In a role as a job of its own, they stand under "".
+  std::map<std::string, std::vector<std::string>> role_machines;
+  std::string config;                // absolute, or starting with "~/"
+  std::vector<std::string> options;  // for -o
+  std::string folder;                // on the machines
   std::string host_init;
   std::string host_setup;
   std::string container_runtime;

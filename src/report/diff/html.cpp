@@ -4,6 +4,7 @@
 #include "report/diff/gating.h"
 #include "report/diff/outline.h"
 #include "report/diff/views.h"
+#include "report/diff/worsening.h"
 #include "report/html/page.h"
 #include "report/html/timeline.h"
 
@@ -18,6 +19,20 @@ std::string verdict_badge(Sameness verdict) {
                      : verdict == unknown ? html::Tone::warning
                                           : html::Tone::good,
                      name_of(verdict));
+}
+
+std::string worsening_badges(const Comparison& comparison) {
+  constexpr size_t kMostBadges = 3;
+  std::string badges;
+  size_t count = 0;
+  for (const SpeedChange& change : comparison.speed) {
+    if (change.finding != SpeedChange::Finding::too_few_runs ||
+        !diff::looks_worse(change.metric, change.better, change.values) || ++count > kMostBadges)
+      continue;
+    badges += html::badge(html::Tone::warning, fmt::format("{} {}, in too few runs to say", change.metric,
+                                                           diff::shift_between(change.values)));
+  }
+  return badges;
 }
 
 // With the part that differs marked, where it stands in the instruction's text.
@@ -74,7 +89,8 @@ std::string section_html(const diff::Section& section) {
 std::string comparison_html(const Comparison& comparison) {
   const std::string title = fmt::format("{} → {}", diff::side_title(comparison, 0), diff::side_title(comparison, 1));
   std::string page =
-      html::page_start(title) + html::wrap("h1", escape_markup(title) + ' ' + verdict_badge(comparison.verdict()));
+      html::page_start(title) +
+      html::wrap("h1", escape_markup(title) + ' ' + verdict_badge(comparison.verdict()) + worsening_badges(comparison));
   for (const std::string& line : diff::lead_lines(comparison)) page += html::element("p", line);
   if (!comparison.reason().empty()) page += html::element("p", comparison.reason());
   page += html::facts(

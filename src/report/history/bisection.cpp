@@ -46,10 +46,16 @@ std::string why_it_stopped(const BisectionAnswer& answer) {
   return "";
 }
 
-std::string cause_heading(const NamedCause& cause, bool first) {
+// The budget may run out before the last explanation has been tested by itself.
+bool is_tested(const BisectionAnswer& answer, const NamedCause& cause) {
+  return (answer.ending == BisectionEnding::finished && !answer.interrupted) || &cause != &answer.causes.back();
+}
+
+std::string cause_heading(const BisectionAnswer& answer, const NamedCause& cause) {
   if (!cause.exact) return cause.culprits.size() > 1 ? "The cause is among these" : "The cause is within this range";
+  if (!is_tested(answer, cause)) return "The suspect so far";
   if (cause.culprits.size() > 1) return "These only do it together";
-  return first ? "The cause" : "Another cause, enough by itself";
+  return &cause == answer.causes.data() ? "The cause" : "Another cause, enough by itself";
 }
 
 std::string culprit_line(const NamedCulprit& culprit) {
@@ -114,7 +120,7 @@ std::string bisection_text(const BisectionAnswer& answer, const std::string& fla
     for (const Change& change : answer.not_varied) text += "  " + change_text(change) + "\n";
   }
   for (const NamedCause& cause : answer.causes) {
-    text += "\n" + terminal.paint(Ink::bold, cause_heading(cause, &cause == answer.causes.data())) + ":\n";
+    text += "\n" + terminal.paint(Ink::bold, cause_heading(answer, cause)) + ":\n";
     for (const auto& culprit : cause.culprits) text += "  " + terminal.paint(Ink::red, culprit_line(culprit)) + "\n";
     text += fmt::format("\ngood: {}\nbad:  {}\n", printable(try_command(answer, cause.good, flags)),
                         printable(try_command(answer, cause.bad, flags)));
@@ -133,7 +139,12 @@ std::string bisection_in_brief(const BisectionAnswer& answer) {
     for (const auto& culprit : cause.culprits) lines.push_back(culprit_line(culprit));
     causes.push_back(join(lines, cause.exact ? " together with " : " or "));
   }
-  return fmt::format("bisect of job {} found the cause: {}", answer.bad_job, join(causes, "; and also "));
+  const std::string outcome =
+      answer.ending == BisectionEnding::out_of_budget
+          ? fmt::format("ran out of budget after {}; still suspected", count_of(answer.trials, "trial"))
+      : std::ranges::all_of(answer.causes, &NamedCause::exact) ? "found the cause"
+                                                               : "narrowed the cause down to";
+  return fmt::format("bisect of job {} {}: {}", answer.bad_job, outcome, join(causes, "; and also "));
 }
 
 Json trial_json(const TrialSummary& trial) {
@@ -166,6 +177,7 @@ Json bisection_json(const BisectionAnswer& answer, const std::string& flags) {
           {"good", answer.good_job},
           {"bad", answer.bad_job},
           {"metric", or_null(answer.metric)},
+          {"criterion", answer.criterion},
           {"host_hours", answer.host_hours},
           {"reproduce", causes.empty() ? Json() : causes[0]["reproduce"]},
           {"causes", causes},

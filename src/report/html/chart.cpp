@@ -7,6 +7,7 @@
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "model/thinning.h"
 #include "report/html/page.h"
 
 namespace shakedown::report::html {
@@ -18,7 +19,7 @@ constexpr double kPlotLeft = 58;
 constexpr double kPlotRight = kChartWidth - 16;
 constexpr double kPlotTop = 14;
 constexpr double kPlotBottom = kChartHeight - 36;
-constexpr size_t kMostStretches = 150;
+constexpr size_t kMostDrawnPoints = 450;
 constexpr size_t kMostDots = 40;
 
 // Values beyond this are drawn at it, so that a range cannot overflow.
@@ -108,34 +109,6 @@ Scale vertical_scale(const Chart& chart) {
           std::max(range.high, std::ceil(range.high / tick) * tick), tick, kPlotBottom, kPlotTop};
 }
 
-// Of each stretch: its ends, its lowest and highest points, and its first non-finite one.
-std::vector<ChartPoint> thinned(const std::vector<ChartPoint>& points) {
-  if (points.size() <= 3 * kMostStretches) return points;
-  std::vector<size_t> kept = {0, points.size() - 1};
-  for (size_t stretch = 0; stretch < kMostStretches; ++stretch) {
-    std::optional<size_t> lowest;
-    std::optional<size_t> highest;
-    std::optional<size_t> broken;
-    for (size_t i = stretch * points.size() / kMostStretches; i < (stretch + 1) * points.size() / kMostStretches; ++i) {
-      if (!std::isfinite(points[i].y)) {
-        broken = broken.value_or(i);
-        continue;
-      }
-      if (!lowest || points[i].y < points[*lowest].y) lowest = i;
-      if (!highest || points[i].y > points[*highest].y) highest = i;
-    }
-    for (const auto& index : {lowest, highest, broken}) {
-      if (index) kept.push_back(*index);
-    }
-  }
-  std::ranges::sort(kept);
-  kept.erase(std::ranges::unique(kept).begin(), kept.end());
-  std::vector<ChartPoint> result;
-  result.reserve(kept.size());
-  for (const size_t index : kept) result.push_back(points[index]);
-  return result;
-}
-
 std::string svg_text(double x, double y, std::string_view anchor, std::string_view html,
                      std::string_view classes = "") {
   return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}"{}>{}</text>)", x, y, anchor,
@@ -190,7 +163,7 @@ std::string draw_marker(const ChartPoint& point, const std::string& tip, const S
 
 std::string draw_series(const Chart& chart, size_t index, const Scale& x, const Scale& y) {
   const Series& series = chart.series[index];
-  const std::vector<ChartPoint> points = thinned(series.points);
+  const std::vector<ChartPoint> points = thinned(series.points, kMostDrawnPoints, &ChartPoint::y);
   const auto drawn = [&](size_t i) { return i < points.size() && std::isfinite(points[i].y) && y.holds(points[i].y); };
   const std::string name = chart.series.size() > 1 ? series.name + ", " : "";
   std::string path;

@@ -10,7 +10,6 @@
 #include "report/profile/summary.h"
 
 namespace shakedown::report {
-namespace {
 
 std::vector<diff::Section> inspection_sections(const Inspection& inspection, inspect::Medium medium) {
   std::vector<diff::Section> sections = inspect::program_sections(inspection, medium);
@@ -20,8 +19,6 @@ std::vector<diff::Section> inspection_sections(const Inspection& inspection, ins
   }
   return sections;
 }
-
-}  // namespace
 
 std::string inspection_text(const Inspection& inspection, const Terminal& terminal) {
   std::string text = terminal.paint(Ink::bold, printable_line(inspection.label)) + '\n';

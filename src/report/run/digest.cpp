@@ -16,6 +16,7 @@
 #include "model/failure.h"
 #include "model/green.h"
 #include "report/run/fit.h"
+#include "report/run/interruptions.h"
 #include "report/run/remarks.h"
 #include "report/run/wording.h"
 
@@ -73,8 +74,10 @@ std::vector<std::pair<std::string, std::string>> notices_of(const JobRecord& job
     if (each.flaky) notices.emplace_back("flaky test case", each.name);
   }
   for (size_t i = 0; i + 1 < job.attempts.size(); ++i) {
-    if (job.attempts[i].failure) notices.emplace_back("retried", failure_text(*job.attempts[i].failure));
+    const auto& failure = job.attempts[i].failure;
+    if (failure && !is_planned(*failure)) notices.emplace_back("retried", failure_text(*failure));
   }
+  for (const std::string& line : interruption_lines(job)) notices.emplace_back("interrupted", line);
   if (!is_green(job)) return notices;
   // For the other jobs, these stand with the failure.
   for (const std::string& note : job.history_notes) notices.emplace_back("history", note);

@@ -7,7 +7,9 @@
 #include "base/escape.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "model/fixture_logs.h"
 #include "protocol/attempt.h"
+#include "report/goodput/bar.h"
 #include "report/run/digest.h"
 #include "report/run/log_excerpt.h"
 #include "report/run/training_charts.h"
@@ -43,13 +45,26 @@ struct HostLog {
   bool at_fault = false;
 };
 
+// The hosts' in their order, and then the fixtures'.
+std::vector<std::string> log_files(const JobRecord& job, int attempt) {
+  std::vector<std::string> files(job.spec.where.total_hosts());
+  for (int host = 0; host < std::ssize(files); ++host) files[host] = protocol::log_name(host);
+  for (const FixtureSpec& fixture : job.spec.work.fixtures) {
+    for (FixtureLog& log : fixture_logs(job, fixture)) {
+      if (log.attempt == attempt) files.push_back(std::move(log.file));
+    }
+  }
+  return files;
+}
+
 // The last attempt's first, and of each attempt's the cited ones first.
 std::vector<HostLog> host_logs(const JobRecord& job) {
   std::vector<HostLog> logs;
   for (auto attempt = job.attempts.rbegin(); attempt != job.attempts.rend(); ++attempt) {
     const Failure* failure = failure_of_attempt(job, *attempt);
-    for (int host = 0; host < job.spec.where.total_hosts(); ++host) {
-      HostLog& log = logs.emplace_back(HostLog{attempt->number, protocol::log_name(host)});
+    const std::vector<std::string> files = log_files(job, attempt->number);
+    for (int host = 0; host < std::ssize(files); ++host) {
+      HostLog& log = logs.emplace_back(HostLog{attempt->number, files[host]});
       if (failure == nullptr) continue;
       log.at_fault = failure->host == host;
       for (const Citation& citation : failure->evidence) {
@@ -187,8 +202,9 @@ std::string JobSections::render(const JobRecord& job, const std::string& logs_ht
       "\n",
       html::badge(tone_of(state), name_of(state)), escape_markup(job.spec.name),
       html::element("span", fmt::format("{}{}job {}", brief, brief.empty() ? "" : " · ", job.id), "muted"), job.id,
-      html::facts(facts), training_charts({&job}), titled_part("Logs", logs_html),
-      titled_part("Metrics", job_metrics_html(job)), titled_part("Attempts", attempts_html(job)),
+      html::facts(facts), training_charts({&job}) + titled_part("Goodput", goodput_html(job.goodput)),
+      titled_part("Logs", logs_html), titled_part("Metrics", job_metrics_html(job)),
+      titled_part("Attempts", attempts_html(job)),
       titled_part(job.attempts.empty() ? "Asked for" : "Ran on", html::facts(ran_on)));
 }
 
@@ -199,7 +215,7 @@ std::string JobSections::render_logs(const JobRecord& job, size_t budget) {
   for (size_t i = 0; i < shown; ++i) {
     const HostLog& log = logs[i];
     const size_t share = (budget - std::min(budget, text.size())) / (shown - i);
-    const auto excerpt = read_log_excerpt(job.attempt_folder(log.attempt) / log.file, log.cited,
+    const auto excerpt = read_log_excerpt(job.folder, attempt_folder("", log.attempt) / log.file, log.cited,
                                           std::clamp(share, kLeastBytesOfALog / 2, kMostBytesOfALog));
     if (!excerpt) {
       text += html::element("p", fmt::format("attempt-{}/{} is not there.", log.attempt, log.file), "muted");

@@ -1,12 +1,13 @@
 #include "report/run/log_excerpt.h"
 
-#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <map>
+
+#include "report/open_below.h"
 
 namespace shakedown::report {
 namespace {
@@ -138,11 +139,11 @@ class ExcerptReader {
 
 }  // namespace
 
-std::optional<LogExcerpt> read_log_excerpt(const fs::path& path, const std::set<int64_t>& cited, size_t budget) {
-  // A workload can put a link or a pipe in its log's place.
-  const Fd file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+std::optional<LogExcerpt> read_log_excerpt(const fs::path& folder, const fs::path& path, const std::set<int64_t>& cited,
+                                           size_t budget) {
+  const Fd file = open_below(folder, path.native(), S_IFREG);
   struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+  if (!file || fstat(file.get(), &status) != 0) return std::nullopt;
   const auto size = static_cast<uint64_t>(status.st_size);
   ExcerptReader reader(file.get(), size);
   LinePlace place{0, 1};

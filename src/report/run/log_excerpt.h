@@ -24,7 +24,9 @@ struct LogExcerpt {
 };
 
 // `budget` is in bytes as a page will hold them, escaped and marked up. The cited lines are there even beyond it.
-// Memory does not grow with the log. Returns nothing unless the path is a plain file that can be read.
-std::optional<LogExcerpt> read_log_excerpt(const fs::path& path, const std::set<int64_t>& cited, size_t budget);
+// Memory does not grow with the log. Returns nothing unless `path` is a plain file below `folder`, with no link on the
+// way: a workload can put a link or a pipe in the place of its log, or of the log's folder.
+std::optional<LogExcerpt> read_log_excerpt(const fs::path& folder, const fs::path& path, const std::set<int64_t>& cited,
+                                           size_t budget);
 
 }  // namespace shakedown::report

@@ -10,6 +10,8 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "model/compile_only.h"
+#include "model/roles.h"
+#include "report/run/interruptions.h"
 #include "report/run/wording.h"
 
 namespace shakedown::report {
@@ -102,6 +104,18 @@ std::string machines_remark(const std::vector<std::string>& machines) {
   return join(machines, ", ");
 }
 
+// "server: a service on hosts 0 to 3, stack vllm, h100-8".
+std::string role_remark(const JobSpec& job, size_t index) {
+  const Role& role = job.roles[index];
+  const int first = first_host(job, index);
+  const std::string hosts = role.total_hosts() == 1
+                                ? fmt::format("host {}", first)
+                                : fmt::format("hosts {} to {}", first, first + role.total_hosts() - 1);
+  return fmt::format("{}: {}{}, stack {}{}", role.name, role.service ? "a service on " : "", hosts,
+                     (role.stack ? *role.stack : job.work.stack).name,
+                     role.accelerator.empty() ? "" : ", " + role.accelerator);
+}
+
 }  // namespace
 
 Remarks explain_job(const JobRecord& job, size_t most_lines) {
@@ -141,6 +155,7 @@ Remarks describe_job(const JobRecord& job, size_t most_lines) {
                fmt::format("ran {}, after {} in the queue", format_duration(job.ran), format_duration(job.queued)));
   }
   add_remark(remarks, "not checked", join(job.spec.checks.not_made, ", "));
+  add_list(remarks, "interrupted", interruption_lines(job), most_lines, false);
   add_remark(remarks, "test cases", test_case_counts(job));
   std::vector<std::string> flaky;
   for (const TestCaseRecord& each : job.test_cases) {
@@ -172,12 +187,21 @@ Remarks describe_provenance(const JobRecord& job) {
   } else {
     add_remark(remarks, "target", target + count_of(spec.where.hosts, "host"));
   }
+  Remark roles{"roles"};
+  roles.lines.reserve(spec.roles.size());
+  for (size_t role = 0; role < spec.roles.size(); ++role) roles.lines.push_back(role_remark(spec, role));
+  if (!roles.lines.empty()) remarks.push_back(std::move(roles));
   add_remark(remarks, "machines", machines_remark(seen.machines));
   add_remark(remarks, "hardware", seen.hardware);
   add_remark(remarks, "devices", seen.devices);
   add_remark(remarks, "commit", git_text(seen.git));
-  add_remark(remarks, "setup", seen.setup.empty() ? spec.work.setup : seen.setup, true);
-  add_remark(remarks, "run", seen.run.empty() ? spec.work.run : seen.run, true);
+  std::string fixtures;
+  for (const FixtureSpec& fixture : spec.work.fixtures)
+    fixtures +=
+        fmt::format("{}{}{}", fixtures.empty() ? "" : ", ", fixture.name, fixture.exclusive ? " (exclusive)" : "");
+  add_remark(remarks, "fixtures", fixtures);
+  add_remark(remarks, "setup", seen.setup.empty() ? shown_setup(spec) : seen.setup, true);
+  add_remark(remarks, "run", seen.run.empty() ? shown_run(spec) : seen.run, true);
   Remark env{"env", {}, true};
   for (const auto& [name, value] : seen.env) env.lines.push_back(fmt::format("{}={}", name, value));
   if (!env.lines.empty()) remarks.push_back(std::move(env));

@@ -9,6 +9,7 @@
 #include "report/run/digest.h"
 #include "report/run/grid.h"
 #include "report/run/job_html.h"
+#include "report/run/publications.h"
 #include "report/run/reports.h"
 #include "report/run/training_charts.h"
 
@@ -178,6 +179,9 @@ void write_run_html(const RunRecord& run, const Sink& sink) {
   sink(page_header(run));
   sink(page_section("Matrix", page_matrix(run, sections)));
   sink(page_section("Did not pass", cards));
+  std::string tags;
+  for (const std::string& line : publication_lines(run)) tags += html::element("p", line);
+  sink(page_section("Tags", tags));
   sink(page_section("Worth knowing", page_notices(run, sections)));
   sink(page_section("Metrics", page_charts(run) + page_metrics(run, sections)));
   sink(page_section("Stacks", page_card(sections.package_sets().render())));

@@ -1,11 +1,17 @@
 // A run and its jobs as JSON.
 
+#include <numeric>
+
 #include "base/json.h"
 #include "base/json_parts.h"
 #include "model/citation_json.h"
 #include "model/compile_only.h"
+#include "model/fixture_logs.h"
 #include "model/green.h"
+#include "model/roles.h"
 #include "report/run/fit.h"
+#include "report/run/interruptions.h"
+#include "report/run/publications.h"
 #include "report/run/reports.h"
 #include "report/run/sweep.h"
 #include "report/run/wording.h"
@@ -53,14 +59,26 @@ Json test_cases_json(const JobRecord& job) {
 Json attempt_log_json(const JobRecord& job) {
   Json attempts = Json::array();
   for (const AttemptRecord& attempt : job.attempts) {
-    Json& json = attempts.emplace_back(roomy_object(5));
+    Json& json = attempts.emplace_back(roomy_object(6));
     json["number"] = attempt.number;
     json["started"] = or_null(attempt.started);
     json["ended"] = or_null(attempt.ended);
     json["machines"] = attempt.machines;
     json["failure"] = attempt.failure;
+    json["planned"] = attempt.failure && is_planned(*attempt.failure);
   }
   return attempts;
+}
+
+Json fixtures_json(const JobRecord& job) {
+  Json fixtures = Json::array();
+  for (const FixtureSpec& fixture : job.spec.work.fixtures) {
+    Json logs = Json::array();
+    for (const FixtureLog& log : fixture_logs(job, fixture))
+      logs.push_back({{"attempt", log.attempt}, {"file", log.file}});
+    fixtures.push_back({{"name", fixture.name}, {"exclusive", fixture.exclusive}, {"logs", std::move(logs)}});
+  }
+  return fixtures;
 }
 
 Json ran_on_json(const JobRecord& job, bool packages) {
@@ -83,6 +101,23 @@ Json ran_on_json(const JobRecord& job, bool packages) {
   json["changed_during_job"] = seen.changed_during_job;
   if (packages) json["packages"] = seen.packages ? Json(*seen.packages) : Json();
   return json;
+}
+
+Json roles_json(const JobSpec& job) {
+  Json roles = Json::array();
+  for (size_t index = 0; index < job.roles.size(); ++index) {
+    const Role& role = job.roles[index];
+    const StackSpec& stack = role.stack ? *role.stack : job.work.stack;
+    std::vector<int> hosts(role.total_hosts());
+    std::iota(hosts.begin(), hosts.end(), first_host(job, index));
+    roles.push_back({{"name", role.name},
+                     {"service", role.service},
+                     {"hosts", hosts},
+                     {"stack", stack.name},
+                     {"lock", or_null(stack.lock)},
+                     {"accelerator", or_null(role.accelerator)}});
+  }
+  return roles;
 }
 
 void add_compilation_json(const JobRecord& job, Json& json) {
@@ -126,13 +161,16 @@ Json job_json_with(const RerunCommand& rerun, const JobRecord& job, bool package
   json["metrics"] = job_metrics_json(job);
   json["changed"] = job.changed;
   json["new_lines"] = job.new_lines;
+  json["goodput"] = job.goodput;
   json["run"] = job.run;
   json["quarantined"] = job.quarantined && !is_expected_failure(job);
   json["expected_failure"] = is_expected_failure(job);
   json["reason"] = or_null(job.reason);
   json["owner"] = or_null(job.spec.owner);
   json["tags"] = job.spec.tags;
+  if (!job.spec.roles.empty()) json["roles"] = roles_json(job.spec);
   json["doubts"] = job.doubts;
+  if (!job.spec.work.interrupts.empty()) json["interruptions"] = interruptions_json(job);
   json["warnings"] = with_doubts(job.warnings, job.doubts);
   json["history"] = job.history_notes;
   json["queue_seconds"] = to_seconds(job.queued);
@@ -140,6 +178,7 @@ Json job_json_with(const RerunCommand& rerun, const JobRecord& job, bool package
   json["rerun"] = rerun.of(job);
   json["test_cases"] = test_cases_json(job);
   json["attempt_log"] = attempt_log_json(job);
+  if (!job.spec.work.fixtures.empty()) json["fixtures"] = fixtures_json(job);
   json["compile_only"] = job.spec.work.compile_only;
   if (job.spec.work.compile_only) add_compilation_json(job, json);
   json["ran_on"] = ran_on_json(job, packages);
@@ -164,6 +203,7 @@ void write_run_json(const RunRecord& run, const Sink& sink, bool packages) {
                {"best", Sweeps(run).best_json()},
                {"vars", run.vars},
                {"compile_only", run.options.compile_only}};
+  if (!run.options.publications.empty()) head["publications"] = publications_json(run);
   if (run.options.compile_only) head["fit"] = fit_limits_json(run);
   std::string text = dump_json(head);
   text.pop_back();  // the closing brace

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "report/run/digest.h"
 #include "report/run/grid.h"
+#include "report/run/publications.h"
 #include "report/run/remarks.h"
 #include "report/run/reports.h"
 #include "report/run/wording.h"
@@ -115,6 +116,7 @@ std::string run_markdown(const RunRecord& run, size_t most_bytes) {
   const RerunCommand rerun(run);
   std::string patterns;
   for (const std::string& pattern : failure_patterns(run)) patterns += "\n" + escape_markdown(pattern) + "\n";
+  for (const std::string& line : publication_lines(run)) patterns += "\n" + escape_markdown(line) + "\n";
   // Whole items are dropped, since text that is cut could leave a code block open.
   for (size_t most = 50; most > 0; most /= 2) {
     std::string text = title + patterns + markdown_matrix(run, 2 * most) + markdown_failures(groups, rerun, most) +

@@ -6,8 +6,11 @@
 #include "base/escape.h"
 #include "base/text.h"
 #include "model/compile_only.h"
+#include "model/thinning.h"
+#include "report/goodput/bar.h"
 #include "report/run/digest.h"
 #include "report/run/grid.h"
+#include "report/run/publications.h"
 #include "report/run/remarks.h"
 #include "report/run/reports.h"
 #include "report/run/wording.h"
@@ -139,8 +142,8 @@ std::string detail_metrics(const JobRecord& job, const Terminal& terminal) {
   for (const MetricRecord& each : job.metrics) {
     const Metric& metric = each.metric;
     std::vector<double> values;
-    values.reserve(metric.points.size());
-    for (const Point& point : metric.points) values.push_back(point.value);
+    values.reserve(metric.points.size() + each.peaks.size());
+    for (const Point& point : with_peaks(metric.points, each.peaks)) values.push_back(point.value);
     // The first step compiles, and would flatten all the others.
     if (metric_kind(metric.name) == "step_time" && values.size() > 2) values.erase(values.begin());
     std::vector<std::string> notes;
@@ -183,6 +186,7 @@ std::string detail_provenance(const JobRecord& job, const Terminal& terminal, bo
 std::string run_summary(const RunRecord& run, const Terminal& terminal) {
   std::string text = terminal_matrix(run, terminal) + terminal_metrics(run, terminal) +
                      terminal_failures(run, terminal) + terminal_notices(run, terminal);
+  if (const auto lines = publication_lines(run); !lines.empty()) text += "\n" + join(lines, "\n") + "\n";
   const RunHeadline headline = headline_of(run);
   const std::string title =
       with_sign(headline.look, fmt::format("{} {} {}:", run_noun(run, true), run.id, headline.word));
@@ -203,7 +207,8 @@ std::string job_detail(const RunRecord& run, const JobRecord& job, const Termina
   remarks.push_back({"folder", {short_path(job.folder)}});
   remarks.push_back({"rerun", {RerunCommand(run).of(job)}});
   return terminal_headline(job, terminal) + remarks_text(remarks, "  ", terminal) + detail_metrics(job, terminal) +
-         detail_attempts(job, terminal) + detail_provenance(job, terminal, packages);
+         goodput_text(job.goodput, "  ", terminal) + detail_attempts(job, terminal) +
+         detail_provenance(job, terminal, packages);
 }
 
 }  // namespace shakedown::report

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "model/thinning.h"
 #include "report/html/chart.h"
 #include "report/run/wording.h"
 
@@ -18,10 +19,12 @@ std::string series_name(const JobRecord& job) {
                                                                       : name;
 }
 
-void add_training(html::Chart& chart, std::string name, const Metric& metric, int warmup) {
+void add_training(html::Chart& chart, std::string name, const MetricRecord& record, int warmup) {
+  const Metric& metric = record.metric;
   if (metric.points.size() < 2 || chart.series.size() == html::kDistinctSeries) return;
   html::Series& series = chart.series.emplace_back(html::Series{std::move(name), {}});
-  for (const Point& point : metric.points) series.points.push_back({static_cast<double>(point.step), point.value});
+  for (const Point& point : with_peaks(metric.points, record.peaks))
+    series.points.push_back({static_cast<double>(point.step), point.value});
   if (metric_kind(metric.name) != "step_time") return;
   // The first step compiles, and would flatten all the others.
   const double warm = series.points.front().x + std::max(warmup, 1);
@@ -46,10 +49,8 @@ std::string training_chart(const JobList& jobs, const std::string& metric, std::
   for (const JobRecord* job : jobs) {
     for (const MetricRecord& each : job->metrics) {
       const std::string& name = each.metric.name;
-      if (jobs.size() == 1 && metric_kind(name) == metric)
-        add_training(chart, name, each.metric, job->spec.checks.warmup);
-      if (jobs.size() > 1 && name == metric)
-        add_training(chart, series_name(*job), each.metric, job->spec.checks.warmup);
+      if (jobs.size() == 1 && metric_kind(name) == metric) add_training(chart, name, each, job->spec.checks.warmup);
+      if (jobs.size() > 1 && name == metric) add_training(chart, series_name(*job), each, job->spec.checks.warmup);
     }
   }
   if (jobs.size() == 1) chart.levels = levels_of(*jobs.front(), metric);

@@ -78,8 +78,10 @@ std::string git_text(const GitState& git) {
 }
 
 std::string failure_text(const Failure& failure) {
+  if (is_planned(failure)) return "interrupted as planned";
   std::string text(name_of(failure.cause));
   if (failure.host) text += fmt::format(" on host {}", *failure.host);
+  if (!failure.role.empty()) text += ", role " + failure.role;
   if (failure.rank) text += fmt::format(" (rank {})", *failure.rank);
   return fmt::format("{}, blame: {}", text, name_of(failure.blame()));
 }
@@ -124,6 +126,13 @@ std::vector<Citation> beyond_the_evidence(std::vector<Citation> new_lines, const
 }
 
 std::string change_text(const Change& change) {
+  // Its two values are only the files that the program was dumped to.
+  if (change.kind == ChangeKind::hlo) {
+    const char* what = !change.before  ? "a new program is compiled"
+                       : !change.after ? "this program is no longer compiled"
+                                       : "the compiled program is different";
+    return fmt::format("hlo {}: {}", change.name, what);
+  }
   constexpr size_t kLongestValue = 300;
   // Long values are cut off, so they are shown from shortly before they part.
   size_t from = 0;
@@ -154,7 +163,9 @@ std::string metric_text(std::string_view name, double value) {
   if (kind == "device_memory" || kind == "collective_bytes") return size_text(value);
   if (kind == "flops_per_step") return flops_text(value);
   if (kind == kStepTimeEstimate) return "≥ " + format_number(value) + " s";
-  if (kind == "step_time" || kind == "compile_time" || kind == "time_to_first_step") return format_number(value) + " s";
+  if (kind == "step_time" || kind == "compile_time" || kind == "time_to_first_step" ||
+      (is_timeline_metric(kind) && kind != "goodput"))
+    return format_number(value) + " s";
   return format_number(value) + (kind == "bus_bandwidth" ? " GB/s" : "");
 }
 

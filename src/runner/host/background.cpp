@@ -158,7 +158,7 @@ std::vector<BackgroundError> Background::errors() const {
     const bool raised = notes.raised.contains(pid);
     const bool told_to_stop = is_one_of_signals(status, {SIGTERM, SIGINT, SIGHUP, SIGPIPE}) ||
                               (stops_by_name_ && is_one_of_signals(status, {SIGKILL}));
-    if (notes.handled.contains(pid) || (told_to_stop && !raised)) continue;
+    if (notes.handled.contains(pid) || excused_.contains(pid) || (told_to_stop && !raised)) continue;
     // Programs leave children unwaited for whose status they have no use for, as after popen().
     if (raised || notes.jobs.contains(pid) || in_background.contains(pid) ||
         is_one_of_signals(status, {SIGSEGV, SIGABRT, SIGBUS, SIGILL, SIGFPE}))

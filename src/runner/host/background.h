@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,9 @@ class Background {
   void note_end_of_setup();
   // One that has failed, before it is reaped.
   void note_orphan(pid_t pid, int status);
+  // These are interrupted on purpose, so however they end, it is no error.
+  void excuse(const std::vector<pid_t>& pids) { excused_.insert(pids.begin(), pids.end()); }
+  bool is_of_setup(pid_t pid) const;
 
   // The commands of the processes that `run` started, that are still there, and that nobody has told to stop.
   std::vector<std::string> unfinished() const;
@@ -41,12 +45,11 @@ class Background {
     bool in_background = false;
   };
 
-  bool is_of_setup(pid_t pid) const;
-
   int notes_;
   bool stops_by_name_;
   std::map<pid_t, std::string> of_setup_;  // with their commands
   std::vector<Orphan> orphans_;
+  std::set<pid_t> excused_;
 };
 
 }  // namespace shakedown::runner

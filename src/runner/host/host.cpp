@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <optional>
 
 #include "protocol/file_masking.h"
 #include "protocol/marks.h"
@@ -16,9 +17,11 @@
 #include "runner/host/background.h"
 #include "runner/host/child.h"
 #include "runner/host/devices.h"
+#include "runner/host/disruptor.h"
 #include "runner/host/inventory.h"
 #include "runner/host/mpi.h"
 #include "runner/host/observe.h"
+#include "runner/host/roles/player.h"
 #include "runner/host/supervisor.h"
 #include "runner/host/variables.h"
 #include "runner/host/witness.h"
@@ -70,8 +73,11 @@ class Host {
         place_{host, folder + "/" + output_name(host), count_gpus(variables_)},
         masker_(Masker::of_variables(spec.secrets)),
         log_(folder + "/" + log_name(host)),
-        background_(spec),
-        supervisor_(log_, masker_, spec.timeout_ms, result_, background_) {}
+        background_(spec_),
+        supervisor_(log_, masker_, spec.timeout_ms, result_, background_),
+        disruptor_(host, log_, supervisor_, background_, result_, [this] { take_requests(); }) {
+    if (!spec.cast.roles.empty()) role_.emplace(spec_, host, supervisor_, log_, result_, [this] { take_requests(); });
+  }
 
   HostResult run() {
     result_.started_ms = wall_clock_ms();
@@ -79,16 +85,18 @@ class Host {
     allow_locked_memory();
     if (enter_folders()) {
       const ObservedStack stack = observe_start();
-      const bool ready = run_setup();
+      const bool ready = role_ ? role_->meet(variables_) && run_setup() && role_->await_turn() : run_setup();
       const Inventory output(place_.output);
       const Inventory shared = has_shared_folder() ? Inventory(spec_.shared) : Inventory();
       if (ready) run_script();
       result_.ended_ms = wall_clock_ms();
-      supervisor_.end_all(spec_.hosts > 1);
+      if (role_) role_->finish();
+      supervisor_.end_all(has_peers());
       result_.earlier_output = output.still_there(masker_);
       result_.earlier_shared = shared.still_there(masker_);
       mask_files();
       observe_end(stack);
+      if (role_) role_->linger();
     }
     result_.ended_ms = std::max(result_.ended_ms, result_.started_ms);
     result_.line_times = log_.line_times();
@@ -136,13 +144,14 @@ class Host {
     return !result_.in_setup;
   }
 
+  bool has_peers() const { return spec_.hosts > 1 || role_; }
   bool has_shared_folder() const { return spec_.shared.starts_with('/'); }
 
   // Otherwise nothing would tell what one host's `setup` writes to the shared folder from what another's `run` does.
   // Each host but the first leaves a mark there, and the first takes them all away.
   bool await_other_setups() {
     constexpr int64_t kLongestWaitMs = 60'000;
-    if (spec_.hosts == 1 || !has_shared_folder()) return true;
+    if (spec_.hosts == 1 || role_ || !has_shared_folder()) return true;
     const std::string prefix = ".shakedown-ready-" + variables_["SHAKEDOWN_ATTEMPT"] + "-";
     const auto path_of = [&](int host) { return spec_.shared + "/" + prefix + std::to_string(host); };
     const bool first = place_.host == 0;
@@ -166,7 +175,7 @@ class Host {
   void mask_files() {
     for (const std::string& name : mask_folder(place_.output, masker_))
       result_.unmasked.push_back(output_name(place_.host) + "/" + name);
-    if (spec_.hosts > 1 || !has_shared_folder()) return;
+    if (has_peers() || !has_shared_folder()) return;
     for (const std::string& name : mask_folder(spec_.shared, masker_)) result_.unmasked.push_back("../shared/" + name);
   }
 
@@ -181,6 +190,7 @@ class Host {
     if (spec_.mpi) {
       Variables variables = variables_of(0);
       variables[kMpiFolderVariable] = folder_;
+      variables[kMpiHostVariable] = std::to_string(place_.host);
       starts.push_back({{own_path(), "mpi", "host"}, std::move(variables)});
     }
     for (int local_rank = 0; local_rank < spec_.processes && !spec_.mpi; ++local_rank) {
@@ -190,11 +200,19 @@ class Host {
     }
     if (!spec_.setup.empty()) log_.write_line(kRunMark);
     log_.start_clock();
-    supervisor_.run(starts, [this] {
+    const auto sample = [this] {
       look_around();
       witness_.sample();
       devices_.sample();
-    });
+      disruptor_.act();
+    };
+    const auto run_once = [&] {
+      if (role_) role_->note_start();
+      supervisor_.run(starts, sample);
+    };
+    for (run_once(); disruptor_.starts_again(); run_once()) {
+      for (Start& start : starts) start.variables[kRestartVariable] = std::to_string(disruptor_.restarts());
+    }
   }
 
   void look_around() {
@@ -202,14 +220,14 @@ class Host {
     take_requests();
   }
 
-  void take_requests() const {
+  void take_requests() {
     // Opening the folder makes NFS look again, where it would otherwise remember that the file was missing.
     close(open(folder_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     const std::string requests = read_text(folder_ + "/" + kRequestsName);
     for (const std::string_view request : fields_of(requests, '\n')) {
       if (request == "stop") raise(kStopSignal);
       if (request == "dump") raise(kDumpSignal);
-      if (request == "interrupt " + std::to_string(place_.host)) raise(kInterruptSignal);
+      disruptor_.take(request);
     }
   }
 
@@ -248,7 +266,7 @@ class Host {
     }
   }
 
-  const AttemptSpec& spec_;
+  AttemptSpec spec_;
   std::string folder_;
   HostResult result_;
   Variables variables_;
@@ -257,12 +275,19 @@ class Host {
   Log log_;
   Background background_;
   Supervisor supervisor_;
+  std::optional<RolePlayer> role_;
+  Disruptor disruptor_;
   Witness witness_;
   DeviceWitness devices_;
   int64_t kills_before_ = -1;
 };
 
 }  // namespace
+
+std::string spec_path(const std::string& folder, int host) {
+  const std::string own = folder + "/" + spec_name(host);
+  return access(own.c_str(), F_OK) == 0 ? own : folder + "/" + kSpecName;
+}
 
 HostResult run_host(const AttemptSpec& spec, const std::string& folder, int host) {
   return Host(spec, folder, host).run();

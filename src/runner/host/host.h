@@ -14,4 +14,7 @@ HostResult run_host(const AttemptSpec& spec, const std::string& folder, int host
 // The machine and the stack that a job with this specification would start on.
 HostResult observe_host(const AttemptSpec& spec);
 
+// The file in an attempt's folder that specifies this host.
+std::string spec_path(const std::string& folder, int host);
+
 }  // namespace shakedown::runner

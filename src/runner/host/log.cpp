@@ -41,6 +41,7 @@ void Log::write(std::string_view bytes) {
     times_.push_back({lines_, elapsed});
   lines_ += std::ranges::count(bytes, '\n');
   inside_line_ = !bytes.ends_with('\n');
+  if (reader_) reader_(bytes);
 }
 
 void Log::write_line(std::string_view text) { write(std::string(inside_line_ ? "\n" : "").append(text).append("\n")); }

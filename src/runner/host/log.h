@@ -1,8 +1,10 @@
 // A host's log: the workload's output with its secrets masked, and when each part of it arrived.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "protocol/attempt.h"
@@ -21,6 +23,8 @@ class Log {
   void write(std::string_view bytes);
   // Starts a new line first, if the last is unfinished.
   void write_line(std::string_view text);
+  // From now on it gets all that is written.
+  void show_to(std::function<void(std::string_view)> reader) { reader_ = std::move(reader); }
   // Times count from here, and earlier ones are forgotten.
   void start_clock();
   const std::vector<LineTime>& line_times() const { return times_; }
@@ -36,6 +40,7 @@ class Log {
   int64_t start_ms_ = 0;
   std::vector<LineTime> times_;
   std::string error_;
+  std::function<void(std::string_view)> reader_;
 };
 
 // One process's output on its way to the log. With a prefix it arrives in whole lines, so that ranks do not mix.

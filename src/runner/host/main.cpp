@@ -42,7 +42,7 @@ int observe() {
 // Exits 0 once the result is written, however the workload ended.
 int run(const std::string& folder, int host, const std::string& coordinator) {
   AttemptSpec spec;
-  if (!decode(read_text(folder + "/" + kSpecName), spec)) return complain("cannot read " + folder + "/" + kSpecName);
+  if (!decode(read_text(spec_path(folder, host)), spec)) return complain("cannot read " + spec_path(folder, host));
   if (!coordinator.empty()) spec.coordinator = coordinator;
   const std::string pid_file = folder + "/" + pid_name(host);
   const std::string result_file = folder + "/" + result_name(host);

@@ -1,16 +1,20 @@
 #include "runner/host/mpi.h"
 
+#include <fcntl.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <csignal>
 #include <optional>
 
 #include "protocol/posix.h"
 #include "runner/host/child.h"
 #include "runner/host/devices.h"
+#include "runner/host/host.h"
 #include "runner/host/sockets.h"
 #include "runner/host/variables.h"
 
@@ -22,6 +26,7 @@ struct MpiJob {
   Variables variables;
   std::string folder;
   int host = 0;
+  std::string tally;  // a file with a byte for each rank that was started from this host and ended well
 
   // Each side of a connection shows one half of the token.
   std::string lead_word() const { return spec.token.substr(0, spec.token.size() / 2); }
@@ -57,6 +62,12 @@ pid_t start_beside(const std::vector<std::string>& arguments, const Variables& v
   _exit(fail_mpi(errno_message("start " + arguments[0])));
 }
 
+int64_t take_tally(const MpiJob& job) {
+  const int64_t ranks = std::ssize(read_text(job.tally));
+  unlink(job.tally.c_str());
+  return ranks;
+}
+
 // Also the point at which all hosts have finished their `setup`. The first entry stands for this host.
 std::vector<Follower> await_followers(const MpiJob& job, int listener) {
   std::vector<Follower> followers(job.spec.hosts);
@@ -69,6 +80,8 @@ std::vector<Follower> await_followers(const MpiJob& job, int listener) {
       close(socket);
       continue;
     }
+    const timeval no_limit{};
+    setsockopt(socket, SOL_SOCKET, SO_RCVTIMEO, &no_limit, sizeof no_limit);
     followers[host] = {socket, peer_address(socket)};
     --missing;
   }
@@ -146,7 +159,15 @@ int lead(const MpiJob& job) {
   if (!job.spec.one_machine) relay_commands(agents, followers, pid);
   const int status = exit_status_of(pid);
   for (const Follower& follower : followers) send_message(follower.socket, "done");
-  return status;
+  int64_t ended_well = take_tally(job);
+  if (status != 0) return status;
+  // mpirun can give up, as when it finds no route to a daemon, and still exit with 0.
+  for (size_t host = 1; host < followers.size(); ++host)
+    ended_well += leading_number(receive_message(followers[host].socket));
+  const int ranks = job.spec.hosts * job.spec.processes;
+  if (ended_well == ranks) return 0;
+  return fail_mpi("mpirun exited with status 0, but only " + std::to_string(ended_well) + " of " +
+                  std::to_string(ranks) + " ranks ran to their end");
 }
 
 // mpirun would wait for ever for a daemon that dies before it has called back.
@@ -159,7 +180,7 @@ std::optional<int> status_if_unnoticed(pid_t daemon, int socket) {
   return poll(&first_host, 1, kTimeToNoticeMs) != 0 ? std::nullopt : std::optional(exit_status_of(daemon));
 }
 
-// mpirun's status speaks for all ranks, so a follower fails only if it loses the first host.
+// The first host speaks for all ranks, so a follower fails only if it loses that host.
 int follow(const MpiJob& job) {
   int socket = -1;
   // For as long as the first host's `setup` takes; if that host fails, this one is stopped.
@@ -174,7 +195,10 @@ int follow(const MpiJob& job) {
       return fail_mpi("Open MPI's daemon ended with status " + std::to_string(*status) + ", and mpirun did not notice");
     message = receive_message(socket);
   }
-  return message == "done" ? 0 : fail_mpi("Connection closed by peer: the first host is gone");
+  const int64_t ended_well = take_tally(job);
+  if (message != "done") return fail_mpi("Connection closed by peer: the first host is gone");
+  send_message(socket, std::to_string(ended_well));
+  return 0;
 }
 
 int act_as_agent(const MpiJob& job, const std::vector<std::string>& arguments) {
@@ -186,14 +210,41 @@ int act_as_agent(const MpiJob& job, const std::vector<std::string>& arguments) {
   return sent ? 0 : fail_mpi("no host of this job has the address " + arguments[1]);
 }
 
-int become_rank(MpiJob& job) {
+int become_script(MpiJob& job) {
   const auto rank = static_cast<int>(leading_number(job.variables["OMPI_COMM_WORLD_RANK"]));
-  const int host = rank / job.spec.processes;
+  const int host = job.spec.cast.first_host + rank / job.spec.processes;
   const HostPlace place{host, job.folder + "/" + output_name(host), count_gpus(job.variables)};
   if (chdir(job.variables["SHAKEDOWN_MPI_WORKDIR"].c_str()) != 0) return fail_mpi(errno_message("enter the workdir"));
   become(bash_command(job.spec.run, "run"),
          process_variables(job.variables, job.spec, place, rank % job.spec.processes));
   return fail_mpi(errno_message("start bash"));
+}
+
+// Waits for the script, and ends as it did. mpirun signals a rank's whole process group, so none is passed on.
+int act_as_rank(MpiJob& job) {
+  sigset_t all;
+  sigset_t usual;
+  sigfillset(&all);
+  sigprocmask(SIG_SETMASK, &all, &usual);
+  const pid_t pid = fork();
+  if (pid < 0) return fail_mpi(errno_message("start the script"));
+  if (pid == 0) {
+    sigprocmask(SIG_SETMASK, &usual, nullptr);
+    _exit(become_script(job));
+  }
+  int status = 0;
+  if (waitpid(pid, &status, 0) < 0) return fail_mpi(errno_message("wait for the script"));
+  if (WIFSIGNALED(status)) {
+    const rlimit no_core{};
+    setrlimit(RLIMIT_CORE, &no_core);
+    raise(WTERMSIG(status));
+    sigdelset(&all, WTERMSIG(status));
+    sigprocmask(SIG_SETMASK, &all, nullptr);
+    return 128 + WTERMSIG(status);
+  }
+  if (WEXITSTATUS(status) != 0) return WEXITSTATUS(status);
+  const int tally = open(job.tally.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+  return tally >= 0 && write_bytes(tally, ".") ? 0 : fail_mpi(errno_message("write " + job.tally));
 }
 
 }  // namespace
@@ -202,11 +253,13 @@ int run_mpi_role(const std::vector<std::string>& arguments) {
   MpiJob job{.variables = inherited_variables()};
   job.folder = job.variables[kMpiFolderVariable];
   job.host = static_cast<int>(leading_number(job.variables["SHAKEDOWN_HOST"]));
-  if (!decode(read_text(job.folder + "/" + kSpecName), job.spec))
-    return fail_mpi("cannot read " + job.folder + "/" + kSpecName);
+  const std::string spec = spec_path(job.folder, static_cast<int>(leading_number(job.variables[kMpiHostVariable])));
+  if (!decode(read_text(spec), job.spec)) return fail_mpi("cannot read " + spec);
   job.spec.coordinator = job.variables["SHAKEDOWN_COORDINATOR"];
-  if (arguments[0] == "rank") return become_rank(job);
+  job.tally = job.folder + "/.mpi-tally-" + job.variables[kMpiHostVariable];
+  if (arguments[0] == "rank") return act_as_rank(job);
   if (arguments[0] == "agent" && arguments.size() > 2) return act_as_agent(job, arguments);
+  unlink(job.tally.c_str());
   job.variables["SHAKEDOWN_MPI_PROGRAM"] = own_path();
   job.variables["SHAKEDOWN_MPI_WORKDIR"] = job.variables["PWD"];
   return job.host == 0 ? lead(job) : follow(job);

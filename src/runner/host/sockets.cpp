@@ -2,6 +2,7 @@
 
 #include <arpa/inet.h>
 #include <netdb.h>
+#include <netinet/tcp.h>
 #include <nss.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -10,6 +11,7 @@
 #include <array>
 #include <cerrno>
 
+#include "protocol/ports.h"
 #include "protocol/posix.h"
 #include "runner/vocabulary.h"
 
@@ -41,6 +43,15 @@ sockaddr_un local_address(const std::string& name) {
   return address;
 }
 
+std::string address_by(decltype(getsockname) ask, int socket) {
+  sockaddr_in address{};
+  socklen_t size = sizeof address;
+  ask(socket, reinterpret_cast<sockaddr*>(&address), &size);
+  std::array<char, INET_ADDRSTRLEN> text{};
+  inet_ntop(AF_INET, &address.sin_addr, text.data(), text.size());
+  return text.data();
+}
+
 }  // namespace
 
 int listen_on(const std::string& endpoint, bool loopback) {
@@ -50,7 +61,7 @@ int listen_on(const std::string& endpoint, bool loopback) {
 
 int connect_to(const std::string& endpoint) {
   // A static program cannot load the name services of another system's C library; these two are built in.
-  __nss_configure_lookup("hosts", "files dns");
+  [[maybe_unused]] static const int kConfigured = __nss_configure_lookup("hosts", "files dns");
   const size_t colon = endpoint.rfind(':');
   const addrinfo wanted{.ai_family = AF_INET, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
@@ -79,14 +90,31 @@ int accept_own_user(int listener) {
   return socket_if(socket, getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == getuid());
 }
 
-std::string peer_address(int socket) {
-  sockaddr_in address{};
-  socklen_t size = sizeof address;
-  getpeername(socket, reinterpret_cast<sockaddr*>(&address), &size);
-  std::array<char, INET_ADDRSTRLEN> text{};
-  inet_ntop(AF_INET, &address.sin_addr, text.data(), text.size());
-  return text.data();
+int reserve_free_port(const std::string& taken) {
+  const int start = getpid();
+  for (int tried = 0; tried < kPortCount; ++tried) {
+    const int port = kFirstPort + (start + tried) % kPortCount;
+    const std::string name = std::to_string(port);
+    if (taken.ends_with(":" + name)) continue;
+    const int reservation = listen_locally(kPortReservation + name);
+    const int trial = reservation < 0 ? -1 : listen_on(":" + name, false);
+    close(trial < 0 ? reservation : trial);
+    if (trial >= 0) return port;
+  }
+  return -1;
 }
+
+void keep_alive(int socket) {
+  const int yes = 1;
+  const int seconds = 20;
+  setsockopt(socket, SOL_SOCKET, SO_KEEPALIVE, &yes, sizeof yes);
+  setsockopt(socket, IPPROTO_TCP, TCP_KEEPIDLE, &seconds, sizeof seconds);
+  setsockopt(socket, IPPROTO_TCP, TCP_KEEPINTVL, &seconds, sizeof seconds);
+  setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &yes, sizeof yes);
+}
+
+std::string own_address(int socket) { return address_by(getsockname, socket); }
+std::string peer_address(int socket) { return address_by(getpeername, socket); }
 
 bool send_message(int socket, const std::string& message) {
   return send(socket, message.c_str(), message.size() + 1, MSG_NOSIGNAL) == static_cast<ssize_t>(message.size() + 1);

@@ -23,6 +23,7 @@ constexpr int64_t kNever = std::numeric_limits<int64_t>::max();
 constexpr int64_t kLastWordsMs = 5000;  // for a host's other processes, once one has failed
 constexpr int64_t kFlushMs = 300;       // for a `tee` that outlasts the script
 constexpr int64_t kTerminateMs = 2000;
+constexpr int64_t kDismissalMs = 5000;     // no longer, as a distributed JAX ignores SIGTERM
 constexpr int64_t kPreemptionMs = 20'000;  // to save a checkpoint; Kubernetes and Slurm allow 30 s
 constexpr int64_t kKillMs = 10'000;        // a process stuck in a driver cannot die
 constexpr int64_t kFirstSampleMs = 10;
@@ -39,7 +40,7 @@ Supervisor::Supervisor(Log& log, Masker masker, int64_t timeout_ms, HostResult& 
   sigset_t handled;
   sigemptyset(&handled);
   for (const int number :
-       {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGXFSZ, kStopSignal, kDumpSignal, kInterruptSignal})
+       {SIGCHLD, SIGTERM, SIGINT, SIGHUP, SIGPIPE, SIGXFSZ, kStopSignal, kDumpSignal, kRequestSignal})
     sigaddset(&handled, number);
   sigprocmask(SIG_BLOCK, &handled, nullptr);
   signal(SIGCHLD, SIG_DFL);
@@ -51,6 +52,7 @@ Supervisor::~Supervisor() { close(signals_); }
 
 bool Supervisor::run(const std::vector<Start>& starts, const std::function<void()>& sample) {
   take_signals();
+  excused_ = false;
   for (const Start& start : starts) {
     if (result_.stopped_by != StoppedBy::nobody) return false;
     const Child child = start_child(start.arguments, start.variables, running_.empty() ? 0 : running_[0]);
@@ -66,21 +68,25 @@ bool Supervisor::run(const std::vector<Start>& starts, const std::function<void(
   int64_t next_sample = began + kFirstSampleMs;
   int64_t give_up = kNever;
   while (!running_.empty() && result_.stopped_by == StoppedBy::nobody && log_.error().empty()) {
-    wait_until(std::min({next_sample, deadline_ms_, give_up}));
+    wait_until(has_requests_ ? 0 : std::min({next_sample, deadline_ms_, give_up}));
     const int64_t now = steady_clock_ms();
     if (running_.empty() || now >= give_up) break;
     if (result_.status != 0) give_up = std::min(give_up, now + kLastWordsMs);
+    if (dismissal_ && !excused_ && result_.status == 0 && result_.stopped_by == StoppedBy::nobody) {
+      dismissed_ = running_.size() < starts.size() || dismissal_();
+      if (dismissed_) break;
+    }
     if (now >= deadline_ms_) {
       dump_stacks_ = true;
       request_stop(StoppedBy::timeout);
     }
-    if (now >= next_sample) {
+    if (std::exchange(has_requests_, false) || now >= next_sample) {
       sample();
       next_sample = now + std::clamp((now - began) / 4, kFirstSampleMs, kLongestSampleGapMs);
     }
   }
   // So that all that `setup` printed comes before what follows it.
-  for (LogStream& stream : streams_) stream.drain(log_);
+  drain();
   return running_.empty() && result_.status == 0 && result_.stopped_by == StoppedBy::nobody;
 }
 
@@ -90,11 +96,21 @@ bool Supervisor::pause_until(const std::function<bool()>& condition, int64_t mos
   return result_.stopped_by == StoppedBy::nobody;
 }
 
+bool Supervisor::pause_for(int64_t ms) {
+  wait_until(std::min(steady_clock_ms() + ms, deadline_ms_));
+  if (steady_clock_ms() >= deadline_ms_) request_stop(StoppedBy::timeout);
+  return result_.stopped_by == StoppedBy::nobody;
+}
+
+void Supervisor::drain() {
+  for (LogStream& stream : streams_) stream.drain(log_);
+}
+
 // Before anything is told to stop, since what a process does then is no fault of its own.
 void Supervisor::note_background() {
   constexpr size_t kMostNoted = 10;
   constexpr size_t kLongestText = 500;
-  if (reap()) {
+  if (reap() && !dismissed_) {
     if (background_.stops_by_name()) wait_for([this] { return background_.unfinished().empty(); }, kTerminateMs);
     result_.unfinished = background_.unfinished();
     reap();
@@ -115,16 +131,17 @@ void Supervisor::end_all(bool has_peers) {
   if (dump_stacks_) {
     dump_stacks(log_, has_peers, [this](const std::function<bool()>& condition, int64_t most_ms) {
       wait_for(condition, most_ms);
-      for (LogStream& stream : streams_) stream.drain(log_);
+      drain();
     });
   }
   const bool all_ended = wait_for(none_left, running_.empty() ? kFlushMs : 0);
-  if (running_.empty() && result_.ended_well()) note_background();
+  if ((running_.empty() || dismissed_) && result_.ended_well()) note_background();
   if (!all_ended) {
-    for (LogStream& stream : streams_) stream.drain(log_);
+    drain();
     result_.lines_before_stop = log_.lines();
     signal_descendants(SIGTERM);
-    wait_for(none_left, result_.stopped_by == StoppedBy::signal ? kPreemptionMs : kTerminateMs);
+    const int64_t usual = result_.role_end == RoleEnd::dismissed ? kDismissalMs : kTerminateMs;
+    wait_for(none_left, result_.stopped_by == StoppedBy::signal ? kPreemptionMs : usual);
   }
   const auto kill_all = [&] {
     if (none_left()) return true;
@@ -162,13 +179,14 @@ void Supervisor::take_signals() {
     const auto number = static_cast<int>(info.ssi_signo);
     if (number == kDumpSignal) dump_stacks_ = true;
     if (number == kDumpSignal || number == kStopSignal) request_stop(StoppedBy::engine);
-    if (number == SIGTERM || number == SIGINT || number == kInterruptSignal) request_stop(StoppedBy::signal);
-    if (number == kInterruptSignal) signal_descendants(SIGKILL);
+    if (number == SIGTERM || number == SIGINT) request_stop(StoppedBy::signal);
+    if (number == kRequestSignal) has_requests_ = true;
   }
   reap();
 }
 
 void Supervisor::request_stop(StoppedBy reason) {
+  asked_to_stop_ = true;
   // Once `run` has ended or failed by itself, a request changes nothing about how it went.
   if (result_.ended_ms == 0 && result_.status == 0 && result_.stopped_by == StoppedBy::nobody)
     result_.stopped_by = reason;
@@ -187,10 +205,12 @@ bool Supervisor::reap() {
     rusage usage{};
     wait4(pid, nullptr, 0, &usage);
     peak_memory_ = std::max(peak_memory_, int64_t{usage.ru_maxrss} * 1024);
-    if (!is_script || result_.status != 0) continue;
+    if (!is_script || dismissed_ || excused_ || result_.status != 0) continue;
     result_.status = status;
     if (result_.status > 128 && result_.status < 128 + SIGRTMIN) result_.signal = result_.status - 128;
   }
 }
+
+void wake_supervisor() { kill(getpid(), SIGCHLD); }
 
 }  // namespace shakedown::runner

@@ -32,7 +32,17 @@ class Supervisor {
   bool run(const std::vector<Start>& starts, const std::function<void()>& sample);
   // Carries on what they print until the condition holds, or the time is up. Returns false if it is asked to stop.
   bool pause_until(const std::function<bool()>& condition, int64_t most_ms);
+  // Likewise, and the deadline is a reason to stop too.
+  bool pause_for(int64_t ms);
+  // Brings into the log all that has been printed so far.
+  void drain();
+  // However the processes of the present run() end, it is no failure.
+  void excuse_script() { excused_ = true; }
   void end_all(bool has_peers);
+  // For a service: run() returns once this holds or any process has ended, and how the others then end does not count.
+  void dismiss_when(std::function<bool()> condition) { dismissal_ = std::move(condition); }
+  void ask_for_stacks() { dump_stacks_ = true; }
+  bool was_asked_to_stop() const { return asked_to_stop_; }
 
   // Of the largest single process that has ended since the last call.
   int64_t take_peak_memory() { return std::exchange(peak_memory_, 0); }
@@ -54,8 +64,16 @@ class Supervisor {
   int signals_ = -1;
   std::vector<LogStream> streams_;
   std::vector<pid_t> running_;
+  std::function<bool()> dismissal_;
+  bool dismissed_ = false;
+  bool asked_to_stop_ = false;
   bool dump_stacks_ = false;
+  bool excused_ = false;
+  bool has_requests_ = false;
   int64_t peak_memory_ = 0;
 };
+
+// From any thread: it looks at its conditions again at once.
+void wake_supervisor();
 
 }  // namespace shakedown::runner

@@ -14,13 +14,15 @@ namespace shakedown::runner {
 namespace {
 
 constexpr auto kPositionalPrefixes = std::to_array<std::string_view>(
-    {"JAX_COORDINATOR_", "JAX_PROCESS_", "JAX_NUM_PROCESSES", "JAX_LOCAL_DEVICE_IDS", "TPU_WORKER_",
-     "TPU_PROCESS_ADDRESSES", "TPU_NAME", "MEGASCALE_COORDINATOR_", "MEGASCALE_SLICE_ID"});
+    {"JAX_BACKEND_TARGET", "JAX_COORDINATOR_", "JAX_PROCESS_", "JAX_NUM_PROCESSES", "JAX_LOCAL_DEVICE_IDS",
+     "TPU_WORKER_", "TPU_PROCESS_ADDRESSES", "TPU_NAME", "MEGASCALE_COORDINATOR_", "MEGASCALE_SLICE_ID"});
 
 std::string value_of(const Variables& variables, const std::string& name) {
   const auto found = variables.find(name);
   return found == variables.end() ? "" : found->second;
 }
+
+int host_in_role(const AttemptSpec& spec, const HostPlace& place) { return place.host - spec.cast.first_host; }
 
 bool suite_decides(const AttemptSpec& spec, const std::string& name) {
   return spec.env.contains(name) || std::ranges::count(spec.unset, name) > 0;
@@ -37,7 +39,7 @@ std::string without_stack_folder(std::string value, const AttemptSpec& spec) {
 // JAX takes Open MPI's local rank for the one GPU to use, unless it is told otherwise.
 std::string gpus_of_process(const AttemptSpec& spec, const HostPlace& place, int local_rank) {
   const int sharers = spec.processes * (spec.one_machine ? spec.hosts : 1);
-  const int position = local_rank + (spec.one_machine ? place.host * spec.processes : 0);
+  const int position = local_rank + (spec.one_machine ? host_in_role(spec, place) * spec.processes : 0);
   const int share = std::max(1, place.gpus / sharers);
   std::string ids;
   for (int i = 0; i < share; ++i) ids += (i > 0 ? "," : "") + std::to_string((position * share + i) % place.gpus);
@@ -49,7 +51,7 @@ Variables peer_variables(const AttemptSpec& spec, const HostPlace& place, int lo
   const size_t colon = spec.coordinator.rfind(':');
   const std::string address = spec.coordinator.substr(0, colon);
   const std::string port = spec.coordinator.substr(colon + 1);
-  const int rank = place.host * spec.processes + local_rank;
+  const int rank = host_in_role(spec, place) * spec.processes + local_rank;
   const int ranks = spec.hosts * spec.processes;
   const int ranks_in_slice = ranks / spec.slices;
   Variables variables = {
@@ -63,14 +65,14 @@ Variables peer_variables(const AttemptSpec& spec, const HostPlace& place, int lo
       {"JAX_COORDINATOR_IP", address},
       {"JAX_COORDINATOR_PORT", port},
       {"NNODES", to_string(spec.hosts)},
-      {"NODE_RANK", to_string(place.host)},
+      {"NODE_RANK", to_string(host_in_role(spec, place))},
       {"JOB_INDEX", to_string(rank / ranks_in_slice)},
       {"JOB_COMPLETION_INDEX", to_string(rank % ranks_in_slice)},
       {"PROCESSES_IN_JOB", to_string(ranks_in_slice)},
       {"JAX_PROCESS_COUNT", to_string(ranks)},
       // torchrun, and torch.distributed without it.
       {"PET_NNODES", to_string(spec.hosts)},
-      {"PET_NODE_RANK", to_string(place.host)},
+      {"PET_NODE_RANK", to_string(host_in_role(spec, place))},
       {"PET_MASTER_ADDR", address},
       {"PET_MASTER_PORT", port},
       {"MASTER_ADDR", address},
@@ -122,11 +124,11 @@ Variables process_variables(Variables host, const AttemptSpec& spec, const HostP
     // Under mpirun, Open MPI's variables are the real ones.
     if (!suite_decides(spec, name) && !(spec.mpi && name.starts_with("OMPI_"))) variables[name] = std::move(value);
   }
-  variables["SHAKEDOWN_HOST"] = to_string(place.host);
+  variables["SHAKEDOWN_HOST"] = to_string(host_in_role(spec, place));
   variables["SHAKEDOWN_HOSTS"] = to_string(spec.hosts);
-  variables["SHAKEDOWN_SLICE"] = to_string(place.host / (spec.hosts / spec.slices));
+  variables["SHAKEDOWN_SLICE"] = to_string(host_in_role(spec, place) / (spec.hosts / spec.slices));
   variables["SHAKEDOWN_SLICES"] = to_string(spec.slices);
-  variables["SHAKEDOWN_RANK"] = to_string(place.host * spec.processes + local_rank);
+  variables["SHAKEDOWN_RANK"] = to_string(host_in_role(spec, place) * spec.processes + local_rank);
   variables["SHAKEDOWN_RANKS"] = to_string(spec.hosts * spec.processes);
   variables["SHAKEDOWN_COORDINATOR"] = spec.coordinator;
   variables["SHAKEDOWN_SOURCE"] = spec.source;

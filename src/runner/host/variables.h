@@ -10,7 +10,7 @@
 namespace shakedown::runner {
 
 struct HostPlace {
-  int host = 0;
+  int host = 0;  // in the whole job
   std::string output;
   int gpus = 0;  // that this machine has
 };

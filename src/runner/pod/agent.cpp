@@ -58,7 +58,7 @@ class PodAgent {
     if (auto pad = variables_.extract(kPadVariable)) pad_ = std::move(pad.mapped());
     sigset_t handled;
     sigemptyset(&handled);
-    for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGPIPE, kStopSignal, kDumpSignal, kInterruptSignal})
+    for (const int number : {SIGCHLD, SIGTERM, SIGINT, SIGPIPE, kStopSignal, kDumpSignal, kRequestSignal})
       sigaddset(&handled, number);
     sigprocmask(SIG_BLOCK, &handled, nullptr);
     signals_ = signalfd(-1, &handled, SFD_CLOEXEC | SFD_NONBLOCK);
@@ -217,6 +217,9 @@ class PodAgent {
         return start(static_cast<int>(leading_number(request.name)), request.data);
       case Say::signal:
         return signal_runner(static_cast<int>(leading_number(request.data)));
+      case Say::request:
+        replace_file(in_attempt(kRequestsName), request.data);
+        return signal_runner(kRequestSignal);
       case Say::list:
         send(frame(Say::answered, "", send_listing(request.name, sender)));
         return;

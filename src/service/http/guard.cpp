@@ -52,12 +52,9 @@ bool has_token(const std::string& token, const Request& request) {
          is_same_secret(trim(given.substr(kScheme.size())), token);
 }
 
-bool has_reading_cookie(const Guard& guard, const Request& request) {
-  const std::string start = cookie_name(guard.token) + '=';
-  return std::ranges::any_of(split(request.header("cookie"), ';'), [&](std::string_view cookie) {
-    cookie = trim(cookie);
-    return cookie.starts_with(start) && is_same_secret(cookie.substr(start.size()), cookie_value(guard.token));
-  });
+std::string cookie_with(const Guard& guard, const std::string& value) {
+  return fmt::format("{}={}; Path=/; HttpOnly; SameSite=Strict{}", cookie_name(guard.token), value,
+                     guard.origin.starts_with("https:") ? "; Secure" : "");
 }
 
 }  // namespace
@@ -75,13 +72,22 @@ void Guard::admit(const Request& request, Access access) const {
     if (access == Access::upload) return;
     throw Refusal(401, "the token for uploads serves `run --server` alone");
   }
-  if (access == Access::read && (open_reading || has_reading_cookie(*this, request))) return;
+  if (access == Access::read && (open_reading || has_reading_cookie(request))) return;
+  if (lower(request.header("authorization")).starts_with("bearer "))
+    throw Refusal(401, "that is not this server's token");
   throw Refusal(401, "this needs the server's token, as the header \"Authorization: Bearer TOKEN\"");
 }
 
-std::string Guard::reading_cookie() const {
-  return fmt::format("{}={}; Path=/; HttpOnly; SameSite=Strict{}", cookie_name(token), cookie_value(token),
-                     origin.starts_with("https:") ? "; Secure" : "");
+std::string Guard::reading_cookie() const { return cookie_with(*this, cookie_value(token)); }
+
+std::string Guard::expired_cookie() const { return cookie_with(*this, "") + "; Max-Age=0"; }
+
+bool Guard::has_reading_cookie(const Request& request) const {
+  const std::string start = cookie_name(token) + '=';
+  return std::ranges::any_of(split(request.header("cookie"), ';'), [&](std::string_view cookie) {
+    cookie = trim(cookie);
+    return cookie.starts_with(start) && is_same_secret(cookie.substr(start.size()), cookie_value(token));
+  });
 }
 
 void add_security_headers(Response& response) {

@@ -20,6 +20,9 @@ struct Guard {
   void admit(const Request& request, Access access) const;
   // A Set-Cookie value with which a browser may read, and change nothing.
   std::string reading_cookie() const;
+  // And one that takes it away.
+  std::string expired_cookie() const;
+  bool has_reading_cookie(const Request& request) const;
 };
 
 // Adds the headers that every response has, unless it has its own.

@@ -29,6 +29,7 @@ bool is_chosen(const BoardRow& row, const BadgeChoice& choice) {
 BadgeMessage badge_message(const Board& board, const BadgeChoice& choice) {
   using enum report::JobState;
   size_t all = 0, good = 0, broken = 0, open = 0;
+  bool is_stale = false;
   for (const BoardRow& row : board.rows) {
     if (!is_chosen(row, choice)) continue;
     const store::PastJob& job = row.standing.decisive;
@@ -36,11 +37,13 @@ BadgeMessage badge_message(const Board& board, const BadgeChoice& choice) {
         job.accepted ? passed : report::state_of(job.verdict, job.quarantined, job.comparison);
     if (state == quarantined) continue;
     ++all;
-    ++(state == failed || state == regressed ? broken : state == passed && !row.missed_its_last_turn() ? good : open);
+    is_stale |= !board.main_commit.empty() && job.commit != board.main_commit;
+    const bool is_good = state == passed && !row.missed_its_last_turn() && !row.failed_rerun;
+    ++(state == failed || state == regressed ? broken : is_good ? good : open);
   }
   if (broken > 0) return {fmt::format("{} of {} failing", broken, all), "#b3202c"};
   if (open > 0) return {fmt::format("{} of {} undecided", open, all), "#8a5a00"};
-  if (good > 0) return {fmt::format("{} passing", good), "#14692e"};
+  if (good > 0) return {fmt::format("{} passing{}", good, is_stale ? ", latest commit untested" : ""), "#14692e"};
   return {"no verdict", "#59616f"};
 }
 

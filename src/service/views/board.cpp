@@ -7,7 +7,9 @@
 #include "model/compile_only.h"
 #include "model/names.h"
 #include "service/views/parts.h"
+#include "service/views/records.h"
 #include "service/views/views.h"
+#include "store/history/main_line.h"
 #include "store/serving/schedules.h"
 #include "suite/schedule.h"
 
@@ -59,15 +61,18 @@ Json recent_json(const BoardRow& row) {
   return turns;
 }
 
-Json row_json(const BoardRow& row) {
-  Json json = roomy_object(7);
+Json row_json(store::Store& store, const BoardRow& row) {
+  Json json = roomy_object(9);
   json["job"] = summary_json(row.job, row.standing.decisive.accepted);
+  if (row.standing.first_bad) add_records_in_brief(store, row.job, row.standing.first_bad->id, json["job"]);
   json["time"] = format_time(row.standing.decisive.time);
   json["recent"] = recent_json(row);
   json["since"] = past_json(row.standing.first_bad);
+  json["not_good_since"] = past_json(row.standing.first_not_good);
   json["last_good"] = past_json(row.standing.last_good);
   json["missed"] = row.missed_its_last_turn();
   json["retired"] = row.retired;
+  json["failed_rerun"] = row.failed_rerun;
   return json;
 }
 
@@ -88,13 +93,14 @@ Board load_board(store::Store& store) {
     last_seen.emplace_back(std::move(series), time);
   }
 
-  Board board;
+  Board board{.main_commit = newest_main_commit(store)};
   const bool knows_suite = !served.empty() && suite && suite->loaded;
   for (const auto& [series, time] : last_seen) {
     const bool in_suite = served.erase(series) > 0;
     if (!in_suite && time < newest - kForgottenAfter) continue;
     BoardRow& row = board.rows.emplace_back(BoardRow{*standings.of(series, kRecentInRow)});
     row.job = find_job(store, row.standing.decisive.id);
+    row.failed_rerun = failed_rerun_after(store, row.job.id);
     const auto& first_bad = row.standing.first_bad;
     if (first_bad && first_bad->id != row.job.id) row.job.changed = find_job(store, first_bad->id).changed;
     // One that has run since is from another suite on the same store, or the server is no longer in use.
@@ -107,12 +113,13 @@ Board load_board(store::Store& store) {
 
 Json overview_json(store::Store& store, Time now) {
   const Board board = load_board(store);
-  Json json = roomy_object(4);
+  Json json = roomy_object(5);
   json["time"] = format_time(now);
+  json["main_commit"] = or_null(board.main_commit);
   json["runs"] = runs_json(store, INT64_MAX, kRunsOnFirstPage)["runs"];
   json["never_ran"] = board.never_ran;
   Json& rows = json["rows"] = Json::array();
-  for (const BoardRow& row : board.rows) rows.push_back(row_json(row));
+  for (const BoardRow& row : board.rows) rows.push_back(row_json(store, row));
   return json;
 }
 

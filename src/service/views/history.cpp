@@ -9,6 +9,7 @@
 #include "base/json.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "model/names.h"
 #include "model/series.h"
 #include "report/history/series.h"
 #include "service/http/message.h"
@@ -19,6 +20,37 @@ namespace shakedown::service::views {
 namespace {
 
 constexpr size_t kMostRunsDrawn = 1000;
+constexpr size_t kRecentOnMetricPage = 30;
+
+// A job's runs on one accelerator and number of hosts, which are compared with no others.
+struct HardwareHistory {
+  std::string name;
+  std::vector<MetricSeries> metrics;
+};
+
+std::string hardware_name(const HistoryEntry& entry) {
+  const std::string accelerator = entry.accelerator.value_or("");
+  if (!entry.hosts) return accelerator.empty() ? "imported" : accelerator;
+  return count_of(*entry.hosts, "host") + (accelerator.empty() ? "" : ", " + accelerator);
+}
+
+// The present hardware first, even if it has no metric yet.
+std::vector<HardwareHistory> by_hardware(std::vector<HistoryEntry> entries) {
+  std::vector<HardwareHistory> all;
+  for (; !entries.empty(); entries.pop_back()) {
+    std::string name = hardware_name(entries.back());
+    // An import that names no hosts counts on any.
+    if (std::ranges::count(all, name, &HardwareHistory::name) > 0 || (!entries.back().hosts && !all.empty())) continue;
+    std::vector<MetricSeries> metrics = stored_series(entries);
+    if (all.empty() || !metrics.empty()) all.push_back({std::move(name), std::move(metrics)});
+  }
+  return all;
+}
+
+bool has_metric(const HardwareHistory& history, const std::string& metric) {
+  return metric.empty() ? !history.metrics.empty()
+                        : std::ranges::count(history.metrics, metric, &MetricSeries::name) > 0;
+}
 
 Json levels_json(const std::vector<app::Level>& levels) {
   Json list = Json::array();
@@ -41,14 +73,22 @@ int urgency_of(const MetricSeries& series) {
 
 }  // namespace
 
-Json history_json(store::Store& store, const std::string& job_name, const std::string& metric) {
+Json history_json(store::Store& store, const std::string& job_name, const std::string& metric,
+                  const std::string& hardware) {
   const std::vector<HistoryEntry> entries = store::History(store).entries(job_name, kMostRunsDrawn);
-  std::vector<MetricSeries> all = stored_series(entries);
-  if (all.empty()) {
-    throw http::Refusal(404, fmt::format("{} has no metric in the history, which holds the runs of the main branch "
+  std::vector<HardwareHistory> histories = by_hardware(entries);
+  const auto find_with = [&](const std::string& wanted) {
+    return std::ranges::find_if(histories, [&](const HardwareHistory& each) {
+      return (hardware.empty() || each.name == hardware) && has_metric(each, wanted);
+    });
+  };
+  const auto shown = find_with(metric) != histories.end() ? find_with(metric) : find_with("");
+  if (shown == histories.end()) {
+    throw http::Refusal(404, fmt::format("{} has no metric in the history{}, which holds the runs of the main branch "
                                          "that passed or regressed",
-                                         job_name));
+                                         job_name, hardware.empty() ? "" : " on " + hardware));
   }
+  std::vector<MetricSeries>& all = shown->metrics;
   sort_by(all, urgency_of);
   std::vector<std::string> names;
   std::ranges::transform(all, std::back_inserter(names), &MetricSeries::name);
@@ -64,10 +104,19 @@ Json history_json(store::Store& store, const std::string& job_name, const std::s
   json["metrics"] = names;
   json["better"] = chosen->higher_is_better ? Json(*chosen->higher_is_better ? "higher" : "lower") : Json();
   json["levels"] = levels_json(levels);
+  json["hardware"] = shown->name;
+  json["present_hardware"] = histories.front().name;
+  Json& others = json["all_hardware"] = Json::array();
+  for (const HardwareHistory& each : histories) {
+    if (has_metric(each, chosen->name)) others.push_back(each.name);
+  }
+  Json& recent = json["recent"] = Json::array();
+  for (const store::PastJob& past : store::Standings(store).recent(canonical_name(job_name), kRecentOnMetricPage))
+    recent.push_back(past_json(past));
   json["gate"] = nullptr;
   const auto latest =
       std::find_if(entries.rbegin(), entries.rend(), [](const auto& entry) { return entry.job.has_value(); });
-  if (latest != entries.rend()) {
+  if (latest != entries.rend() && shown == histories.begin()) {
     JobRecord next = store.load_job(*latest->job);
     next.spec.name = latest->name;  // which follows a rename
     if (const auto it = app::next_limit(store, std::move(next), chosen->name))

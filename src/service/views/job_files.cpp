@@ -7,11 +7,12 @@
 
 #include <algorithm>
 #include <memory>
+#include <set>
 
 #include "base/error.h"
 #include "base/json.h"
-#include "base/text.h"
 #include "base/walk.h"
+#include "report/open_below.h"
 #include "service/http/message.h"
 
 namespace shakedown::service::views {
@@ -25,42 +26,48 @@ struct FolderEntry {
   int64_t size = 0;
 };
 
-bool is_plain_name(std::string_view name) {
-  return !name.empty() && name != "." && name != ".." && name.find('\0') == std::string_view::npos;
-}
-
-// One name at a time, each from the folder that is already open, so that a job that is still running cannot swap a
-// folder for a link between a check and the use.
-Fd open_below(const fs::path& job_folder, std::string_view path, mode_t kind) {
-  constexpr int kFlags = O_RDONLY | O_NOFOLLOW | O_CLOEXEC | O_NONBLOCK | O_NOCTTY;
-  const auto is_of_kind = [](int result, const struct stat& facts, mode_t wanted) {
-    return result == 0 && (facts.st_mode & S_IFMT) == wanted;
-  };
-  Fd current(open(job_folder.c_str(), kFlags | O_DIRECTORY));
-  const std::vector<std::string_view> names = path.empty() ? std::vector<std::string_view>() : split(path, '/');
-  struct stat facts{};
-  for (size_t depth = 0; depth < names.size() && current; ++depth) {
-    const std::string name(names[depth]);
-    const mode_t wanted = depth + 1 == names.size() ? kind : S_IFDIR;
-    // Merely opening a device can act on it.
-    if (!is_plain_name(name) ||
-        !is_of_kind(fstatat(current.get(), name.c_str(), &facts, AT_SYMLINK_NOFOLLOW), facts, wanted))
-      return {};
-    current = Fd(openat(current.get(), name.c_str(), kFlags));
-  }
-  return current && is_of_kind(fstat(current.get(), &facts), facts, kind) ? std::move(current) : Fd();
-}
-
 std::string_view kind_name(mode_t kind) {
   return kind == S_IFDIR ? "folder" : kind == S_IFREG ? "file" : kind == S_IFLNK ? "link" : "other";
 }
 
 }  // namespace
 
-Fd open_job_file(const fs::path& job_folder, std::string_view path) { return open_below(job_folder, path, S_IFREG); }
+Fd open_job_file(const fs::path& job_folder, std::string_view path) {
+  return report::open_below(job_folder, path, S_IFREG);
+}
+
+Fd open_file_or_build_log(const fs::path& home, const JobRecord& job, std::string_view path) {
+  if (!path.starts_with('/')) return open_job_file(job.folder, path);
+  // By its name alone: the home may have moved, and an upload may cite any path.
+  const bool is_cited = job.failure && std::ranges::count(job.failure->evidence, path, &Citation::file) > 0;
+  return is_cited ? report::open_below(home / "stacks/logs", fs::path(path).filename().native(), S_IFREG) : Fd();
+}
+
+std::map<std::string, std::string> cited_files(const fs::path& home, const JobRecord& job) {
+  const auto last = static_cast<int>(job.attempts.size());
+  std::set<std::string> names;
+  const auto add = [&](const std::optional<Failure>& failure, int attempt) {
+    if (!failure) return;
+    for (const Citation& citation : failure->evidence)
+      names.insert(attempt == last ? citation.file : (attempt_folder("..", attempt) / citation.file).native());
+  };
+  add(job.failure, last);
+  for (const AttemptRecord& attempt : job.attempts) add(attempt.failure, attempt.number);
+  for (const Citation& line : job.new_lines) names.insert(line.file);
+  for (const Doubt& doubt : job.doubts) names.insert(doubt.file);
+  for (const MetricRecord& each : job.metrics) {
+    if (each.metric.source.line > 0) names.insert(each.metric.source.file);
+  }
+  std::map<std::string, std::string> paths;
+  for (const std::string& name : names) {
+    const std::string path = (attempt_folder("", last) / name).lexically_normal();
+    if (!name.empty() && open_file_or_build_log(home, job, path)) paths[name] = path;
+  }
+  return paths;
+}
 
 Json folder_json(const fs::path& job_folder, std::string_view path) {
-  Fd folder = open_below(job_folder, path, S_IFDIR);
+  Fd folder = report::open_below(job_folder, path, S_IFDIR);
   if (!folder) throw http::Refusal(404, fmt::format("the job has no folder \"{}\"; links are not followed", path));
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(folder.get()), closedir);
   if (!listing) throw_errno("list", path, errno);
@@ -70,7 +77,8 @@ Json folder_json(const fs::path& job_folder, std::string_view path) {
   bool complete = true;
   while (const dirent* entry = readdir(listing.get())) {
     struct stat facts{};
-    if (!is_plain_name(entry->d_name) || fstatat(descriptor, entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0) continue;
+    if (!report::is_plain_name(entry->d_name) || fstatat(descriptor, entry->d_name, &facts, AT_SYMLINK_NOFOLLOW) != 0)
+      continue;
     complete = entries.size() < kMostEntries;
     if (!complete) break;
     entries.push_back({entry->d_name, facts.st_mode & S_IFMT, facts.st_size});

@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/unicode.h"
 #include "model/records.h"
 #include "protocol/attempt.h"
 #include "service/views/job_files.h"
@@ -23,7 +24,9 @@ constexpr size_t kLogBlock = size_t{256} << 10;
 constexpr uint64_t kMostBytesToNumber = uint64_t{32} << 20;
 constexpr uint64_t kMostBytesToSearch = uint64_t{64} << 20;
 constexpr size_t kMostMatches = 200;
-constexpr size_t kBytesAroundMatch = 200;
+constexpr size_t kCharactersAroundMatch = 200;
+// In a line longer than a block, a match may lie across the cut.
+constexpr size_t kBlockOverlap = 8192;
 constexpr size_t kNowhere = std::string_view::npos;
 
 LogPlace moved_past(LogPlace place, std::string_view bytes) {
@@ -32,10 +35,45 @@ LogPlace moved_past(LogPlace place, std::string_view bytes) {
   return place;
 }
 
+char ascii_lower(char c) { return static_cast<char>(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c); }
+
+// The text as the page shows it, but with no case: a character for each character, and a line for each line.
 std::string folded(std::string_view bytes) {
-  std::string text(bytes);
-  for (char& c : text) c = static_cast<char>(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
-  return text;
+  unsigned char special = 0;  // found with no branch, since most logs have none
+  for (const char c : bytes) special |= static_cast<unsigned char>((c < ' ' || c > '~') && c != '\n' && c != '\t');
+  std::string text = special != 0 ? printable(bytes) : std::string(bytes);
+  std::ranges::transform(text, text.begin(), ascii_lower);
+  if (special == 0) return text;
+  std::string result;
+  result.reserve(text.size());
+  for (std::string_view rest = text; !rest.empty();) {
+    const size_t ascii = std::ranges::find_if(rest, [](unsigned char c) { return c > 0x7F; }) - rest.begin();
+    result += rest.substr(0, ascii);
+    const Character next = first_character(rest.substr(ascii));
+    if (next.length > 0) append_character(result, without_case(next.code));
+    rest.remove_prefix(ascii + next.length);
+  }
+  return result;
+}
+
+bool starts_a_character(char c) { return (static_cast<unsigned char>(c) & 0xC0U) != 0x80; }
+
+size_t characters_in(std::string_view text) { return std::ranges::count_if(text, starts_a_character); }
+
+// The match with what is near it. `start` and `length` count characters.
+std::string around_match(std::string_view line, size_t start, size_t length) {
+  std::string near;
+  size_t seen = 0;
+  for (const char c : line) {
+    seen += starts_a_character(c) ? 1 : 0;
+    if (seen > start + length + kCharactersAroundMatch) return near + "…";
+    if (seen + kCharactersAroundMatch > start) {
+      near += c;
+    } else {
+      near = "…";
+    }
+  }
+  return near;
 }
 
 size_t find_bytes(std::string_view text, std::string_view wanted, size_t from) {
@@ -67,6 +105,8 @@ std::string LogFile::read(uint64_t offset, uint64_t most) const {
   bytes.resize(filled);
   return bytes;
 }
+
+bool LogFile::is_text() const { return read(0, 4096).find('\0') == kNowhere; }
 
 LogPlace LogFile::numbered(LogPlace place) const {
   if (place.offset > size_) place = {size_};
@@ -123,8 +163,7 @@ LogWindow LogFile::around(LogPlace middle) const {
   return from(step_back(numbered(middle), window_bytes_ / 4, kWindowLines / 4));
 }
 
-LogPlace LogFile::find_line(int64_t number) const {
-  LogPlace place{0, 1};
+LogPlace LogFile::find_line(int64_t number, LogPlace place) const {
   while (*place.number < number) {
     const std::string block = read(place.offset, kLogBlock);
     if (block.empty()) break;
@@ -138,6 +177,7 @@ LogPlace LogFile::find_line(int64_t number) const {
 
 LogWindow LogFile::search(std::string_view text, LogPlace start) const {
   const std::string wanted = folded(text);
+  if (wanted.empty()) reject("the text to search for has nothing that a log would show");
   LogWindow found{numbered(start)};
   LogPlace& place = found.next = found.start;
   while (!found.at_end && place.offset - found.start.offset < kMostBytesToSearch) {
@@ -145,23 +185,30 @@ LogWindow LogFile::search(std::string_view text, LogPlace start) const {
     const bool last = whole.size() < kLogBlock || place.offset + whole.size() >= size_;
     const size_t whole_lines = last ? whole.size() : whole.rfind('\n') + 1;
     const std::string_view block = std::string_view(whole).substr(0, whole_lines > 0 ? whole_lines : kNowhere);
-    const std::string haystack = folded(block);
-    size_t used = 0;
-    for (size_t hit = 0; (hit = find_bytes(haystack, wanted, used)) != kNowhere;) {
-      const size_t line = std::max(used, block.rfind('\n', hit) + 1);
-      const size_t end = std::min(block.find('\n', hit), block.size());
+    const std::string folded_block = folded(block);
+    const std::string_view haystack = folded_block;
+    const LogPlace block_start = place;
+    size_t used = 0;  // of the block
+    for (size_t from = 0, hit = 0; (hit = find_bytes(haystack, wanted, from)) != kNowhere;) {
+      const size_t folded_line = std::max(from, haystack.rfind('\n', hit) + 1);
+      size_t line = used;
+      for (auto skip = std::ranges::count(haystack.substr(from, folded_line - from), '\n'); skip > 0; --skip)
+        line = block.find('\n', line) + 1;
       place = moved_past(place, block.substr(used, line - used));
       if (found.lines.size() == kMostMatches) return found;
-      const size_t first = std::max(line, hit - std::min(hit, kBytesAroundMatch));
-      const size_t stop = std::min(end, hit + wanted.size() + kBytesAroundMatch);
+      const size_t end = std::min(block.find('\n', line), block.size());
       found.lines.push_back(
-          {place, (first > line ? "…" : "") + printable(block.substr(first, stop - first)) + (stop < end ? "…" : "")});
+          {place, around_match(printable(block.substr(line, end - line)),
+                               characters_in(haystack.substr(folded_line, hit - folded_line)), characters_in(wanted))});
       used = std::min(end + 1, block.size());
       place = moved_past(place, block.substr(line, used - line));
+      from = std::min(haystack.find('\n', hit), haystack.size() - 1) + 1;
     }
-    // In a line longer than a block, a match may lie across the cut.
-    const size_t overlap = whole_lines == 0 && !last ? std::min(block.size() - used, wanted.size() - 1) : 0;
-    place = moved_past(place, block.substr(used, block.size() - used - overlap));
+    // A line with no end yet is searched again when the log has grown.
+    const size_t done = last                          ? block.rfind('\n') + 1
+                        : whole_lines > 0 || used > 0 ? block.size()
+                                                      : block.size() - kBlockOverlap;
+    place = moved_past(block_start, block.substr(0, done));
     found.at_end = last;
   }
   return found;
@@ -176,6 +223,7 @@ Json LogFile::json(const LogWindow& window) const {
   };
   Json json = roomy_object(7);
   json["exists"] = exists();
+  json["is_text"] = is_text();
   json["size"] = size_;
   json["start"] = place_json(window.start);
   json["next"] = place_json(window.next);

@@ -39,14 +39,17 @@ class LogFile {
 
   bool exists() const { return static_cast<bool>(file_); }
   uint64_t size() const { return size_; }
+  // By its start.
+  bool is_text() const;
 
   LogWindow from(LogPlace start) const;
   LogWindow before(LogPlace end) const;
   LogWindow tail() const { return before({size_}); }
   LogWindow around(LogPlace middle) const;
-  // The end of the log if it has fewer lines. This one reads all that comes before the line.
-  LogPlace find_line(int64_t number) const;
-  // The lines that hold the text, in either case of ASCII letters. Goes only so far; `next` says where it stopped.
+  // The end of the log if it has fewer lines. This one reads all from `place`, which has a number, up to the line.
+  LogPlace find_line(int64_t number, LogPlace place = {0, 1}) const;
+  // The lines that show the text, in either case and whatever colours it has. Goes only so far; `next` says where it
+  // stopped.
   LogWindow search(std::string_view text, LogPlace start) const;
 
   Json json(const LogWindow& window) const;

@@ -9,6 +9,7 @@
 #include "report/run/wording.h"
 #include "report/status.h"
 #include "service/http/message.h"
+#include "store/history/acceptances.h"
 
 namespace shakedown::service::views {
 namespace {
@@ -48,17 +49,28 @@ store::JobSummary find_job(store::Store& store, JobId id) {
   return std::move(*job);
 }
 
+std::optional<store::PastJob> last_good_before(store::Store& store, const std::string& series, JobId job) {
+  return store::Standings(store).last_good(series, first_accepted_with(store, job));
+}
+
 std::string_view state_name(const store::PastJob& job) {
   return job.accepted ? "accepted" : report::name_of(report::state_of(job.verdict, job.quarantined, job.comparison));
 }
 
 Json past_json(const std::optional<store::PastJob>& job) {
   if (!job) return nullptr;
-  Json json = roomy_object(3);
+  Json json = roomy_object(4);
   json["job"] = job->id;
   json["time"] = format_time(job->time);
   json["state"] = state_name(*job);
+  json["commit"] = or_null(job->commit.substr(0, 10));
   return json;
+}
+
+void add_commit(const store::JobSummary& job, Json& json) {
+  json["commit"] = or_null(job.git.commit);
+  json["dirty"] = job.git.dirty;
+  json["behind"] = job.behind;
 }
 
 Json summary_json(const store::JobSummary& job, bool accepted) {
@@ -68,7 +80,7 @@ Json summary_json(const store::JobSummary& job, bool accepted) {
   std::optional<Failure> failure = job.failure;
   if (failure && failure->evidence.size() > kMostEvidenceInBrief) failure->evidence.resize(kMostEvidenceInBrief);
 
-  Json json = roomy_object(20);
+  Json json = roomy_object(28);
   json["id"] = job.id;
   json["run"] = job.run;
   json["name"] = job.name;
@@ -92,6 +104,8 @@ Json summary_json(const store::JobSummary& job, bool accepted) {
   json["queue_seconds"] = to_seconds(job.queued);
   json["run_seconds"] = to_seconds(job.ran);
   json["label"] = or_null(job.label);
+  json["outdated"] = job.purpose == Purpose::outdated;
+  add_commit(job, json);
   return json;
 }
 

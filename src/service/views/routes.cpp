@@ -6,8 +6,10 @@
 
 #include "base/embedded.h"
 #include "base/error.h"
+#include "base/escape.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "base/url.h"
 #include "base/yaml.h"
 #include "service/views/board.h"
 #include "service/views/job_files.h"
@@ -58,7 +60,17 @@ fs::path job_folder_in(const Request& request, Store& store) {
   return store.job_folder(job.run, job.id);
 }
 
+Fd file_in(const Request& request, Store& store, std::string_view path) {
+  const fs::path folder = job_folder_in(request, store);
+  Fd file = path.starts_with('/') ? open_file_or_build_log(store.home(), store.load_job(request.id("job")), path)
+                                  : open_job_file(folder, path);
+  if (!file) throw http::Refusal(404, fmt::format("the job has no file \"{}\"; links are not followed", path));
+  return file;
+}
+
 LogFile log_in(const Request& request, Store& store) {
+  if (const std::string_view path = request.parameter("path"); !path.empty())
+    return LogFile(file_in(request, store, path));
   const fs::path folder = job_folder_in(request, store);
   const store::AttemptCounts counts = count_attempts(store, request.id("job"));
   const int attempts = std::max(counts.attempts, 1);
@@ -92,12 +104,12 @@ Json log_search_view(const Request& request, Store& store) {
 // Whatever it holds, a browser only ever saves it.
 Response job_file(const Request& request, Store& store) {
   const std::string path = required_text(request, "path");
-  Fd file = open_job_file(job_folder_in(request, store), path);
-  if (!file) throw http::Refusal(404, fmt::format("the job has no file \"{}\"; links are not followed", path));
-  std::string name = fs::path(path).filename();
-  std::ranges::replace_if(name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-'; }, '_');
-  Response response = http::file_response(request, std::move(file), "application/octet-stream");
-  response.headers["content-disposition"] = fmt::format("attachment; filename=\"{}\"", name);
+  Response response = http::file_response(request, file_in(request, store, path), "application/octet-stream");
+  const std::string name = printable_line(fs::path(path).filename().native());
+  std::string plain = name;  // for a client that does not know RFC 8187
+  std::ranges::replace_if(plain, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-'; }, '_');
+  response.headers["content-disposition"] = fmt::format("attachment; filename=\"{}\"", plain) +
+                                            (plain == name ? "" : "; filename*=UTF-8''" + url_encoded(name));
   response.headers["content-security-policy"] = "default-src 'none'; sandbox";
   return response;
 }
@@ -165,13 +177,16 @@ void add_view_routes(http::Router& router) {
            [](const Request& request, Store& store) { return run_json(store, request.id("run")); });
   add_view(router, "jobs/{job}",
            [](const Request& request, Store& store) { return job_json(store, request.id("job")); });
+  add_view(router, "jobs/{job}/inspection",
+           [](const Request& request, Store& store) { return inspection_json(store, request.id("job")); });
   add_view(router, "jobs/{job}/log", log_view);
   add_view(router, "jobs/{job}/log/search", log_search_view);
   add_view(router, "jobs/{job}/files", [](const Request& request, Store& store) {
     return folder_json(job_folder_in(request, store), request.parameter("folder"));
   });
   add_view(router, "history", [](const Request& request, Store& store) {
-    return history_json(store, required_text(request, "job"), std::string(request.parameter("metric")));
+    return history_json(store, required_text(request, "job"), std::string(request.parameter("metric")),
+                        std::string(request.parameter("hardware")));
   });
   add_view(router, "diff", [](const Request& request, Store& store) {
     const int64_t before = required_id(request, "before");

@@ -1,31 +1,22 @@
 // The list of runs, one run, and one job.
 
 #include "base/json.h"
+#include "report/run/publications.h"
 #include "report/run/remarks.h"
 #include "report/run/reports.h"
 #include "report/run/wording.h"
 #include "report/status.h"
+#include "service/views/job_files.h"
+#include "service/views/metrics.h"
 #include "service/views/parts.h"
+#include "service/views/records.h"
 #include "service/views/views.h"
+#include "store/history/main_line.h"
 
 namespace shakedown::service::views {
 namespace {
 
 constexpr size_t kRecentOnJobPage = 30;
-
-void add_metric_details(const JobRecord& job, Json& metrics) {
-  for (const MetricRecord& each : job.metrics) {
-    const Metric& metric = each.metric;
-    Json& json = metrics[metric.name];
-    json["text"] = report::metric_text(metric.name, metric.value) + (metric.guessed_by.empty() ? "" : " (guessed)");
-    json["baseline_text"] = each.baseline ? Json(report::metric_text(metric.name, *each.baseline)) : Json();
-    json["shift"] = or_null(report::baseline_shift(each));
-    json["expected"] = or_null(report::expectation_text(job, metric.name));
-    json["source"] = {{"file", metric.source.file}, {"line", metric.source.line}};
-    Json& points = json["points"] = Json::array();
-    for (const Point& point : metric.points) points.push_back(Json::array({point.step, json_number(point.value)}));
-  }
-}
 
 Json provenance_json(const JobRecord& job) {
   Json list = Json::array();
@@ -38,12 +29,15 @@ void add_standing(store::Store& store, const JobRecord& job, const std::string& 
   store::Standings standings(store);
   const bool accepted = standings.is_accepted(series, job.id, job.verdict);
   json["state"] = accepted ? "accepted" : report::name_of(report::state_of(job));
-  json["last_good"] = past_json(standings.last_good(series, job.id));
+  json["last_good"] = past_json(last_good_before(store, series, job.id));
   const bool on_main = job.purpose == Purpose::main && job.label.empty();
   const auto then = on_main ? standings.of(series, 1, job.id + 1) : std::nullopt;
   json["since"] = past_json(then && then->decisive.id == job.id ? then->first_bad : std::nullopt);
   Json& recent = json["recent"] = Json::array();
   for (const store::PastJob& past : standings.recent(series, kRecentOnJobPage)) recent.push_back(past_json(past));
+  const store::JobSummary summary = find_job(store, job.id);
+  add_commit(summary, json);
+  add_records(store, summary, json);
 }
 
 }  // namespace
@@ -60,13 +54,17 @@ Json runs_json(store::Store& store, RunId before, size_t most) {
 Json run_json(store::Store& store, RunId id) {
   const store::RunSummary summary = store::summarise_run(store, find_run(store, id));
   store::Standings standings(store);
-  Json json = roomy_object(4);
+  Json json = roomy_object(7);
   json["summary"] = run_summary_json(summary);
   json["vars"] = summary.run.vars;
+  json["behind"] = commits_behind(store, summary.run.git.commit);
+  json["bisections"] = bisections_json(store, bisections_of_run(store, id));
+  json["publications"] = report::publications_json(summary.run);
   json["jobs"] = json["side_jobs"] = Json::array();
   for (const store::JobSummary& job : store::summarise_jobs(store, id)) {
     const bool accepted = standings.is_accepted(job.series, job.id, job.verdict);
-    json[job.label.empty() ? "jobs" : "side_jobs"].push_back(summary_json(job, accepted));
+    Json& brief = json[job.label.empty() ? "jobs" : "side_jobs"].emplace_back(summary_json(job, accepted));
+    add_records_in_brief(store, job, job.id, brief);
   }
   return json;
 }
@@ -92,6 +90,8 @@ Json job_json(store::Store& store, JobId id) {
   std::error_code ignored;
   json["has_files"] = fs::exists(job.folder, ignored);
   json["provenance"] = provenance_json(job);
+  json["has_programs"] = has_programs(job);
+  json["cited_files"] = cited_files(store.home(), job);
   add_metric_details(job, json["metrics"]);
   add_standing(store, job, series, json);
   return json;

@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/json_parts.h"
+#include "service/views/parts.h"
 #include "service/views/views.h"
 
 namespace shakedown::service::views {
@@ -18,6 +19,11 @@ Json served_suite_json(const store::SuiteRecord& suite) {
           {"problem", suite.problem.empty() ? Json() : problem}};
 }
 
+Json state_of_run(store::Store& store, RunId id) {
+  Json run = run_summary_json(store::summarise_run(store, id));
+  return run[run["state"] == "finished" ? "outcome" : "state"];
+}
+
 }  // namespace
 
 Json schedules_json(store::Store& store) {
@@ -26,11 +32,14 @@ Json schedules_json(store::Store& store) {
   for (const store::ScheduleRecord& schedule : load_schedules(store)) {
     Json firings = Json::array();
     for (const store::Firing& firing : load_firings(store, schedule.name, kFiringsShown)) {
-      firings.push_back({{"due", format_time(firing.due)},
-                         {"outcome", name_of(firing.outcome)},
-                         {"run", firing.run},
-                         {"times", firing.times},
-                         {"detail", firing.detail}});
+      firings.push_back(
+          {{"due", format_time(firing.due)},
+           {"outcome", name_of(firing.outcome)},
+           {"run", firing.run},
+           {"state",
+            firing.outcome == store::Firing::Kind::ran && firing.run ? state_of_run(store, *firing.run) : Json()},
+           {"times", firing.times},
+           {"detail", firing.detail}});
     }
     const size_t space = schedule.name.rfind(' ');
     schedules.push_back({{"name", schedule.name},

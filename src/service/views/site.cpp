@@ -3,17 +3,19 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <set>
 
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
 #include "model/green.h"
-#include "protocol/attempt.h"
+#include "report/run/reports.h"
 #include "service/http/message.h"
 #include "service/views/board.h"
-#include "service/views/log_file.h"
+#include "service/views/job_files.h"
 #include "service/views/routes.h"
+#include "service/views/site_logs.h"
 #include "service/views/views.h"
 #include "store/browse/usage.h"
 
@@ -24,14 +26,12 @@ constexpr auto kSiteParts = std::to_array<std::string_view>({"data", "badges", "
 constexpr const char* kSiteMark = "assets/site.js";
 constexpr std::string_view kSiteMarkStart = "globalThis.shakedownSite = ";
 constexpr size_t kMostMetricsOfAJob = 12;
-constexpr int kMostQuietHosts = 8;
-constexpr size_t kQuietLogBytes = size_t{8} << 10;
 
-// FNV-1a, which data/web/dashboard/api.js repeats: the page must find a view's file from its key alone.
-std::string file_of_view(std::string_view key) {
+// FNV-1a, which data/web/dashboard/static-site.js repeats: the page must find a view's file from its key alone.
+std::string name_of_view(std::string_view key) {
   uint64_t hash = 0xcbf29ce484222325;
   for (const unsigned char byte : key) hash = (hash ^ byte) * 0x100000001b3;
-  return fmt::format("data/{:016x}.js", hash);
+  return fmt::format("{:016x}", hash);
 }
 
 class SiteWriter {
@@ -42,7 +42,6 @@ class SiteWriter {
     for (const char* part : {"assets", "data", "badges"}) make_folders(folder_ / part);
     put("index.html", dashboard_page());
     for (const auto& [name, bytes] : dashboard_assets()) put("assets/" + name, bytes);
-    put(kSiteMark, fmt::format("{}{};\n", kSiteMarkStart, dump_json({{"time", format_time(now_)}})));
     put_view("overview", overview_json(store_, now_));
     put_view("schedules", schedules_json(store_));
     put_board();
@@ -52,6 +51,7 @@ class SiteWriter {
     for (const std::string& series : series_) put_history(series);
     for (const auto& [before, after] : pairs_)
       put_view(fmt::format("diff?after={}&before={}", after, before), diff_json(store_, before, after));
+    put(kSiteMark, fmt::format("{}{};\n", kSiteMarkStart, dump_json({{"time", format_time(now_)}, {"views", views_}})));
     written_.jobs = jobs_.size();
     return written_;
   }
@@ -64,9 +64,16 @@ class SiteWriter {
 
   // A script, since a page that was opened from a local folder may not fetch. The key is the API's path and its
   // parameters, in the order of their names and not encoded.
-  void put_view(const std::string& key, const Json& json) {
+  void put_data(const std::string& key, const Json& json) {
     // As a string: in a literal, a member named __proto__ would be no member.
-    put(file_of_view(key), fmt::format("receiveView({},{});\n", dump_json(key), dump_json(dump_json(json))));
+    put(fmt::format("data/{}.js", name_of_view(key)),
+        fmt::format("receiveView({},{});\n", dump_json(key), dump_json(dump_json(json))));
+  }
+
+  // What a link can lead to is listed, so that the pages link to nothing else.
+  void put_view(const std::string& key, const Json& json) {
+    put_data(key, json);
+    views_.push_back(name_of_view(key));
   }
 
   void put_board() {
@@ -75,6 +82,7 @@ class SiteWriter {
     for (const BoardRow& row : board.rows) {
       const store::Standing& standing = row.standing;
       jobs_.insert(row.job.id);
+      inspected_.insert(row.job.id);
       if (standing.first_bad) jobs_.insert(standing.first_bad->id);
       if (standing.last_good) jobs_.insert(standing.last_good->id);
       if (standing.last_good && is_broken(row.job.verdict)) {
@@ -96,8 +104,12 @@ class SiteWriter {
       const auto id = summary["run"].get<RunId>();
       const Json run = run_json(store_, id);
       put_view(fmt::format("runs/{}", id), run);
+      put_report(id);
       for (const char* kind : {"jobs", "side_jobs"}) {
         for (const Json& job : run[kind]) jobs_.insert(job["id"].get<JobId>());
+      }
+      for (const Json& job : run["jobs"]) {
+        if (written_.runs == 0) inspected_.insert(job["id"].get<JobId>());
       }
       ++written_.runs;
     }
@@ -111,40 +123,28 @@ class SiteWriter {
     }
   }
 
+  // Laid out as in the run's folder, since a report links to the diffs of its jobs.
+  void put_report(RunId id) {
+    const RunRecord run = store_.load_run(id);
+    const fs::path folder = fmt::format("data/reports/{}", id);
+    make_folders(folder_ / folder);
+    std::string page;
+    report::write_run_html(run, [&](std::string_view text) { page += text; });
+    put(folder / "report.html", page);
+    for (const JobRecord& job : run.jobs) {
+      if (!job.diff || !open_job_file(job.folder, "diff.html")) continue;
+      make_folders(folder_ / folder / std::to_string(job.id));
+      put(folder / std::to_string(job.id) / "diff.html", read_file(job.folder / "diff.html"));
+    }
+  }
+
   void put_job(JobId id) {
     const Json json = job_json(store_, id);
     put_view(fmt::format("jobs/{}", id), json);
     series_.insert(json["series"].get<std::string>());
-    const fs::path folder = store_.job_folder(json["run"].get<RunId>(), id);
-    for (const Json& attempt : json["attempt_log"]) {
-      const bool is_last = &attempt == &json["attempt_log"].back();
-      const Json& failure = is_last && !json["failure"].is_null() ? json["failure"] : attempt["failure"];
-      for (int host = 0; host < json["ran_on"]["hosts"].get<int>(); ++host)
-        put_log(id, folder, attempt["number"].get<int>(), host, failure, is_last ? json["new_lines"] : Json::array());
-    }
-  }
-
-  // The start, the end and the evidence of a log that tells of a failure, and just the end of others.
-  void put_log(JobId id, const fs::path& folder, int attempt, int host, const Json& failure, Json citations) {
-    std::set<int64_t> cited;
-    if (!failure.is_null()) citations.insert(citations.end(), failure["evidence"].begin(), failure["evidence"].end());
-    for (const Json& citation : citations) {
-      if (citation["file"] == protocol::log_name(host)) cited.insert(citation["line"].get<int64_t>());
-    }
-    const bool telling = !cited.empty() || (!failure.is_null() && failure["host"] == host) ||
-                         (!failure.is_null() && failure["host"].is_null() && host < kMostQuietHosts);
-    if (!telling && host >= kMostQuietHosts) return;
-    const LogFile log(folder, attempt, host, telling ? LogFile::kWindowBytes : kQuietLogBytes);
-    if (!log.exists()) return;
-    const LogWindow tail = log.tail();
-    Json windows = Json::array();
-    if (telling) cited.insert(1);
-    for (const int64_t line : cited) {
-      const LogPlace place = log.find_line(line);
-      if (place.offset < tail.start.offset) windows.push_back(log.json(log.around(place)));
-    }
-    windows.push_back(log.json(tail));
-    put_view(fmt::format("jobs/{}/log?attempt={}&host={}", id, attempt, host), windows);
+    if (json["has_programs"].get<bool>() && inspected_.contains(id))
+      put_view(fmt::format("jobs/{}/inspection", id), inspection_json(store_, id));
+    excerpt_logs(store_.home(), store_.load_job(id), std::bind_front(&SiteWriter::put_data, this));
   }
 
   void put_history(const std::string& series) {
@@ -153,10 +153,16 @@ class SiteWriter {
       put_view("history?job=" + series, first);
       for (size_t index = 0; index < std::min(kMostMetricsOfAJob, first["metrics"].size()); ++index) {
         const auto metric = first["metrics"][index].get<std::string>();
-        put_view(fmt::format("history?job={}&metric={}", series, metric),
-                 index == 0 ? first : history_json(store_, series, metric));
+        const Json latest = history_json(store_, series, metric);
+        put_view(fmt::format("history?job={}&metric={}", series, metric), latest);
+        for (const Json& name : latest["all_hardware"]) {
+          if (latest["all_hardware"].size() == 1) break;
+          const auto hardware = name.get<std::string>();
+          put_view(fmt::format("history?hardware={}&job={}&metric={}", hardware, series, metric),
+                   history_json(store_, series, metric, hardware));
+        }
       }
-    } catch (const http::Refusal&) {  // NOLINT(bugprone-empty-catch): it has no history yet, and the page says so
+    } catch (const http::Refusal&) {  // NOLINT(bugprone-empty-catch): it has no history yet, so nothing links to one
     }
   }
 
@@ -164,7 +170,9 @@ class SiteWriter {
   fs::path folder_;
   Time now_;
   WrittenSite written_;
+  std::vector<std::string> views_;
   std::set<JobId> jobs_;
+  std::set<JobId> inspected_;
   std::set<std::string> series_;
   std::set<std::pair<JobId, JobId>> pairs_;
 };

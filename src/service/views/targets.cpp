@@ -22,15 +22,16 @@ Time first_day(int days, Time now) { return std::chrono::floor<std::chrono::days
 Json usage_json(const store::Usage& usage) {
   std::vector<double> waits = usage.queue_seconds;
   std::ranges::sort(waits);
-  const auto queue = [&](size_t percent) {
-    return waits.empty() ? Json() : Json(waits[(waits.size() - 1) * percent / 100]);
-  };
+  const size_t count = waits.size();
+  const Json median = count == 0 ? Json() : Json((waits[(count - 1) / 2] + waits[count / 2]) / 2);
+  // The shortest wait that at least 95% of the jobs did not exceed.
+  const Json high = count == 0 ? Json() : Json(waits[(count * 95 + 99) / 100 - 1]);
   const double rate = static_cast<double>(usage.infra_failures) / static_cast<double>(usage.attempts);
   return {{"attempts", usage.attempts},
           {"infra_failures", usage.infra_failures},
           {"infra_failure_rate", usage.attempts == 0 ? Json() : Json(rate)},
-          {"queue_median_seconds", queue(50)},
-          {"queue_p95_seconds", queue(95)},
+          {"queue_median_seconds", median},
+          {"queue_p95_seconds", high},
           {"host_hours", usage.host_hours},
           {"lost_host_hours", usage.lost_host_hours}};
 }

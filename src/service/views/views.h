@@ -14,8 +14,10 @@ Json schedules_json(store::Store& store);
 Json runs_json(store::Store& store, RunId before, size_t most);
 Json run_json(store::Store& store, RunId id);
 Json job_json(store::Store& store, JobId id);
-// With no metric named, the one that most needs a look.
-Json history_json(store::Store& store, const std::string& job_name, const std::string& metric);
+Json inspection_json(store::Store& store, JobId id);
+// With no metric named, the one that most needs a look. With no hardware, the latest that gave the metric.
+Json history_json(store::Store& store, const std::string& job_name, const std::string& metric,
+                  const std::string& hardware = "");
 Json diff_json(store::Store& store, JobId before, JobId after);
 
 inline constexpr int kUsualDays = 30;

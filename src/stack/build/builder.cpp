@@ -171,6 +171,12 @@ std::string Builder::with_credentials(const std::string& url) {
   return full;
 }
 
+void Builder::hide(std::string_view secret) {
+  for (const std::string_view line : split_lines(secret)) secrets_.emplace_back(trim(line));
+  // One may be a part of another.
+  std::ranges::sort(secrets_, std::ranges::greater(), &std::string::size);
+}
+
 std::string Builder::masked(std::string_view text) const {
   std::string clean = without_credentials(text);
   for (const std::string& secret : secrets_) {

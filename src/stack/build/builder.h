@@ -49,6 +49,8 @@ class Builder {
   void learn_credentials(const std::string& text);
   // The URL as it is sent: with the credentials that the stack gave for it, and ${VARIABLES} expanded.
   std::string with_credentials(const std::string& url);
+  // Keeps this text, and each line of it, out of the log and of all messages.
+  void hide(std::string_view secret);
   std::string masked(std::string_view text) const;
 
   // Logs the program and its output.

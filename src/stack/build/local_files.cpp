@@ -62,6 +62,13 @@ std::string listing_digest(const Builder& builder, const fs::path& folder, const
   return sha256_hex(listing);
 }
 
+// The one part of a mode that git keeps, and so is the same in every checkout.
+bool is_runnable(const fs::path& file) {
+  std::error_code ignored;
+  const fs::file_status status = fs::status(file, ignored);
+  return fs::is_regular_file(status) && (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+}
+
 }  // namespace
 
 bool is_local(std::string_view place) {
@@ -133,10 +140,15 @@ std::string path_digest(Builder& builder, const std::string& path) {
 
 std::string tree_digest(const Builder& builder, const fs::path& path) {
   const fs::path full = path.lexically_normal();
-  if (!fs::is_directory(full)) return fs::is_regular_file(full) ? file_digest(builder, full) : "";
+  if (!fs::is_directory(full))
+    return fs::is_regular_file(full) ? file_digest(builder, full) + (is_runnable(full) ? "x" : "") : "";
   std::vector<fs::path> files = walk_project(builder, full, true);
   std::ranges::sort(files);
-  return listing_digest(builder, full, files);
+  std::string runnable;
+  for (const fs::path& file : files) {
+    if (is_runnable(full / file)) runnable.append(file.native()).push_back('\0');
+  }
+  return listing_digest(builder, full, files) + runnable;
 }
 
 std::string folder_digest(Builder& builder, const std::string& path) {

@@ -11,7 +11,7 @@ namespace shakedown::stack {
 SHAKEDOWN_JSON(Origin, path, git, ref, commit, subdirectory, patches, digest)
 SHAKEDOWN_JSON(LockedPackage, name, version, index, url, hashes, origin)
 SHAKEDOWN_JSON(Indexes, extra, main, find_links, no_index, strategy)
-SHAKEDOWN_JSON(Lock, python, platform, base, image, inputs, indexes, conda, provided, packages)
+SHAKEDOWN_JSON(Lock, python, platform, base, image, inputs, indexes, conda, provided, packages, servers, arguments)
 
 namespace {
 
@@ -37,12 +37,6 @@ Json lock_json(const Lock& lock, Json json = {{"format", kLockFormat}}) {
 }
 
 fs::path stored_lock(const fs::path& home, const std::string& id) { return home / "stacks/locks" / (id + ".json"); }
-
-Time parse_resolved_time(std::string_view text) {
-  const auto field = [&](size_t at) { return text.size() < at ? 0 : parse_int(text.substr(at, 2)).value_or(0); };
-  return parse_date(text.substr(0, 10)).value_or(Time()) +
-         std::chrono::seconds(field(11) * 3600 + field(14) * 60 + field(17));
-}
 
 }  // namespace
 
@@ -100,7 +94,7 @@ std::vector<Resolution> parse_lock_file(std::string_view text, const fs::path& f
     }
     for (const Json& entry : json.value("locks", Json::array({json}))) {
       resolutions.push_back(
-          {entry.value("definition", ""), parse_resolved_time(entry.value("resolved", "")), entry.get<Lock>()});
+          {entry.value("definition", ""), parse_time(entry.value("resolved", "")).value_or(Time()), entry.get<Lock>()});
     }
   } catch (const Json::exception& error) {
     const std::string_view what = error.what();

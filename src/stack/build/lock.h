@@ -1,6 +1,7 @@
 // A lock: exactly what a stack consists of. It holds no credentials and no time, and its id is a hash of its content.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -51,12 +52,15 @@ struct Lock {
   std::string python;    // "3.12", or all of the version where the stack asks for that
   std::string platform;  // "linux/amd64"
   Indexes indexes;
-  std::vector<LockedPackage> packages;  // what uv installs, by name
-  std::vector<std::string> conda;       // package URLs with their checksums
-  std::string base;                     // the image that the rest is layered on, with its digest
-  std::string image;                    // the image that jobs run in, with its digest
-  std::string inputs;                   // a hash of the local files that it was made from
-  Packages provided;                    // what the conda packages or the image bring
+  std::vector<LockedPackage> packages;         // what uv installs, by name
+  std::vector<std::string> conda;              // package URLs with their checksums
+  std::string base;                            // the image that the rest is layered on, with its digest
+  std::string image;                           // the image that jobs run in, with its digest
+  std::string inputs;                          // a hash of the local files that it was made from
+  Packages provided;                           // what the conda packages or the image bring
+  std::map<std::string, std::string> servers;  // Pathways' images, with their digests
+  // Of its Containerfile. A stack's image is there with its digest.
+  std::map<std::string, std::string> arguments;
 
   bool operator==(const Lock&) const = default;
 };

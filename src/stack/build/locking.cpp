@@ -12,6 +12,7 @@
 #include "stack/build/wheels.h"
 #include "stack/image/layers.h"
 #include "stack/image/reference.h"
+#include "stack/image/servers.h"
 
 namespace shakedown::stack {
 namespace {
@@ -162,13 +163,18 @@ class LockChooser {
 
   bool follow_tag_and_branches(Lock& lock) {
     const Lock before = lock;
-    if (images_ != nullptr && !lock.base.empty()) lock.base = images_->pin(base_image_of(builder_, recipe_));
+    if (images_ != nullptr) lock.arguments = build_arguments(builder_, recipe_);
+    if (images_ != nullptr && !lock.base.empty()) {
+      const std::string base = base_image_of(builder_, recipe_, lock);
+      lock.base = base.empty() ? "" : images_->pin(base);
+    }
     if (lock.base != before.base) lock.packages.clear();
     for (LockedPackage& package : lock.packages) {
       if (package.origin.git.empty()) continue;
       package.origin.commit.clear();
       package.origin = pin_origin(builder_, package.origin, {}, recipe_.spec.as_of);
     }
+    for (auto& [key, image] : pin_servers(builder_, recipe_)) lock.servers[key] = std::move(image);
     return lock != before;
   }
 
@@ -193,6 +199,7 @@ class LockChooser {
       lock.python = wanted == python.version ? wanted : python.minor_version();
       lock.packages = resolve_packages(builder_, recipe_, python, kept);
     }
+    lock.servers = pin_servers(builder_, recipe_, kept.servers);
     return {places_.definition(), time, std::move(lock)};
   }
 

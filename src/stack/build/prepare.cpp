@@ -11,6 +11,7 @@
 #include "stack/build/vetting.h"
 #include "stack/image/layers.h"
 #include "stack/image/reference.h"
+#include "stack/image/servers.h"
 
 namespace shakedown::stack {
 namespace {
@@ -42,6 +43,7 @@ void record_lock(Builder& builder, const Recipe& recipe, const Lock& lock, Prepa
   prepared.lock = save_lock(builder.options().home, lock);
   prepared.packages = packages_of(lock);
   prepared.image = lock.image;
+  prepared.servers = servers_to_run(builder, recipe, lock.servers);
   warn_of_surprises(builder, recipe, lock);
 }
 
@@ -54,6 +56,7 @@ void build_image_stack(Builder& builder, const JobSpec& job, const Recipe& recip
   if (job.where.target.can().runs_here && images.tool().runtime().empty()) {
     builder.fail("neither podman nor docker is on PATH", "one of them must run the image's container here");
   }
+  warn_of_unused_arguments(builder, recipe);
   const Lock lock = lock_for(builder, recipe, &images);
   if (!job.where.target.can().runs_here && is_image_id(lock.image)) {
     builder.fail(Cause::image_pull, recipe.spec.image + " is in no registry",
@@ -80,6 +83,7 @@ void build_image_stack_or_pass_it_on(Builder& builder, const JobSpec& job, const
                               ImageTool::available().empty();
     if (job.where.target.can().runs_here || is_layered(recipe) || !out_of_reach) throw;
     if (prepared.image.empty()) prepared.image = recipe.spec.image;
+    if (prepared.servers.empty()) prepared.servers = servers_to_run(builder, recipe, pin_servers(builder, recipe));
     const bool pinned = !image_digest(prepared.image).empty();
     builder.warn(fmt::format("{} is not checked{} ({})", prepared.image,
                              pinned ? "" : " or pinned, so its jobs may get different images", error.what()));

@@ -13,6 +13,7 @@
 #include "model/credentials.h"
 #include "stack/build/local_files.h"
 #include "stack/image/layers.h"
+#include "stack/image/secrets.h"
 #include "stack/python/requirement.h"
 #include "stack/python/requirements_file.h"
 
@@ -166,6 +167,10 @@ Recipe read_recipe(Builder& builder, const JobSpec& job) {
     recipe.sources.push_back({origin, git.extras.empty() ? "" : "[" + join(git.extras, ",") + "]"});
   }
   if (!recipe.has_packages()) recipe.extras.clear();
+  if (!job.where.target.can().runs_pathways) recipe.spec.pathways.clear();
+  recipe.built_on.reserve(spec.built_on.size());
+  for (const StackSpec& below : spec.built_on)
+    recipe.built_on.push_back(read_recipe(builder, {.work = {.stack = below}, .where = job.where}));
   return recipe;
 }
 
@@ -184,9 +189,12 @@ std::string definition_hash(const Recipe& recipe) {
   add("channel", recipe.spec.channels);
   add("image", {recipe.spec.image});
   add("containerfile", {recipe.spec.containerfile, recipe.spec.context});
+  add("build", {build_settings(recipe.spec)});
+  for (const Recipe& below : recipe.built_on) add("built on", {definition_hash(below)});
   add("setup", {recipe.spec.setup});
   for (const auto& [name, value] : recipe.spec.setup_env) add("env " + name, {"=" + value});
   add("registry", {recipe.spec.registry});
+  for (const auto& [key, image] : recipe.spec.pathways) add("pathways " + key, {image});
   add("pip", recipe.requirements);
   for (const auto& [name, hashes] : recipe.hashes) add("hash " + name, hashes);
   add("constraint", recipe.constraints);
@@ -211,7 +219,8 @@ std::string origin_digest(Builder& builder, const Origin& origin) {
 }
 
 std::string inputs_hash(Builder& builder, const Recipe& recipe) {
-  std::string digests = containerfile_digest(builder, recipe);
+  std::string digests = containerfile_digest(builder, recipe) + secret_mounts(recipe.spec);
+  for (const Recipe& below : recipe.built_on) digests += inputs_hash(builder, below);
   for (const SourceRequirement& source : recipe.sources) digests += origin_digest(builder, source.origin);
   for (const std::string& place : recipe.indexes.find_links) {
     if (is_local(place)) digests += folder_digest(builder, place);

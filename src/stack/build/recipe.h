@@ -29,6 +29,7 @@ struct Recipe {
   std::map<std::string, std::vector<std::string>> hashes;  // from --hash, by package
   Indexes indexes;
   bool pre = false;
+  std::vector<Recipe> built_on;
 
   bool has_packages() const { return !requirements.empty() || !sources.empty(); }
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <optional>
 #include <sstream>
 
 #include "base/text.h"
@@ -12,15 +13,13 @@
 namespace shakedown::stack {
 namespace {
 
-using Arguments = std::vector<std::pair<std::string, std::string>>;
-
 std::vector<std::string> instruction_words(const std::string& text) {
   std::istringstream stream(text);
   return {std::istream_iterator<std::string>(stream), {}};
 }
 
 // $NAME, ${NAME} and ${NAME:-default}.
-std::string with_arguments(std::string text, const Arguments& arguments) {
+std::string with_arguments(std::string text, const Containerfile::Arguments& arguments) {
   const RE2 reference(R"((\$(?:(\w+)|\{(\w+)(?::?-([^}]*))?\})))");
   std::string whole;
   std::string bare;
@@ -28,7 +27,7 @@ std::string with_arguments(std::string text, const Arguments& arguments) {
   std::string otherwise;
   std::erase_if(text, [](char c) { return c == '"' || c == '\''; });
   while (RE2::PartialMatch(text, reference, &whole, &bare, &braced, &otherwise)) {
-    const auto found = std::ranges::find(arguments, bare + braced, &Arguments::value_type::first);
+    const auto found = arguments.find(bare + braced);
     std::string value = found == arguments.end() || found->second.empty() ? otherwise : found->second;
     std::erase(value, '$');
     text.replace(text.find(whole), whole.size(), value);
@@ -38,7 +37,11 @@ std::string with_arguments(std::string text, const Arguments& arguments) {
 
 }  // namespace
 
-Containerfile::Containerfile(std::string_view bytes) {
+Containerfile::Containerfile(std::string_view bytes, const Arguments& given, const std::string& stage) {
+  for (const char* name : {"TARGETPLATFORM", "TARGETOS", "TARGETARCH", "BUILDPLATFORM", "BUILDOS", "BUILDARCH"}) {
+    if (const auto found = given.find(name); found != given.end()) arguments_.insert(*found);
+  }
+  std::optional<size_t> cut;
   const std::string text = decode_text(bytes);
   for (const std::string_view line : split_lines(text)) lines_.emplace_back(line);
   const RE2 here_document(R"(<<-?["']?([A-Za-z_]\w*))");
@@ -61,14 +64,16 @@ Containerfile::Containerfile(std::string_view bytes) {
     const std::string verb = lower(words[0]);
     words.erase(words.begin());
     if (verb == "from") {
-      add_stage(words, first, next - first);
-    } else if (const size_t equals = words[0].find('=');
-               verb == "arg" && stages_.empty() && equals != std::string::npos) {
-      arguments_.emplace_back(words[0].substr(0, equals), with_arguments(words[0].substr(equals + 1), arguments_));
-    } else {
+      if (words.size() > 2 && lower(words[words.size() - 2]) == "as") stage_names_.push_back(lower(words.back()));
+      if (!cut && !stage.empty() && !stages_.empty() && stages_.back().alias == stage) cut = first;
+      if (!cut) add_stage(words, first, next - first);
+    } else if (verb == "arg") {
+      add_arguments(words, given);
+    } else if (!cut) {
       add_context_paths(verb, words);
     }
   }
+  if (cut) lines_.resize(*cut);
   if (stages_.empty()) stages_.emplace_back();
   base_ = stages_.back().root;
 }
@@ -77,12 +82,30 @@ void Containerfile::add_stage(const std::vector<std::string>& words, size_t line
   Stage stage{.line = line, .lines = lines, .root = stages_.size()};
   size_t at = 0;
   for (; at + 1 < words.size() && words[at].starts_with("--"); ++at) stage.options += words[at] + " ";
+  stage.native = contains(stage.options, "BUILDPLATFORM");
+  // Older releases of buildah do not know it here.
+  if (stage.native) stage.options = with_arguments(stage.options, arguments_);
   stage.image = with_arguments(words[at], arguments_);
   if (at + 2 < words.size()) stage.alias = lower(words[at + 2]);
   for (const Stage& earlier : stages_) {
     if (!earlier.alias.empty() && earlier.alias == lower(stage.image)) stage.root = earlier.root;
   }
   stages_.push_back(std::move(stage));
+}
+
+void Containerfile::add_arguments(const std::vector<std::string>& words, const Arguments& given) {
+  for (const std::string& word : words) {
+    const size_t equals = word.find('=');
+    const std::string name = word.substr(0, equals);
+    argument_names_.insert(name);
+    if (!stages_.empty()) continue;
+    if (const auto found = given.find(name); found != given.end()) {
+      arguments_[name] = found->second;
+    } else if (equals != std::string::npos) {
+      std::string value = with_arguments(word.substr(equals + 1), arguments_);
+      arguments_[name] = std::move(value);
+    }
+  }
 }
 
 void Containerfile::add_context_paths(const std::string& verb, const std::vector<std::string>& words) {
@@ -101,13 +124,13 @@ void Containerfile::add_context_paths(const std::string& verb, const std::vector
   }
 }
 
-std::string Containerfile::rewritten(const std::string& base,
-                                     const std::function<std::string(const std::string&)>& rename) const {
+std::string Containerfile::rewritten(const std::string& base, const Rename& rename) const {
   std::vector<std::string> lines = lines_;
   for (size_t i = 0; i < stages_.size(); ++i) {
     const Stage& stage = stages_[i];
     if (stage.root != i) continue;
-    const std::string image = i == base_ ? base : stage.image == "scratch" ? stage.image : rename(stage.image);
+    std::string image = i == base_ ? base : stage.image;
+    if (i != base_ && image != "scratch") image = rename(image, stage.native);
     const std::string from = "FROM " + stage.options + image + (stage.alias.empty() ? "" : " AS " + stage.alias);
     if (stage.lines == 0) return from + "\n" + join(lines, "\n") + "\n";
     std::fill_n(lines.begin() + stage.line, stage.lines, "");

@@ -2,15 +2,19 @@
 
 #include <fmt/core.h>
 #include <glob.h>
-#include <re2/re2.h>
+
+#include <algorithm>
 
 #include "base/hash.h"
 #include "base/json.h"
 #include "base/text.h"
+#include "model/image_names.h"
 #include "stack/build/local_files.h"
+#include "stack/build/locking.h"
 #include "stack/image/containerfile.h"
 #include "stack/image/package_layer.h"
 #include "stack/image/reference.h"
+#include "stack/image/secrets.h"
 
 namespace shakedown::stack {
 namespace {
@@ -32,6 +36,15 @@ fs::path context_of(Builder& builder, const Recipe& recipe) {
   return (builder.source() / recipe.spec.context).lexically_normal();
 }
 
+// The tool would look for it beside the rewritten copy that it is given. Empty if there is none.
+fs::path own_ignore_file(Builder& builder, const Recipe& recipe) {
+  for (const char* ending : {".containerignore", ".dockerignore"}) {
+    fs::path file = containerfile_path(builder, recipe).concat(ending);
+    if (std::error_code ignored; fs::is_regular_file(file, ignored)) return file;
+  }
+  return {};
+}
+
 std::vector<std::string> context_matches(const fs::path& context, const std::string& pattern) {
   std::string escaped;
   for (const char c : context.native())
@@ -44,11 +57,39 @@ std::vector<std::string> context_matches(const fs::path& context, const std::str
 }
 
 std::string image_name_for(const std::string& registry, const Recipe& recipe, const std::string& key) {
-  std::string name = lower(recipe.spec.name);
-  RE2::GlobalReplace(&name, RE2("[^a-z0-9]+", RE2::Latin1), "-");
-  if (name.starts_with('-')) name.erase(0, 1);
-  if (name.empty() || name.ends_with('-')) name += "stack";
-  return fmt::format("{}/{}:{}", registry, name, sha256_hex(key).substr(0, 16));
+  return fmt::format("{}:{}", stack_repository(registry, recipe.spec.name), sha256_hex(key).substr(0, 16));
+}
+
+// `known` has the images of other stacks, once they are built.
+Containerfile::Arguments given_arguments(const Recipe& recipe, const Containerfile::Arguments& known) {
+  Containerfile::Arguments arguments = recipe.spec.build_args;
+  for (const auto& [name, stack] : recipe.spec.stack_args)
+    arguments[name] = known.contains(name) ? known.at(name) : stack;
+  return arguments;
+}
+
+Containerfile read_containerfile(Builder& builder, const Recipe& recipe, const Containerfile::Arguments& known = {}) {
+  Containerfile::Arguments arguments = given_arguments(recipe, known);
+  for (const auto& [side, platform] : {std::pair<std::string, std::string>("TARGET", recipe.platform),
+                                       std::pair<std::string, std::string>("BUILD", native_platform())}) {
+    arguments.insert({{side + "PLATFORM", platform},
+                      {side + "OS", "linux"},
+                      {side + "ARCH", platform.substr(platform.find('/') + 1)}});
+  }
+  const std::string& stage = recipe.spec.stage;
+  Containerfile file(read_file(containerfile_path(builder, recipe)), arguments, stage);
+  if (!stage.empty() && std::ranges::count(file.stage_names(), stage) == 0) {
+    builder.fail(fmt::format("{} has no stage \"{}\"{}", recipe.spec.containerfile, stage,
+                             file.stage_names().empty() ? "" : suggest(stage, file.stage_names())),
+                 "correct its \"stage\"");
+  }
+  return file;
+}
+
+// A kept base is of no use once the Containerfile names another.
+bool is_pin_of(const std::string& pinned, const std::string& image) {
+  if (!image_digest(image).empty()) return false;
+  return is_image_id(pinned) ? !names_a_registry(image) : pinned.starts_with(qualified_image(image) + "@");
 }
 
 // Under --update, steps that download may give something new although no input has changed.
@@ -60,15 +101,23 @@ bool must_rebuild(const Builder& builder, const Recipe& recipe) {
 std::string containerfile_image(Images& images, const Recipe& recipe, const Lock& lock) {
   if (recipe.spec.containerfile.empty()) return lock.base;
   Builder& builder = images.builder();
-  const std::string key = lock.base + " " + containerfile_digest(builder, recipe) + " " + lock.platform;
+  std::string key = lock.base + " " + containerfile_digest(builder, recipe) + " " + lock.platform;
+  if (!lock.arguments.empty()) key += dump_json(lock.arguments);
   return builder.once_a_run("containerfile " + key, [&] {
     const std::string name = image_name_for("localhost/shakedown", recipe, key);
     if (must_rebuild(builder, recipe) || !images.tool().inspect(name)) {
-      const Containerfile file(read_file(containerfile_path(builder, recipe)));
-      const std::string text =
-          file.rewritten(lock.base.empty() ? "scratch" : images.local_name(lock.base),
-                         [&](const std::string& image) { return images.local_name(images.pin(image)); });
-      images.tool().build(builder, text, context_of(builder, recipe), name, lock.platform);
+      const auto rename = [&](const std::string& image, bool native) {
+        if (!native) return images.local_name(images.pin(image));
+        Images own(builder, native_platform(), image);
+        return own.local_name(own.pin(image));
+      };
+      const std::string text = read_containerfile(builder, recipe, lock.arguments)
+                                   .rewritten(lock.base.empty() ? "scratch" : images.local_name(lock.base), rename);
+      ImageBuild image{text, context_of(builder, recipe), name, lock.platform};
+      image.ignore_file = own_ignore_file(builder, recipe);
+      for (const auto& [argument, value] : given_arguments(recipe, lock.arguments))
+        image.options.insert(image.options.end(), {"--build-arg", fmt::format("{}={}", argument, value)});
+      build_with_secrets(images, recipe.spec, std::move(image));
     }
     return images.tool().inspect(name).value_or(ImageInfo()).id;
   });
@@ -86,18 +135,22 @@ void build_layers(Images& images, const Recipe& recipe, const Lock& lock, const 
     for (const auto& [variable, value] : recipe.spec.setup_env)
       command.push_back(fmt::format("{}={}", variable, value));
     for (const char* word : {"/bin/sh", "-c", kSetupShell, recipe.spec.setup.c_str()}) command.push_back(word);
-    steps += "RUN " + dump_json(command) + "\n";
+    steps += "RUN " + secret_mounts(recipe.spec) + dump_json(command) + "\n";
   }
   if (steps.empty()) return images.tool().tag(builder, images.fetch(below).id, name);
   if (!user.empty()) steps = fmt::format("USER 0\n{}USER {}\n", steps, user);
-  images.tool().build(builder, fmt::format("FROM {}\n{}", images.local_name(below), steps), context, name,
-                      lock.platform);
+  const ImageBuild image{fmt::format("FROM {}\n{}", images.local_name(below), steps), context, name, lock.platform};
+  recipe.spec.setup.empty() ? images.tool().build(builder, image) : build_with_secrets(images, recipe.spec, image);
 }
 
 // Named for all that goes into it, so that any machine with the same lock finds it in the registry.
 std::string layered_image(Images& images, const Recipe& recipe, const Lock& lock) {
   Builder& builder = images.builder();
-  const Lock content{.platform = lock.platform, .packages = lock.packages, .base = lock.base, .inputs = lock.inputs};
+  const Lock content{.platform = lock.platform,
+                     .packages = lock.packages,
+                     .base = lock.base,
+                     .inputs = lock.inputs,
+                     .arguments = lock.arguments};
   const std::string key = lock_id(content) + dump_json(Json::array({recipe.spec.setup, recipe.spec.setup_env}));
   const std::string& registry = recipe.spec.registry;
   const std::string name = image_name_for(registry.empty() ? "localhost/shakedown" : registry, recipe, key);
@@ -120,9 +173,9 @@ std::string layered_image(Images& images, const Recipe& recipe, const Lock& lock
 
 }  // namespace
 
-std::string base_image_of(Builder& builder, const Recipe& recipe) {
+std::string base_image_of(Builder& builder, const Recipe& recipe, const Lock& lock) {
   if (!recipe.spec.image.empty()) return recipe.spec.image;
-  const std::string base = Containerfile(read_file(containerfile_path(builder, recipe))).base();
+  const std::string base = read_containerfile(builder, recipe, lock.arguments).base();
   if (base.empty()) {
     builder.fail(recipe.spec.containerfile + " names no image to start from", "give the stack an \"image\"");
   }
@@ -132,7 +185,9 @@ std::string base_image_of(Builder& builder, const Recipe& recipe) {
 std::string containerfile_digest(Builder& builder, const Recipe& recipe) {
   if (recipe.spec.containerfile.empty()) return "";
   std::string text = read_file(containerfile_path(builder, recipe));
-  const Containerfile file(text);
+  const Containerfile file = read_containerfile(builder, recipe);
+  if (const std::string settings = build_settings(recipe.spec); !settings.empty()) text += '\0' + settings;
+  if (const fs::path own = own_ignore_file(builder, recipe); !own.empty()) text += '\0' + read_file(own);
   const fs::path context = context_of(builder, recipe);
   std::vector<std::string> patterns = {".containerignore", ".dockerignore"};
   patterns.insert(patterns.end(), file.context_paths().begin(), file.context_paths().end());
@@ -144,13 +199,53 @@ std::string containerfile_digest(Builder& builder, const Recipe& recipe) {
   return sha256_hex(text);
 }
 
+std::string build_settings(const StackSpec& spec) {
+  std::string text = spec.stage.empty() ? "" : "stage " + spec.stage + "\n";
+  if (!spec.build_args.empty() || !spec.stack_args.empty())
+    text += dump_json(Json::array({spec.build_args, spec.stack_args}));
+  return text + secret_mounts(spec);
+}
+
+std::map<std::string, std::string> build_arguments(Builder& builder, const Recipe& recipe) {
+  std::map<std::string, std::string> arguments = recipe.spec.build_args;
+  std::erase_if(arguments, [](const auto& argument) { return argument.second.empty(); });  // as a lock's file does
+  for (const Recipe& below : recipe.built_on) {
+    std::string image;
+    try {
+      Images images(builder, below.platform, base_image_of(builder, below));
+      image = current_lock(builder, below, &images).image;
+    } catch (const BuildError& error) {
+      BuildFailure failure = error.failure();
+      failure.hint += fmt::format(" (in stack \"{}\", which it is built on)", below.spec.name);
+      throw BuildError(std::move(failure));
+    }
+    for (const auto& [name, stack] : recipe.spec.stack_args) {
+      if (stack == below.spec.name) arguments[name] = image;
+    }
+  }
+  return arguments;
+}
+
+void warn_of_unused_arguments(Builder& builder, const Recipe& recipe) {
+  if (recipe.spec.containerfile.empty()) return;
+  const std::set<std::string> names = read_containerfile(builder, recipe).argument_names();
+  for (const auto& [name, value] : given_arguments(recipe, {})) {
+    // Image builders know these by themselves.
+    if (names.contains(name) || lower(name).ends_with("_proxy") || name.starts_with("BUILDKIT_")) continue;
+    const auto near = nearest(name, std::vector(names.begin(), names.end()));
+    builder.warn(fmt::format("{} has no ARG {}, so that build argument does nothing{}", recipe.spec.containerfile, name,
+                             near ? fmt::format("; did you mean {}?", *near) : ""));
+  }
+}
+
 bool is_layered(const Recipe& recipe) {
   return recipe.has_packages() || !recipe.spec.setup.empty() || !recipe.spec.containerfile.empty();
 }
 
 void resolve_image(Images& images, const Recipe& recipe, const Lock& kept, Lock& lock) {
-  const std::string base = base_image_of(images.builder(), recipe);
-  lock.base = !kept.base.empty() || base.empty() ? kept.base : images.pin(base);
+  lock.arguments = build_arguments(images.builder(), recipe);
+  if (const std::string base = base_image_of(images.builder(), recipe, lock); !base.empty())
+    lock.base = is_pin_of(kept.base, base) ? kept.base : images.pin(base);
   if (!recipe.has_packages()) return;
   lock.packages =
       resolve_for_image(images.builder(), images.open(containerfile_image(images, recipe, lock)), recipe, kept);

@@ -136,17 +136,38 @@ void ImageTool::tag(Builder& builder, const std::string& image, const std::strin
   builder.run("name an image", {{name_, "tag", "--", image, name}});
 }
 
-void ImageTool::build(Builder& builder, const std::string& containerfile, const fs::path& context,
-                      const std::string& name, const std::string& platform) const {
+void ImageTool::build(Builder& builder, const ImageBuild& image) const {
   const fs::path file = builder.scratch() / "Containerfile";
-  write_file(file, containerfile);
+  write_file(file, image.containerfile);
   builder.announce("building an image");
-  Program program{{name_, name_ == "buildah" ? "bud" : "build", "--platform", platform, "--file", file, "--tag", name}};
+  Program program{
+      {name_, name_ == "buildah" ? "bud" : "build", "--platform", image.platform, "--file", file, "--tag", image.name}};
+  program.arguments.insert(program.arguments.end(), image.options.begin(), image.options.end());
+  if (!image.ignore_file.empty() && name_ == "docker") {
+    write_file(file.native() + ".dockerignore", read_file(image.ignore_file));
+    program.env["DOCKER_BUILDKIT"] = "1";
+  } else if (!image.ignore_file.empty()) {
+    program.arguments.insert(program.arguments.end(), {"--ignorefile", image.ignore_file});
+  }
+  // Docker's old builder mounts nothing.
+  if (name_ == "docker" && contains(image.containerfile, "--mount=")) program.env["DOCKER_BUILDKIT"] = "1";
   if (name_ == "podman") program.arguments.emplace_back("--force-rm");
   // A step that is found in the cache would bring yesterday's packages to a lock that is being moved on.
   if (builder.options().update) program.arguments.emplace_back("--no-cache");
-  program.arguments.push_back(context);
+  program.arguments.push_back(image.context);
   builder.run("build its image", program);
+}
+
+void ImageTool::remove(Builder& builder, const std::string& name) const {
+  builder.run("remove an image", {{name_, "rmi", "--", name}});
+}
+
+void ImageTool::save(Builder& builder, const std::string& name, const fs::path& folder) const {
+  Program program{{name_, "push", "--quiet", "--", name, "dir:" + folder.native()}};
+  if (name_ == "buildah") program.arguments.insert(program.arguments.begin() + 2, "--disable-compression");
+  if (name_ == "docker")
+    program = {{"bash", "-co", "pipefail", R"(docker save -- "$0" | tar -x -C "$1")", name, folder}};
+  builder.run("read its image's layers", program);
 }
 
 void ImageTool::push(Builder& builder, const std::string& name) const {

@@ -19,6 +19,15 @@ struct ImageInfo {
   std::vector<std::string> digests;  // that registries may know it by
 };
 
+struct ImageBuild {
+  std::string containerfile;  // its text
+  fs::path context;
+  std::string name;
+  std::string platform;
+  std::vector<std::string> options;  // that all three tools know
+  fs::path ignore_file;              // if not the context's own
+};
+
 class ImageTool {
  public:
   // Those that work here, best first. SHAKEDOWN_IMAGE_TOOL names the only one to use.
@@ -36,8 +45,11 @@ class ImageTool {
   // The registry's digest of a tag that has just been pulled.
   std::string pulled_digest(Builder& builder, const std::string& image, const std::string& platform) const;
   void tag(Builder& builder, const std::string& image, const std::string& name) const;
-  void build(Builder& builder, const std::string& containerfile, const fs::path& context, const std::string& name,
-             const std::string& platform) const;
+  void build(Builder& builder, const ImageBuild& image) const;
+  // Takes the name away, and the image with it unless that has another.
+  void remove(Builder& builder, const std::string& name) const;
+  // Writes the image's layers and its configuration into a folder, as files that may be gzipped.
+  void save(Builder& builder, const std::string& name, const fs::path& folder) const;
   void push(Builder& builder, const std::string& name) const;
   // Writes the image's files into a folder, running nothing from it.
   void unpack(Builder& builder, const std::string& id, const fs::path& folder) const;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "model/pathways.h"
 #include "stack/python/distribution.h"
 #include "stack/python/environment.h"
 
@@ -89,6 +90,10 @@ ListingDiff compare_listings(const StackListing& before, const StackListing& aft
   ListingDiff diff;
   if (!before.image.empty() && !after.image.empty() && before.image != after.image) {
     diff.changes.push_back({"image", "image", before.image, after.image});
+  }
+  for (const auto& [key, image] : after.servers) {
+    if (before.servers.contains(key) && before.servers.at(key) != image)
+      diff.changes.push_back({"image", name_of_server_image(key), before.servers.at(key), image});
   }
   if (!before.python.empty() && !after.python.empty() && !is_same_python(before.python, after.python)) {
     diff.changes.push_back(

@@ -1,6 +1,7 @@
 #include "store/browse/standings.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "model/green.h"
 #include "store/database.h"
@@ -28,9 +29,11 @@ bool Standings::is_accepted(const std::string& series, JobId job, std::optional<
 std::optional<PastJob> Standings::next_of(const std::string& series, Query& rows) {
   PastJob job;
   if (!rows.next(job.id, job.run, job.verdict, job.quarantined, job.comparison)) return std::nullopt;
-  const auto [time, fresh] = run_times_.try_emplace(job.run);
-  if (fresh) database_.query("SELECT started FROM runs WHERE id = ?", job.run).next(time->second);
-  job.time = time->second;
+  const auto [run, fresh] = runs_.try_emplace(job.run);
+  if (fresh)
+    database_.query("SELECT started, git ->> 'commit' FROM runs WHERE id = ?", job.run)
+        .next(run->second.first, run->second.second);
+  std::tie(job.time, job.commit) = run->second;
   job.accepted = is_accepted(series, job.id, job.verdict);
   return job;
 }
@@ -52,14 +55,34 @@ std::optional<PastJob> Standings::load(const std::string& series, JobId id) {
 
 JobId Standings::last_with(const std::string& series, Verdict verdict, JobId before) {
   constexpr auto kSql = "SELECT id" SHAKEDOWN_MAIN_JOBS(
-      "main_jobs_by_verdict") "series = ? AND verdict = ? AND id < ? ORDER BY id DESC LIMIT 1";
+      "main_jobs_by_verdict") "series = ? AND verdict = ? AND id < ? AND NOT" SHAKEDOWN_WITHDRAWN
+                              "ORDER BY id DESC LIMIT 1";
   return database_.query(kSql, series, verdict, before).first<JobId>().value_or(0);
 }
 
 JobId Standings::first_with(const std::string& series, Verdict verdict, JobId after) {
   constexpr auto kSql = "SELECT id" SHAKEDOWN_MAIN_JOBS(
-      "main_jobs_by_verdict") "series = ? AND verdict = ? AND id > ? ORDER BY id LIMIT 1";
+      "main_jobs_by_verdict") "series = ? AND verdict = ? AND id > ? AND NOT" SHAKEDOWN_WITHDRAWN "ORDER BY id LIMIT 1";
   return database_.query(kSql, series, verdict, after).first<JobId>().value_or(INT64_MAX);
+}
+
+// A job may have been broken for a year, so if its latest runs and the first are alike, those between are not read.
+JobId Standings::first_alike(const std::string& series, JobId first, JobId last) {
+  constexpr size_t kAlwaysRead = 10;
+  const auto way_of = [&](JobId id) {
+    const auto failure = database_.query("SELECT failure FROM jobs WHERE id = ?", id).first<Failure>();
+    return failure ? fingerprint(*failure) : "";
+  };
+  if (first == last) return last;
+  const std::string way = way_of(last);
+  Query rows = database_.query(
+      "SELECT id" SHAKEDOWN_MAIN_JOBS("main_jobs_by_series") "series = ? AND id >= ? AND id < ? AND verdict IN ('failed', 'regressed') ORDER BY id DESC",
+      series, first, last);
+  size_t read = 0;
+  for (JobId id = 0; rows.next(id) && way_of(id) == way; last = id) {
+    if (++read == kAlwaysRead && way_of(first) == way) return first;
+  }
+  return last;
 }
 
 std::optional<PastJob> Standings::last_good(const std::string& series, JobId before) {
@@ -89,11 +112,12 @@ std::optional<Standing> Standings::of(const std::string& series, size_t most_rec
     }
     if (last <= good_id) continue;
     standing.decisive = *load(series, last);
-    standing.first_bad = load(series, first);
+    standing.first_bad = standing.first_not_good = load(series, first);
+    if (is_broken(standing.decisive.verdict)) standing.first_bad = load(series, first_alike(series, first, last));
     standing.last_good = good;
     return standing;
   }
-  if (good) standing.decisive = *good;  // all since are unfinished
+  if (good) standing.decisive = *good;  // all since are unfinished, or were withdrawn
   return standing;
 }
 

@@ -13,15 +13,18 @@ struct PastJob {
   bool quarantined = false;
   std::optional<Sameness> comparison;
   bool accepted = false;  // its regression became the new level
+  std::string commit;
 };
 
 struct Standing {
   std::vector<PastJob> recent;  // oldest first
   // The job that says how the series stands. That is the latest to finish, except that a failure or a regression holds
-  // until a later job passes: losing a node does not mend a test. Unfinished if none has finished.
+  // until a later job passes: losing a node does not mend a test. Nor does cancelling a rerun undo a pass, unless it
+  // had measured a regression. Unfinished if none has finished.
   PastJob decisive;
-  std::optional<PastJob> last_good;  // these two only if the decisive job is not good
-  std::optional<PastJob> first_bad;
+  std::optional<PastJob> last_good;  // these three only if the decisive job is not good
+  std::optional<PastJob> first_not_good;
+  std::optional<PastJob> first_bad;  // the first that broke in the way that the decisive job did
 };
 
 // Remembers the runs' times, so make one for each page.
@@ -42,10 +45,11 @@ class Standings {
   std::optional<PastJob> next_of(const std::string& series, Query& rows);
   std::optional<PastJob> load(const std::string& series, JobId id);
   JobId last_with(const std::string& series, Verdict verdict, JobId before);
+  JobId first_alike(const std::string& series, JobId first, JobId last);
   JobId first_with(const std::string& series, Verdict verdict, JobId after);
 
   Database& database_;
-  std::map<RunId, Time> run_times_;
+  std::map<RunId, std::pair<Time, std::string>> runs_;  // each one's start and commit
 };
 
 }  // namespace shakedown::store

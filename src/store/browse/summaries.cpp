@@ -8,18 +8,20 @@
 namespace shakedown::store {
 namespace {
 
-#define SHAKEDOWN_SELECT_SUMMARIES                                                                                \
-  "SELECT id, run, name, series, spec ->> 'test', spec ->> '$.stack.name', spec ->> '$.target.name', "            \
-  "spec ->> 'owner', spec -> 'tags', label, parent, verdict, quarantined, verdict IS NULL AND EXISTS (SELECT "    \
-  "1 FROM attempts WHERE job = id AND started IS NOT NULL AND ended IS NULL), failure, reason, changed, queued, " \
-  "ran, json_array_length(doubts)," SHAKEDOWN_COMPARISON "FROM jobs "
+#define SHAKEDOWN_SELECT_SUMMARIES                                                                                     \
+  "SELECT id, run, name, series, spec ->> 'test', spec ->> '$.stack.name', spec ->> '$.target.name', "                 \
+  "spec ->> 'owner', spec -> 'tags', label, parent, verdict, quarantined, verdict IS NULL AND EXISTS (SELECT "         \
+  "1 FROM attempts WHERE job = id AND started IS NOT NULL AND ended IS NULL), failure, reason, changed, queued, "      \
+  "ran, json_array_length(doubts)," SHAKEDOWN_COMPARISON                                                               \
+  ", purpose, provenance -> 'git', (SELECT behind FROM main_commits WHERE commit_id = provenance ->> '$.git.commit') " \
+  "FROM jobs "
 
 std::vector<JobSummary> read_summaries(Query rows) {
   std::vector<JobSummary> jobs;
   for (JobSummary job;
        rows.next(job.id, job.run, job.name, job.series, job.test, job.stack, job.target, job.owner, job.tags, job.label,
                  job.parent, job.verdict, job.quarantined, job.started, job.failure, job.reason, job.changed,
-                 job.queued, job.ran, job.doubts, job.comparison);)
+                 job.queued, job.ran, job.doubts, job.comparison, job.purpose, job.git, job.behind);)
     jobs.push_back(std::exchange(job, {}));
   return jobs;
 }
@@ -39,7 +41,8 @@ std::vector<JobSummary> latest_served_jobs(Store& store) {
   return read_summaries(database_of(store).query(
       SHAKEDOWN_SELECT_SUMMARIES
       "WHERE id IN (SELECT (SELECT id FROM jobs WHERE series = served.series AND purpose = 'main' AND label = '' AND "
-      "verdict IS NOT NULL ORDER BY id DESC LIMIT 1) FROM served_jobs AS served) ORDER BY series"));
+      "verdict IS NOT NULL AND NOT" SHAKEDOWN_WITHDRAWN
+      "ORDER BY id DESC LIMIT 1) FROM served_jobs AS served) ORDER BY series"));
 }
 
 std::map<std::string, double> metric_values(Store& store, JobId job) {

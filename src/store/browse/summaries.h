@@ -27,13 +27,16 @@ struct JobSummary {
   Duration ran{};
   std::optional<Sameness> comparison;
   size_t doubts = 0;
+  Purpose purpose = Purpose::main;
+  GitState git;
+  std::optional<int> behind;  // by how many commits the main branch is ahead of it, if that is known
 };
 
 std::optional<JobSummary> summarise_job(Store& store, JobId id);
 // Side jobs included.
 std::vector<JobSummary> summarise_jobs(Store& store, RunId run);
 
-// For each job of the served suite, the latest on the main branch that has a verdict.
+// For each job of the served suite, the latest on the main branch that has a verdict, other than a withdrawn rerun.
 std::vector<JobSummary> latest_served_jobs(Store& store);
 std::map<std::string, double> metric_values(Store& store, JobId job);
 

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "base/json.h"
+#include "model/interruption.h"
 #include "store/database.h"
 
 namespace shakedown::store {
@@ -53,7 +54,7 @@ TargetUsage usage_of(Store& store, const std::string& target, Time since) {
   for (std::optional<Duration> queued;
        rows.next(job, number, hosts, submitted, started, ended, machines, failure, queued);) {
     const double hours = hosts * to_seconds(ended - started.value_or(ended)) / 3600;
-    const bool lost = failure.blame() == Blame::infra;
+    const bool lost = failure.blame() == Blame::infra && !is_planned(failure);
     for (Usage* part : {&usage.total, &usage.days[std::chrono::floor<std::chrono::days>(submitted)]}) {
       ++part->attempts;
       part->infra_failures += lost;

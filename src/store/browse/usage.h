@@ -6,8 +6,8 @@
 namespace shakedown::store {
 
 struct Usage {
-  size_t attempts = 0;  // that have ended
-  size_t infra_failures = 0;
+  size_t attempts = 0;        // that have ended
+  size_t infra_failures = 0;  // without the interruptions that a test asked for
   double host_hours = 0;
   double lost_host_hours = 0;         // of attempts that ended in an infrastructure failure
   std::vector<double> queue_seconds;  // one for each finished job

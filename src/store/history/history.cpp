@@ -74,8 +74,8 @@ void History::insert(const HistoryEntry& entry) {
                     entry.job, entry.time, entry.verdict, entry.commit, entry.owner, entry.metadata, entry.accepted);
   const int64_t id = database_.last_id();
   for (const HistoryValue& value : entry.values) {
-    database_.execute("INSERT OR REPLACE INTO history_values VALUES (?, ?, ?, ?, ?, ?, ?)", id, value.metric,
-                      value.imported_as, value.value, value.rerun, value.better, value.regressed);
+    database_.execute("INSERT OR REPLACE INTO history_values VALUES (?, ?, ?, ?, ?, ?, ?, ?)", id, value.metric,
+                      value.imported_as, value.value, value.rerun, value.better, value.regressed, value.accepted);
   }
 }
 
@@ -113,13 +113,14 @@ const RunPlace& History::stored_place(JobId job, bool of_rerun) {
   return known->second;
 }
 
-MetricPast History::past_of(const JobRecord& job, const std::string& metric) {
-  Query rows = query_for(database_,
-                         "SELECT value, rerun, regressed, better, " SHAKEDOWN_IS_GOOD
-                         ", job, metadata ->> 'ran_on_hardware', metadata ->> 'ran_on_machines' "
-                         "FROM history JOIN history_values ON entry = id WHERE" SHAKEDOWN_SAME_JOB
-                         "AND metric = ?5 AND verdict IN ('passed', 'regressed') ORDER BY time DESC, id DESC",
-                         job, metric);
+MetricPast History::past_of(const JobRecord& job, const std::string& metric, Time before) {
+  Query rows =
+      query_for(database_,
+                "SELECT value, rerun, regressed, better, " SHAKEDOWN_IS_GOOD
+                "OR accepted_for != '', job, metadata ->> 'ran_on_hardware', metadata ->> 'ran_on_machines' "
+                "FROM history JOIN history_values ON entry = id WHERE" SHAKEDOWN_SAME_JOB
+                "AND metric = ?5 AND time < ?6 AND verdict IN ('passed', 'regressed') ORDER BY time DESC, id DESC",
+                job, metric, before);
   MetricPast past{.new_places = {place_of(job.provenance)}};
   std::optional<size_t> since_acceptance;
   HistoryValue it;
@@ -197,19 +198,20 @@ std::vector<std::string> History::names() {
 std::vector<HistoryValue> History::values_of(int64_t entry) {
   std::vector<HistoryValue> values;
   Query rows = database_.query(
-      "SELECT metric, value, rerun, better, regressed, imported_as FROM history_values WHERE entry = ? ORDER BY metric",
+      "SELECT metric, value, rerun, better, regressed, imported_as, accepted_for FROM history_values WHERE entry = ? "
+      "ORDER BY metric",
       entry);
-  for (HistoryValue it; rows.next(it.metric, it.value, it.rerun, it.better, it.regressed, it.imported_as);)
+  for (HistoryValue it; rows.next(it.metric, it.value, it.rerun, it.better, it.regressed, it.imported_as, it.accepted);)
     values.push_back(it);
   return values;
 }
 
-std::vector<HistoryEntry> History::entries(const std::string& name, size_t most) {
+#define SHAKEDOWN_SELECT_ENTRIES                                                                             \
+  "SELECT id, uuid, name, imported_as, accelerator, hosts, job, time, verdict, commit_id, owner, metadata, " \
+  "accepted FROM history WHERE series = ? "
+
+std::vector<HistoryEntry> History::read_entries(Query rows) {
   std::vector<HistoryEntry> entries;
-  Query rows = database_.query(
-      "SELECT id, uuid, name, imported_as, accelerator, hosts, job, time, verdict, commit_id, owner, metadata, "
-      "accepted FROM history WHERE series = ? ORDER BY time DESC, id DESC LIMIT ?",
-      canonical_name(name), most);
   int64_t id = 0;
   for (HistoryEntry it; rows.next(id, it.uuid, it.name, it.imported_as, it.accelerator, it.hosts, it.job, it.time,
                                   it.verdict, it.commit, it.owner, it.metadata, it.accepted);)
@@ -218,8 +220,15 @@ std::vector<HistoryEntry> History::entries(const std::string& name, size_t most)
   return entries;
 }
 
-void History::accept(const HistoryEntry& entry, const std::string& reason) {
-  database_.execute("UPDATE history SET accepted = ? WHERE uuid = ?", reason, entry.uuid);
+std::vector<HistoryEntry> History::entries(const std::string& name, size_t most) {
+  return read_entries(
+      database_.query(SHAKEDOWN_SELECT_ENTRIES "ORDER BY time DESC, id DESC LIMIT ?", canonical_name(name), most));
+}
+
+std::optional<HistoryEntry> History::entry(const std::string& name, JobId job) {
+  auto found = read_entries(
+      database_.query(SHAKEDOWN_SELECT_ENTRIES "AND job = ? ORDER BY time DESC LIMIT 1", canonical_name(name), job));
+  return found.empty() ? std::nullopt : std::optional(std::move(found.front()));
 }
 
 size_t History::rename(const std::string& from, const std::string& to) {

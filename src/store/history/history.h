@@ -24,7 +24,7 @@ class History {
   size_t import(const std::vector<HistoryEntry>& entries);
 
   // These go by the job's name, accelerator and host count, and leave the job itself out.
-  MetricPast past_of(const JobRecord& job, const std::string& metric);
+  MetricPast past_of(const JobRecord& job, const std::string& metric, Time before = Time::max());
   std::optional<JobId> last_good_job(const JobRecord& job);
   // Only on this hardware. With `whole`, not one that had less evidence than its own measure, unless that was accepted.
   std::optional<JobId> last_good_job_here(const JobRecord& job, bool whole);
@@ -41,7 +41,7 @@ class History {
   std::vector<std::string> names();
   // Oldest first; `most` of the latest.
   std::vector<HistoryEntry> entries(const std::string& name, size_t most = INT32_MAX);
-  void accept(const HistoryEntry& entry, const std::string& reason);
+  std::optional<HistoryEntry> entry(const std::string& name, JobId job);
   // Returns how many entries moved. They join any that the new name has.
   size_t rename(const std::string& from, const std::string& to);
 
@@ -50,6 +50,7 @@ class History {
 
  private:
   void insert(const HistoryEntry& entry);
+  std::vector<HistoryEntry> read_entries(Query rows);
   std::vector<HistoryValue> values_of(int64_t entry);
 
   Database& database_;

@@ -80,6 +80,7 @@ constexpr Key<Document> kSuiteKeys[] = {
     {"include", [](const Field&, Document&) {}},
     {"stacks", [](const Field& field, Document& suite) { add_definitions(field, suite.stacks); }},
     {"targets", [](const Field& field, Document& suite) { add_definitions(field, suite.targets); }},
+    {"fixtures", [](const Field& field, Document& suite) { add_definitions(field, suite.fixtures); }},
     {"tests", [](const Field& field, Document& suite) { add_definitions(field, suite.tests); }},
     {"registry", [](const Field&, Document&) {}},
     {"strict", [](const Field& field,

@@ -51,6 +51,7 @@ struct Document {
   std::vector<std::string> unusual_vars;  // those of them whose value is not the default
   Definitions stacks{"stack", kSystemStack};
   Definitions targets{"target", kLocalTarget};
+  Definitions fixtures{"fixture"};
   Definitions tests{"test"};
   std::optional<yaml::Entry> registry;
   bool strict = false;

@@ -1,9 +1,11 @@
-// Stacks as they are once `extends` and the suite's `registry` have been applied.
+// Stacks as they are once `extends` and the suite's `registry` have been applied, and with those that they are built
+// on.
 #include <algorithm>
 #include <set>
 
 #include "base/text.h"
 #include "suite/document/document.h"
+#include "suite/document/values.h"
 #include "suite/keys/fields.h"
 #include "suite/keys/parse.h"
 
@@ -65,6 +67,9 @@ yaml::Node joined_list(const yaml::Entry& entry, const yaml::Node& parent, const
 
 yaml::Node inherit(const yaml::Node& parent, const yaml::Node& child) {
   std::vector<yaml::Entry> entries = merged(parent, child).entries();
+  // Two images cannot have one tag.
+  if (child.find("publish") == nullptr)
+    std::erase_if(entries, [](const yaml::Entry& entry) { return entry.name() == "publish"; });
   for (yaml::Entry& entry : entries) {
     if (is_stack_list(entry.name())) entry.value = joined_list(entry, parent, child);
     if (entry.name() != "setup" || parent.find("setup") == nullptr || child.find("setup") == nullptr) continue;
@@ -92,17 +97,57 @@ yaml::Node with_ancestors(const Document& document, const yaml::Entry& stack, st
   return parent.is_map() ? inherit(parent, stack.value) : stack.value;
 }
 
+yaml::Node with_entry(const yaml::Node& map, const yaml::Entry& entry) {
+  std::vector<yaml::Entry> entries = map.entries();
+  std::ranges::find(entries, entry.name(), &yaml::Entry::name)->value = entry.value;
+  return make_map(map.place(), std::move(entries));
+}
+
+// Only a job's own stack is checked for a var that comes by the matrix.
+void reject_matrix_in_setup(const yaml::Node& stack) {
+  const yaml::Node* setup = stack.is_map() ? stack.find("setup") : nullptr;
+  if (setup == nullptr) return;
+  for_each_reference(*setup, [&](const Reference& reference) {
+    if (reference.kind == Reference::Kind::matrix)
+      setup->reject(R"(the "setup" of a stack that another is built on cannot use the matrix; pass it through "env")");
+  });
+}
+
+// A build argument {stack: NAME} becomes {stack: {NAME: definition}}. `count` is of all that were put in so.
+yaml::Node derived_stack(const Document& document, const yaml::Entry& stack, std::vector<std::string> chain,
+                         size_t& count) {
+  yaml::Node value = with_ancestors(document, stack, {});
+  if (!value.is_map()) return value;
+  if (document.registry && (value.find("image") != nullptr || value.find("containerfile") != nullptr))
+    value = merged(make_map(value.place(), {*document.registry}), value);
+  const auto written = std::ranges::find(value.entries(), "build_args", &yaml::Entry::name);
+  if (written == value.entries().end()) return value;
+  chain.push_back(stack.name());
+  yaml::Entry arguments = *written;
+  for (const yaml::Entry& argument : written->value.entries(R"("build_args")")) {
+    if (!argument.value.is_map()) continue;
+    argument.value.allow_keys({"stack"}, "in a build argument");
+    const yaml::Node name = expand(argument.value.at("stack"), document.values.lookup());
+    document.stacks.require(name);
+    if (name.text() == kSystemStack) name.reject(R"(the stack "system" has no image to build on)");
+    if (std::ranges::count(chain, name.text()) > 0)
+      name.reject("these stacks are built on one another: " + join(chain, " -> ") + " -> " + name.text());
+    if (++count > kMostAncestors) name.reject("a stack is built on more than " + count_of(kMostAncestors, "other"));
+    const yaml::Node below = derived_stack(document, *document.stacks.find(name.text()), chain, count);
+    reject_matrix_in_setup(below);
+    const yaml::Entry filled{argument.value.entries()[0].key, make_map(name.place(), {{name, below}})};
+    arguments.value = with_entry(arguments.value, {argument.key, with_entry(argument.value, filled)});
+  }
+  return with_entry(value, arguments);
+}
+
 }  // namespace
 
 Definitions derive_stacks(const Document& document) {
   Definitions derived("stack", kSystemStack);
   for (const yaml::Entry& stack : document.stacks.all()) {
-    yaml::Node value = with_ancestors(document, stack, {});
-    if (document.registry && value.is_map() &&
-        (value.find("image") != nullptr || value.find("containerfile") != nullptr)) {
-      value = merged(make_map(value.place(), {*document.registry}), value);
-    }
-    derived.add({stack.key, value});
+    size_t count = 0;
+    derived.add({stack.key, derived_stack(document, stack, {}, count)});
   }
   return derived;
 }

@@ -7,6 +7,8 @@
 
 #include "base/json.h"
 #include "base/text.h"
+#include "model/roles.h"
+#include "suite/keys/fixture.h"
 #include "suite/schedule.h"
 
 namespace shakedown::suite {
@@ -94,6 +96,15 @@ void reject_misnamed_axes(const Test& test, KeySet used) {
 SuiteChecker::SuiteChecker(const Document& document, Time now, std::vector<std::string>& warnings)
     : document_(document), checker_(now, warnings) {
   check_stacks();
+  for (const yaml::Entry& fixture : document.fixtures.all()) {
+    check_fixture_keys(fixture);
+    for (const yaml::Node* script : {fixture.value.find("up"), fixture.value.find("down")}) {
+      if (script == nullptr || !script->is_scalar()) continue;
+      for (const std::string& warning : check_script(*script)) checker_.warn(*script, warning);
+    }
+    if (!depends_on_the_job(fixture.value))
+      parse_fixture({fixture.key, expand(fixture.value, document.values.lookup())});
+  }
   for (const yaml::Entry& target : document.targets.all()) {
     check_target_keys(target);
     if (depends_on_the_job(target.value)) continue;
@@ -158,6 +169,20 @@ CheckedTest SuiteChecker::check(const Test& test) {
   return result;
 }
 
+void SuiteChecker::check_role_patches() {
+  for (const auto& [name, roles] : roles_on_targets_) {
+    const yaml::Entry* target = document_.targets.find(name);
+    const yaml::Node* patches = target != nullptr ? target->value.find("role_patches") : nullptr;
+    if (patches == nullptr || !patches->is_map()) continue;
+    for (const yaml::Entry& patch : patches->entries()) {
+      if (roles.contains(patch.name())) continue;
+      checker_.warn(patch.key, fmt::format("no job on target {} has the role {}, so this patch does nothing{}",
+                                           in_quotes(name), in_quotes(patch.name()),
+                                           suggest(patch.name(), std::vector(roles.begin(), roles.end()))));
+    }
+  }
+}
+
 Traits SuiteChecker::check_job(const Test& test, const Row& row) {
   std::vector<std::pair<std::string, yaml::Node>> shared;
   const JobHooks hooks{
@@ -175,9 +200,12 @@ Traits SuiteChecker::check_job(const Test& test, const Row& row) {
           }};
   ResolvedJob job = resolve_job(document_, test, row, hooks);
   checker_.check(test.written, job.settings, job.spec);
-  const yaml::Entry* stack = document_.stacks.find(job.spec.work.stack.name);
-  if (stack != nullptr && job.spec.work.stack.is_system()) reject_stack_without_software(*stack);
-  add_stack(job.spec.work.stack);
+  for (const StackSpec* used : stacks_of(job.spec)) {
+    const yaml::Entry* stack = document_.stacks.find(used->name);
+    if (stack != nullptr && used->is_system()) reject_stack_without_software(*stack);
+    add_stack(*used);
+  }
+  for (const Role& role : job.spec.roles) roles_on_targets_[job.spec.where.target.name].insert(role.name);
   Traits traits{std::move(job.spec.tags), read_needs(job.settings, document_.tests)};
   if (const yaml::Node* schedule = job.settings.find("schedule")) traits.schedules = read_schedules(*schedule);
   for (const auto& [name, at] : shared) {

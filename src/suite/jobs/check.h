@@ -37,6 +37,8 @@ class SuiteChecker {
   SuiteChecker(const Document& document, Time now, std::vector<std::string>& warnings);
 
   CheckedTest check(const Test& test);
+  // After the last test, since several may share a target.
+  void check_role_patches();
   // A stack that uses the matrix is here once for each form that it takes in the tests checked so far.
   std::vector<StackSpec> stacks() const;
 
@@ -51,6 +53,7 @@ class SuiteChecker {
   std::set<std::string, std::less<>> keys_in_definitions_;  // matrix keys that stacks and targets use
   std::map<std::string, std::vector<StackSpec>> stacks_;
   std::set<std::string> stack_forms_;
+  std::map<std::string, std::set<std::string>> roles_on_targets_;
 };
 
 }  // namespace shakedown::suite

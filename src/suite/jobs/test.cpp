@@ -6,7 +6,10 @@
 
 #include "base/text.h"
 #include "model/shards.h"
+#include "suite/jobs/roles.h"
+#include "suite/keys/fixture.h"
 #include "suite/keys/parse.h"
+#include "suite/keys/pathways.h"
 
 namespace shakedown::suite {
 namespace {
@@ -91,6 +94,8 @@ class JobScope {
     };
   }
 
+  const Row& row() const { return row_; }
+
   Matrix matrix() const {
     Matrix result;
     result.reserve(row_.cells.size());
@@ -133,6 +138,25 @@ class JobScope {
   const JobHooks& hooks_;
 };
 
+// Of a test's settings, or a role's.
+yaml::Node with_values(const yaml::Node& settings, const JobScope& scope) {
+  std::vector<yaml::Entry> entries;
+  entries.reserve(settings.entries().size());
+  for (const yaml::Entry& entry : settings.entries()) {
+    if (entry.name() == "matrix" || entry.name() == "overrides") continue;
+    if (entry.name() == "roles" && entry.value.is_map()) {
+      std::vector<yaml::Entry> roles = entry.value.entries();
+      for (yaml::Entry& role : roles) role.value = role.value.is_map() ? with_values(role.value, scope) : role.value;
+      entries.push_back({entry.key, make_map(entry.value.place(), std::move(roles))});
+      continue;
+    }
+    const bool script = entry.name() == "run" || entry.name() == "setup" || entry.name() == "compile" ||
+                        (entry.name() == "resume" && entry.value.is_map() && entry.value.find("run") != nullptr);
+    entries.push_back({entry.key, expand(entry.value, scope.lookup(script ? &entry : nullptr))});
+  }
+  return make_map(settings.place(), std::move(entries));
+}
+
 yaml::Node settings_of(const Test& test, const Row& row, const JobScope& scope) {
   std::vector<yaml::Entry> from_axes;
   for (const Cell* cell : row.cells) {
@@ -143,15 +167,7 @@ yaml::Node settings_of(const Test& test, const Row& row, const JobScope& scope) 
   for (const Override& override : test.overrides) {
     if (override.applies_to(row)) settings = merged(settings, override.settings);
   }
-  std::vector<yaml::Entry> entries;
-  entries.reserve(settings.entries().size());
-  for (const yaml::Entry& entry : settings.entries()) {
-    if (entry.name() == "matrix" || entry.name() == "overrides") continue;
-    const bool script = entry.name() == "run" || entry.name() == "setup" || entry.name() == "compile" ||
-                        (entry.name() == "resume" && entry.value.is_map() && entry.value.find("run") != nullptr);
-    entries.push_back({entry.key, expand(entry.value, scope.lookup(script ? &entry : nullptr))});
-  }
-  return make_map(settings.place(), std::move(entries));
+  return with_values(settings, scope);
 }
 
 // The definition that the key `kind` names; none for a built-in one that the suite leaves as it is.
@@ -177,6 +193,70 @@ void add_hardware(AcceleratorCatalogue& catalogue, const yaml::Node& target, Res
                     spec.where.accelerator, count_of(implied, "host"), spec.where.hosts));
   }
   spec.where.hosts = implied;
+}
+
+struct Wanted {
+  yaml::Node settings;
+  bool with_hardware = true;
+  std::optional<const yaml::Entry*> stack;  // in place of the one that the settings name
+};
+
+JobSpec resolve_settings(const Document& document, const Test& test, const Row& row, const JobScope& scope,
+                         const Wanted& wanted) {
+  ResolvedJob job{wanted.settings, {.name = row.name, .test = test.name(), .matrix = scope.matrix()}};
+  job.spec.work.source = document.file.parent_path();
+  job.spec.checks.strict = document.strict;
+  job.spec.checks.signatures = document.signatures.json;
+  job.spec.checks.formats = document.formats.json;
+  if (const yaml::Entry* stack =
+          wanted.stack.value_or(definition_for(job.settings, "stack", document.stacks, kSystemStack))) {
+    for (const yaml::Entry& entry : stack->value.entries()) {
+      if (entry.name() == "setup") expand(entry.value, scope.lookup(&entry));  // rejects a var that comes by the matrix
+    }
+    parse_stack({stack->key, expand(stack->value, scope.lookup())}, job.spec);
+  }
+  yaml::Node target_settings;
+  if (const yaml::Entry* target = definition_for(job.settings, "target", document.targets, kLocalTarget)) {
+    target_settings = expand(target->value, scope.lookup());
+    parse_target({target->key, target_settings}, job.spec);
+  }
+  parse_test(job.settings, job.spec);
+  if (test.matrix.shards > 1) {
+    job.spec.work.env[kShardVariable] = row.find(kShardAxis)->value;
+    job.spec.work.env[kShardsVariable] = std::to_string(test.matrix.shards);
+  }
+  if (!wanted.with_hardware) job.spec.where.accelerator.clear();
+  if (!job.spec.where.accelerator.empty()) add_hardware(*document.accelerators, target_settings, job);
+  return std::move(job.spec);
+}
+
+void add_fixtures(const Document& document, const JobScope& scope, ResolvedJob& job) {
+  const yaml::Node* uses = job.settings.find("uses");
+  if (uses == nullptr) return;
+  std::vector<FixtureSpec>& fixtures = job.spec.work.fixtures;
+  for (const yaml::Node& name : items_of(*uses, "\"uses\"")) {
+    document.fixtures.require(name);
+    if (std::ranges::count(fixtures, name.text(), &FixtureSpec::name) > 0) continue;
+    const yaml::Entry& written = *document.fixtures.find(name.text());
+    std::vector<yaml::Entry> entries;
+    entries.reserve(written.value.entries().size());
+    for (const yaml::Entry& entry : written.value.entries()) {
+      const Lookup of_the_job = scope.lookup(entry.name() == "up" || entry.name() == "down" ? &entry : nullptr);
+      const auto lookup = [&](const Reference& reference, const yaml::Node& at) {
+        const Cell* cell = reference.kind == Reference::Kind::matrix ? scope.row().find(reference.name) : nullptr;
+        bool is_shared = reference.kind == Reference::Kind::shared;
+        if (cell != nullptr)
+          for_each_reference(cell->written.value,
+                             [&](const Reference& inner) { is_shared |= inner.kind == Reference::Kind::shared; });
+        if (is_shared)
+          at.reject("a fixture runs on this machine, where a job's shared folder may not be; use that in the test");
+        return of_the_job(reference, at);
+      };
+      entries.push_back({entry.key, expand(entry.value, lookup)});
+    }
+    fixtures.push_back(parse_fixture({written.key, make_map(written.value.place(), std::move(entries))}));
+    fixtures.back().source = document.file.parent_path();
+  }
 }
 
 }  // namespace
@@ -206,29 +286,14 @@ Test read_test(const yaml::Entry& written, const SuiteValues& values, Allowance&
 
 ResolvedJob resolve_job(const Document& document, const Test& test, const Row& row, const JobHooks& hooks) {
   const JobScope scope(document, test, row, hooks);
-  ResolvedJob job{settings_of(test, row, scope), {.name = row.name, .test = test.name(), .matrix = scope.matrix()}};
-  job.spec.work.source = document.file.parent_path();
-  job.spec.checks.strict = document.strict;
-  job.spec.checks.signatures = document.signatures.json;
-  job.spec.checks.formats = document.formats.json;
-  if (const yaml::Entry* stack =
-          hooks.stack.value_or(definition_for(job.settings, "stack", document.stacks, kSystemStack))) {
-    for (const yaml::Entry& entry : stack->value.entries()) {
-      if (entry.name() == "setup") expand(entry.value, scope.lookup(&entry));  // rejects a var that comes by the matrix
-    }
-    parse_stack({stack->key, expand(stack->value, scope.lookup())}, job.spec);
-  }
-  yaml::Node target_settings;
-  if (const yaml::Entry* target = definition_for(job.settings, "target", document.targets, kLocalTarget)) {
-    target_settings = expand(target->value, scope.lookup());
-    parse_target({target->key, target_settings}, job.spec);
-  }
-  parse_test(job.settings, job.spec);
-  if (test.matrix.shards > 1) {
-    job.spec.work.env[kShardVariable] = row.find(kShardAxis)->value;
-    job.spec.work.env[kShardsVariable] = std::to_string(test.matrix.shards);
-  }
-  if (!job.spec.where.accelerator.empty()) add_hardware(*document.accelerators, target_settings, job);
+  const yaml::Node settings = settings_of(test, row, scope);
+  const auto job_of = [&](const yaml::Node& its, bool with_hardware, bool own_stack) {
+    return resolve_settings(document, test, row, scope, {its, with_hardware, own_stack ? std::nullopt : hooks.stack});
+  };
+  ResolvedJob job{settings,
+                  settings.find("roles") != nullptr ? job_with_roles(settings, job_of) : job_of(settings, true, false)};
+  add_pathways(settings, job.spec);
+  add_fixtures(document, scope, job);
   return job;
 }
 

@@ -41,7 +41,18 @@ void read_allowance(const yaml::Entry& entry, Allowances& allowances) {
   }
 }
 
+constexpr Key<CaseSlowdown> kSlowdownKeys[] = {
+    {"by", [](const Field& field, CaseSlowdown& allowed) { allowed.share = read_share(field); }},
+    {"at_least", [](const Field& field, CaseSlowdown& allowed) { allowed.seconds = to_seconds(field.duration()); }},
+};
+
 }  // namespace
+
+void read_slower_cases(const Field& field, JobSpec& job) {
+  if (field.node.is_map()) read_keys(kSlowdownKeys, field.node, field.what, job.checks.case_slowdown.emplace());
+  if (!field.node.is_map() || !field.node.find("by") || !field.node.find("at_least"))
+    field.must_be("a map such as {by: 20%, at_least: 15s}");
+}
 
 void read_compare(const Field& field, JobSpec& job) {
   Allowances& allowances = job.checks.compare.emplace();

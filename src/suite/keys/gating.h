@@ -7,6 +7,7 @@
 namespace shakedown::suite {
 
 void read_compare(const Field& field, JobSpec& job);
+void read_slower_cases(const Field& field, JobSpec& job);
 void read_golden(const Field& field, JobSpec& job);
 void read_paths(const Field& field, JobSpec& job);
 void read_may_fail(const Field& field, JobSpec& job);

@@ -69,6 +69,50 @@ std::string read_patch(const Field& field) {
   return field.node.is_null() ? "" : dump_json(json_of(field.node));
 }
 
+void read_role_patches(const Field& field, JobSpec& job) {
+  for (const yaml::Entry& entry : field.node.entries(field.what))
+    cluster_of(job).role_patches[entry.name()] = read_patch(Field(entry));
+}
+
+constexpr Key<KubernetesSettings> kRamdiskKeys[] = {
+    {"path", [](const Field& field, KubernetesSettings& cluster) { cluster.ramdisk = path_in_pod(field.node); }},
+    {"multi_tier", [](const Field& field, KubernetesSettings& cluster) { cluster.multi_tier = field.boolean(); }},
+};
+
+void read_ramdisk(const Field& field, JobSpec& job) {
+  if (field.node.is_scalar()) cluster_of(job).ramdisk = path_in_pod(field.node);
+  if (field.node.is_map()) read_keys(kRamdiskKeys, field.node, field.what, cluster_of(job));
+  if (cluster_of(job).ramdisk.empty()) field.must_be("a path, or a map such as {path: /local, multi_tier: true}");
+}
+
+void read_slicing(const Field& field, JobSpec& job) {
+  static const RE2 kTopology(R"(\d+x\d+(x\d+)?)");
+  const yaml::Node* within =
+      field.node.is_map() && field.node.entries().size() == 1 ? field.node.find("within") : nullptr;
+  if (within != nullptr && RE2::FullMatch(within->text("a topology"), kTopology)) {
+    cluster_of(job).sub_slices_of = within->text();
+  } else if (field.node.is_scalar() && field.text() == "super") {
+    cluster_of(job).super_slicing = true;
+  } else {
+    field.must_be("super, or the node pools' topology, as in {within: 16x16}");
+  }
+}
+
+constexpr Key<NodeLog> kNodeLogKeys[] = {
+    {"namespace", [](const Field& field, NodeLog& log) { log.name_space = object_name(field); }},
+    {"pods", [](const Field& field, NodeLog& log) { log.pods = field.text(); }},
+    {"container", [](const Field& field, NodeLog& log) { log.container = object_name(field); }},
+};
+
+void read_node_logs(const Field& field, JobSpec& job) {
+  for (const yaml::Entry& entry : field.node.entries(field.what)) {
+    check_plain_name(entry.key, "a log");
+    NodeLog& log = cluster_of(job).node_logs[entry.name()];
+    read_keys(kNodeLogKeys, entry.value, "the log " + in_quotes(entry.name()), log);
+    if (log.pods.empty()) entry.key.reject(R"(this log needs "pods", the start of their names; add it)");
+  }
+}
+
 void read_kubeconfig(const Field& field, JobSpec& job) {
   cluster_of(job).kubeconfig = (std::filesystem::path(job.work.source) / field.text()).lexically_normal();
 }
@@ -103,6 +147,10 @@ constexpr Key<JobSpec> kKubernetesKeys[] = {
     {"owner_timeout", [](const Field& field, JobSpec& job) { cluster_of(job).owner_timeout = field.duration(); }},
     {"pod_patch", [](const Field& field, JobSpec& job) { cluster_of(job).pod_patch = read_patch(field); }},
     {"patch", [](const Field& field, JobSpec& job) { cluster_of(job).patch = read_patch(field); }},
+    {"role_patches", read_role_patches},
+    {"ramdisk", read_ramdisk},
+    {"slicing", read_slicing},
+    {"node_logs", read_node_logs},
 };
 
 bool is_on_a_volume(const std::string& path, const KubernetesSettings& cluster) {

@@ -10,11 +10,14 @@
 
 namespace shakedown::suite {
 
+inline constexpr int kMostHosts = 1'000'000;
+
 // These two set the job's stack or target, and lay its `env` over the job's. They come before parse_test.
 void parse_stack(const yaml::Entry& stack, JobSpec& job);
 void parse_target(const yaml::Entry& target, JobSpec& job);
 // `settings` are a test's keys with the job's axes and overrides merged in.
 void parse_test(const yaml::Node& settings, JobSpec& job);
+void read_resources(const Field& field, Resources& resources);
 
 // These check the keys alone, so that values may still hold ${{ }}.
 void check_stack_keys(const yaml::Entry& stack);
@@ -34,6 +37,7 @@ class JobChecker {
   void warn(const yaml::Node& at, const std::string& text);
 
  private:
+  void check_scripts(const yaml::Node& settings);
   void check_pattern(const yaml::Node& pattern);
 
   Time now_;

@@ -34,6 +34,18 @@ std::vector<std::string> read_slurm_options(const Field& field) {
   return field.texts();
 }
 
+constexpr Key<SlurmNodes> kSlurmNodeKeys[] = {
+    {"partition", [](const Field& field, SlurmNodes& nodes) { nodes.partition = field.text(); }},
+    {"constraint", [](const Field& field, SlurmNodes& nodes) { nodes.constraint = field.node.text(field.what); }},
+    {"gpus", [](const Field& field, SlurmNodes& nodes) { nodes.gpus = read_slurm_gpus(field); }},
+};
+
+void read_role_nodes(const Field& field, JobSpec& job) {
+  for (const yaml::Entry& role : field.node.entries(field.what))
+    read_keys(kSlurmNodeKeys, role.value, "the nodes of role " + in_quotes(role.name()),
+              slurm_of(job).role_nodes[role.name()]);
+}
+
 constexpr Key<JobSpec> kSlurmKeys[] = {
     {"partition", [](const Field& field, JobSpec& job) { slurm_of(job).partition = field.text(); }},
     {"account", [](const Field& field, JobSpec& job) { slurm_of(job).account = field.text(); }},
@@ -41,6 +53,7 @@ constexpr Key<JobSpec> kSlurmKeys[] = {
     {"reservation", [](const Field& field, JobSpec& job) { slurm_of(job).reservation = field.text(); }},
     {"constraint", [](const Field& field, JobSpec& job) { slurm_of(job).constraint = field.text(); }},
     {"gpus", [](const Field& field, JobSpec& job) { slurm_of(job).gpus = read_slurm_gpus(field); }},
+    {"role_nodes", read_role_nodes},
     {"exclusive", [](const Field& field, JobSpec& job) { slurm_of(job).exclusive = field.boolean(); }},
     {"options", [](const Field& field, JobSpec& job) { slurm_of(job).options = read_slurm_options(field); }},
     {"srun_options", [](const Field& field, JobSpec& job) { slurm_of(job).srun_options = read_slurm_options(field); }},

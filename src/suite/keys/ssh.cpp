@@ -38,7 +38,15 @@ std::vector<std::string> read_ssh_options(const Field& field) {
   return field.texts();
 }
 
+void read_role_machines(const Field& field, JobSpec& job) {
+  for (const yaml::Entry& role : field.node.entries(field.what)) {
+    check_plain_name(role.key, "role");
+    ssh_of(job).role_machines[role.name()] = read_ssh_machines(Field(role));
+  }
+}
+
 constexpr Key<JobSpec> kSshKeys[] = {
+    {"role_machines", read_role_machines},
     {"machines", [](const Field& field, JobSpec& job) { ssh_of(job).machines = read_ssh_machines(field); }},
     {"addresses", [](const Field& field, JobSpec& job) { ssh_of(job).addresses = field.text_map(); }},
     {"ssh_config", [](const Field& field, JobSpec& job) { ssh_of(job).config = read_own_file(field, job); }},
@@ -51,18 +59,20 @@ constexpr Key<JobSpec> kSshKeys[] = {
     {"container_options", [](const Field& field, JobSpec& job) { ssh_of(job).container_options = field.texts(); }},
     {"link_timeout", [](const Field& field, JobSpec& job) { ssh_of(job).link_timeout = field.duration(); }},
 };
-constexpr size_t kKeysOfOwnMachines = 2;
+constexpr size_t kKeysOfOwnMachines = 3;
 
 void finish_ssh(const yaml::Entry& target, JobSpec& job) {
   finish_link(target, job);
   const SshSettings& ssh = ssh_of(job);
   if (ssh.machines.empty())
     target.key.reject("target " + in_quotes(target.name()) + " has no \"machines\"; list them as ssh knows them");
-  for (const auto& [machine, address] : ssh.addresses) {
-    if (std::ranges::count(ssh.machines, machine) > 0) continue;
-    target.value.at("addresses")
-        .at(machine)
-        .reject(in_quotes(machine) + " is not one of the target's machines" + suggest(machine, ssh.machines));
+  const auto require_known = [&](const std::string& machine, const yaml::Node& at) {
+    if (std::ranges::count(ssh.machines, machine) == 0)
+      at.reject(in_quotes(machine) + " is not one of the target's machines" + suggest(machine, ssh.machines));
+  };
+  for (const auto& [machine, address] : ssh.addresses) require_known(machine, target.value.at("addresses").at(machine));
+  for (const auto& [role, machines] : ssh.role_machines) {
+    for (const std::string& machine : machines) require_known(machine, target.value.at("role_machines").at(role));
   }
   job.where.target.capacity = job.where.target.capacity.value_or(std::ssize(ssh.machines));
 }

@@ -1,9 +1,12 @@
 // The keys of a stack. A new key is a row here, a member in model/stack_spec.h and .cpp, and an entry in the schema.
 #include <re2/re2.h>
 
+#include <algorithm>
+
 #include "base/text.h"
 #include "model/credentials.h"
 #include "suite/document/values.h"
+#include "suite/keys/image.h"
 #include "suite/keys/parse.h"
 
 namespace shakedown::suite {
@@ -24,6 +27,7 @@ const TextForm kImageForm{
 const TextForm kRegistryForm{"a registry and a path in it, such as example.org/team",
                              {R"(([A-Za-z0-9][A-Za-z0-9.-]*(:\d+)?)(/[a-z0-9][a-z0-9._-]*)*/?)"}};
 const TextForm kModuleForm{"a module such as tensorflow_text", {R"([\pL_][\pL\pN_]*(\.[\pL_][\pL\pN_]*)*)"}};
+const TextForm kStageForm{"the name after AS in a FROM line", {R"(\w[\w.-]*)"}};
 const TextForm kRefForm{"a branch, a tag or a commit", {kOneWord}};
 const TextForm kExtraForm{"an extra's name", {kOneWord}};
 const TextForm kUrlForm{"a repository's URL or folder", {kOneLine}};
@@ -103,6 +107,17 @@ void read_registry(const Field& field, JobSpec& job) {
   if (job.work.stack.registry.ends_with('/')) job.work.stack.registry.pop_back();
 }
 
+void read_server_images(const Field& field, JobSpec& job) {
+  const std::vector<std::string> keys = {"server", "proxy", "sidecar"};
+  auto& images = job.work.stack.pathways;
+  for (const yaml::Entry& entry : field.node.entries(field.what)) {
+    if (std::ranges::count(keys, entry.name()) == 0) reject_key(entry.key, field.what, keys);
+    if (!entry.value.is_null()) images[entry.name()] = text_like(Field(entry), kImageForm);
+  }
+  if (!field.node.is_null() && !(images.contains("server") && images.contains("proxy")))
+    field.must_be("a map such as {server: IMAGE, proxy: IMAGE}");
+}
+
 constexpr Key<JobSpec> kStackKeys[] = {
     {"extends", [](const Field&, JobSpec&) {}},  // see suite/document/extends.cpp
     {"python", [](const Field& field, JobSpec& job) { job.work.stack.python = text_like(field, kPythonForm); }},
@@ -122,7 +137,14 @@ constexpr Key<JobSpec> kStackKeys[] = {
     {"context", [](const Field& field, JobSpec& job) { job.work.stack.context = field.text(); }},
     {"setup", [](const Field& field, JobSpec& job) { job.work.stack.setup = join(field.texts(), "\n"); }},
     {"registry", read_registry},
+    {"stage", [](const Field& field, JobSpec& job) { job.work.stack.stage = lower(text_like(field, kStageForm)); }},
+    {"build_args", read_build_args},
+    {"build_secrets", read_build_secrets},
+    {"build_ssh", [](const Field& field, JobSpec& job) { job.work.stack.build_ssh = field.boolean(); }},
+    {"platforms", read_platforms},
+    {"publish", [](const Field&, JobSpec&) {}},  // see parse_stack
     {"imports", [](const Field& field, JobSpec& job) { job.work.stack.imports = texts_like(field, kModuleForm); }},
+    {"pathways", read_server_images},
     {"waive", [](const Field& field, JobSpec& job) { job.work.stack.waive = field.texts(); }},
     {"refresh",
      [](const Field& field, JobSpec& job) {
@@ -141,13 +163,22 @@ void check_stack_combination(const yaml::Node& written, const StackSpec& stack) 
       if (!met) entry.key.reject(in_quotes(key) + " needs " + std::string(what));
     };
     if (key == "setup") needs(stack.has_image(), R"(an "image" to run in; without one, use the test's "setup")");
-    if (key == "registry") needs(stack.has_image(), R"(an "image" or a "containerfile"; add one, or remove it)");
-    if (key == "context") needs(!stack.containerfile.empty(), R"(a "containerfile"; add one, or remove it)");
+    if (key == "registry" || key == "platforms" || key == "publish")
+      needs(stack.has_image(), R"(an "image" or a "containerfile"; add one, or remove it)");
+    if (key == "context" || key == "stage" || key == "build_args")
+      needs(!stack.containerfile.empty(), R"(a "containerfile"; add one, or remove it)");
+    if (key == "build_secrets" || key == "build_ssh")
+      needs(!stack.containerfile.empty() || !stack.setup.empty(), R"(a "containerfile" or a "setup" to use it)");
+    if (key == "publish") {
+      const bool is_built = !stack.containerfile.empty() || !stack.setup.empty() || !stack.pip.empty() ||
+                            !stack.requirements.empty() || !stack.git.empty();
+      needs(!stack.registry.empty() || !is_built, R"(a "registry" to push the image to before it is tested; add one)");
+    }
     if (key == "channels") needs(!stack.conda.empty(), R"(packages under "conda"; add some, or remove it)");
     if (key == "conda") needs(!stack.has_image(), R"(a stack with no image; in an image, install them with "setup")");
     if (key == "as_of")
       needs(stack.conda.empty(), R"(a stack with no "conda" packages, which it cannot hold back; pin them instead)");
-    if (key == "imports" || key == "as_of" || key == "constraints" || key == "overrides") {
+    if (key == "imports" || key == "pathways" || key == "as_of" || key == "constraints" || key == "overrides") {
       needs(!stack.is_system(), R"(software to apply to; add "pip" or "image")");
     }
   }
@@ -181,6 +212,9 @@ void parse_stack(const yaml::Entry& stack, JobSpec& job) {
   job.work.stack.name = stack.name();
   read_keys(kStackKeys, stack.value, "a stack", job);
   check_stack_combination(stack.value, job.work.stack);
+  for (const yaml::Entry& entry : stack.value.entries()) {
+    if (entry.name() == "publish") read_publish(Field(entry), job.work.stack);
+  }
   if (job.work.stack.setup.empty()) return;
   for (const auto& [name, value] : job.work.env) {
     if (value) job.work.stack.setup_env[name] = *value;

@@ -1,20 +1,20 @@
 // The keys of a test. A new key is a row here, a member in model/job_spec.h and .cpp, and an entry in the schema.
 #include <fmt/core.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 
 #include "base/escape.h"
 #include "base/text.h"
 #include "model/compile_only.h"
+#include "model/formula.h"
 #include "suite/document/values.h"
+#include "suite/keys/disruptions.h"
 #include "suite/keys/gating.h"
 #include "suite/keys/parse.h"
 
 namespace shakedown::suite {
 namespace {
 
-constexpr int kMostHosts = 1'000'000;
 constexpr int kMostProcesses = 1024;
 constexpr int kMostRetries = 1000;
 constexpr int kMostWarmup = 1'000'000'000;
@@ -42,6 +42,12 @@ double read_cores(const Field& field) {
 
 constexpr Key<MetricRule> kMetricKeys[] = {
     {"pattern", [](const Field& field, MetricRule& metric) { metric.pattern = field.text(); }},
+    {"formula",
+     [](const Field& field, MetricRule& metric) {
+       metric.formula = field.text();
+       if (names_in_formula(metric.formula).value_or(std::vector<std::string>()).empty())
+         field.must_be("made of metrics' names, numbers, + - * / and parentheses, such as tflops_per_device / 989");
+     }},
     {"better",
      [](const Field& field, MetricRule& metric) {
        metric.better = *enum_named<Better>(field.one_of(names_from(Better::higher, Better::lower)));
@@ -72,16 +78,6 @@ constexpr Key<FileSelection> kCollectKeys[] = {
     {"exclude", [](const Field& field, FileSelection& collect) { collect.exclude = read_globs(field); }},
 };
 
-constexpr Key<Interrupt> kInterruptKeys[] = {
-    {"host", [](const Field& field, Interrupt& interrupt) { interrupt.host = field.count(0, kMostHosts); }},
-    {"at_step", [](const Field& field, Interrupt& interrupt) { interrupt.at_step = field.integer(1, kMostSteps); }},
-};
-
-void read_interrupt(const Field& field, JobSpec& job) {
-  if (field.node.is_map()) read_keys(kInterruptKeys, field.node, field.what, job.work.interrupt.emplace());
-  if (!field.node.is_map() || !field.node.find("at_step")) field.must_be("a map such as {host: 1, at_step: 10}");
-}
-
 void read_metrics(const Field& field, JobSpec& job) {
   for (const yaml::Entry& entry : field.node.entries(field.what)) {
     const std::string where = "metric " + in_quotes(entry.name());
@@ -89,6 +85,10 @@ void read_metrics(const Field& field, JobSpec& job) {
       entry.key.reject(where + " must be a map such as {pattern: 'speed=([0-9.]+)', better: higher}");
     }
     read_keys(kMetricKeys, entry.value, where, job.checks.metrics[entry.name()]);
+    if (entry.value.find("formula") && (entry.value.find("pattern") || entry.value.find("aggregate")))
+      entry.key.reject(
+          where +
+          R"( has a "formula", so it has no points for a "pattern" or an "aggregate"; give those to its parts)");
   }
 }
 
@@ -154,6 +154,7 @@ constexpr Key<JobSpec> kTestKeys[] = {
     {"matrix", read_elsewhere},
     {"overrides", read_elsewhere},
     {"needs", read_elsewhere},
+    {"uses", read_elsewhere},
     {"schedule", read_elsewhere},
     {"stack", read_elsewhere},
     {"target", read_elsewhere},
@@ -161,12 +162,18 @@ constexpr Key<JobSpec> kTestKeys[] = {
     {"hosts", [](const Field& field, JobSpec& job) { job.where.hosts = field.count(1, kMostHosts); }},
     {"slices", [](const Field& field, JobSpec& job) { job.where.slices = field.count(1, kMostHosts); }},
     {"processes", [](const Field& field, JobSpec& job) { job.where.processes = field.count(1, kMostProcesses); }},
-    {"launcher", [](const Field& field, JobSpec& job) { job.where.mpi = field.one_of({"direct", "mpi"}) == "mpi"; }},
-    {"resources",
-     [](const Field& field, JobSpec& job) { read_keys(kResourceKeys, field.node, field.what, job.where.resources); }},
+    {"launcher",
+     [](const Field& field, JobSpec& job) { job.where.mpi = field.one_of({"direct", "mpi", "pathways"}) == "mpi"; }},
+    {"pathways", read_elsewhere},
+    {"resources", [](const Field& field, JobSpec& job) { read_resources(field, job.where.resources); }},
     {"workdir", [](const Field& field, JobSpec& job) { job.work.workdir = field.node.text(field.what); }},
     {"setup", [](const Field& field, JobSpec& job) { job.work.setup = field.node.text(field.what); }},
     {"run", [](const Field& field, JobSpec& job) { job.work.run = field.text(); }},
+    {"roles", read_elsewhere},
+    {"run_on",
+     [](const Field& field, JobSpec& job) {
+       job.work.first_host_only = field.one_of({"all-hosts", "first-host"}) == "first-host";
+     }},
     {"compile", [](const Field& field, JobSpec& job) { job.work.compile = field.text(); }},
     {"env", [](const Field& field, JobSpec& job) { field.add_env(job.work.env); }},
     {"secrets", read_secrets},
@@ -182,6 +189,9 @@ constexpr Key<JobSpec> kTestKeys[] = {
     {"confirm", [](const Field& field, JobSpec& job) { job.checks.confirm = field.count(0, kMostRetries); }},
     {"metrics", read_metrics},
     {"expect", read_expectations},
+    {"expect_log", read_log_expectations},
+    {"expect_files", [](const Field& field, JobSpec& job) { job.checks.expect_files = read_globs(field); }},
+    {"slower_cases", read_slower_cases},
     {"dimensions", [](const Field& field, JobSpec& job) { job.checks.dimensions = field.texts(); }},
     {"strict", [](const Field& field, JobSpec& job) { job.checks.strict = field.boolean(); }},
     {"allow", read_allowed_doubts},
@@ -192,42 +202,11 @@ constexpr Key<JobSpec> kTestKeys[] = {
     {"shards", read_elsewhere},
     {"quarantine", [](const Field& field, JobSpec& job) { job.checks.quarantine = read_quarantine(field); }},
     {"quarantine_cases", read_quarantined_cases},
-    {"interrupt", read_interrupt},
+    {"interrupt", read_interrupts},
+    {"recovery", read_recovery},
     {"owner", [](const Field& field, JobSpec& job) { job.owner = field.node.text(field.what); }},
     {"tags", [](const Field& field, JobSpec& job) { job.tags = field.texts(); }},
 };
-
-void check_size(const yaml::Entry& test, const yaml::Node& settings, const JobSpec& job) {
-  const yaml::Node* written = settings.find(job.where.hosts > 1 ? "hosts" : "slices");
-  const yaml::Node& at = written != nullptr ? *written : test.key;
-  if (int64_t{job.where.hosts} * job.where.slices > kMostHosts) {
-    at.reject(fmt::format("job {} has more than the limit of {} hosts; ask for fewer", job.name, kMostHosts));
-  }
-  if (job.where.target.capacity && job.where.total_hosts() > *job.where.target.capacity) {
-    at.reject(
-        fmt::format("job {} needs {} hosts and can never fit target {}, whose capacity is {}; ask for fewer, "
-                    "exclude the job, or raise the capacity",
-                    job.name, job.where.total_hosts(), in_quotes(job.where.target.name), *job.where.target.capacity));
-  }
-}
-
-void check_interrupt(const yaml::Node& interrupt, const JobSpec& job) {
-  if (job.work.interrupt->host >= job.where.total_hosts()) {
-    interrupt.at("host").reject(fmt::format("job {} has {}, numbered from 0; interrupt one of those", job.name,
-                                            count_of(job.where.total_hosts(), "host")));
-  }
-  if (job.checks.steps && job.work.interrupt->at_step >= *job.checks.steps) {
-    interrupt.at("at_step").reject(
-        "training ends by this step, so nothing would be left to resume; pick an earlier one");
-  }
-}
-
-void check_secrets(const yaml::Node& secrets, const JobSpec& job) {
-  for (const yaml::Node& name : items_of(secrets, "\"secrets\"")) {
-    if (!job.work.env.contains(name.text())) continue;
-    name.reject(fmt::format("{} is both a secret and in \"env\", which is stored; remove it from one", name.text()));
-  }
-}
 
 }  // namespace
 
@@ -252,63 +231,10 @@ void check_override_keys(const yaml::Node& entry, const std::string& test) {
   check_keys(keys, entry, "an override of test " + in_quotes(test));
 }
 
+void read_resources(const Field& field, Resources& resources) {
+  read_keys(kResourceKeys, field.node, field.what, resources);
+}
+
 void parse_test(const yaml::Node& settings, JobSpec& job) { read_keys(kTestKeys, settings, "a test", job); }
-
-void JobChecker::check(const yaml::Entry& test, const yaml::Node& settings, const JobSpec& job) {
-  if (job.work.run.empty()) {
-    test.key.reject(fmt::format("{} has no \"run\"; add the command to test",
-                                job.matrix.empty() ? "test " + in_quotes(job.test) : "job " + job.name));
-  }
-  const yaml::Node* resume = settings.find("resume");
-  const bool may_have_run = resume != nullptr && resume->is_map();
-  for (const yaml::Node* script : {settings.find("setup"), settings.find("run"), settings.find("compile"),
-                                   may_have_run ? resume->find("run") : nullptr}) {
-    if (script == nullptr) continue;
-    for (const std::string& warning : check_script(*script)) warn(*script, warning);
-  }
-  check_size(test, settings, job);
-  if (job.work.resume_steps && job.checks.steps && *job.work.resume_steps <= *job.checks.steps) {
-    settings.at("resume").at("steps").reject(
-        fmt::format("this is the new total, so it must be above the test's {} steps", *job.checks.steps));
-  }
-  if (job.work.interrupt) check_interrupt(settings.at("interrupt"), job);
-  if (!job.work.secrets.empty()) check_secrets(settings.at("secrets"), job);
-  for (const auto& [name, metric] : job.checks.metrics) {
-    if (!metric.pattern.empty()) check_pattern(settings.at("metrics").at(name).at("pattern"));
-  }
-  if (job.checks.quarantine && !job.checks.quarantine->holds_at(now_)) {
-    warn(settings.at("quarantine").at("until"),
-         fmt::format("the quarantine in test {} ended on {}, so failures count again; remove it or move the date",
-                     in_quotes(job.test), format_date(job.checks.quarantine->until)));
-  }
-  for (const auto& [glob, quarantine] : job.checks.quarantined_cases) {
-    if (quarantine.holds_at(now_)) continue;
-    warn(settings.at("quarantine_cases").at(glob).at("until"),
-         fmt::format("the quarantine of {} ended on {}, so its failures count again; remove it or move the date",
-                     in_quotes(glob), format_date(quarantine.until)));
-  }
-  if (job.checks.steps && job.checks.warmup >= *job.checks.steps) {
-    warn(settings.at("warmup"), "\"warmup\" takes all the steps, so none is left for rates and times; lower it");
-  }
-}
-
-void JobChecker::check_pattern(const yaml::Node& pattern) {
-  if (!patterns_.insert(pattern.text()).second) return;
-  const RE2 compiled(pattern.text(), RE2::Quiet);
-  if (!compiled.ok()) {
-    pattern.reject(
-        fmt::format("the pattern is not valid: {}; patterns are RE2's, with no look-around or back-reference",
-                    printable_line(compiled.error())));
-  }
-  // A group named "step" gives the step, not the value.
-  if (compiled.NumberOfCapturingGroups() == static_cast<int>(compiled.NamedCapturingGroups().count("step"))) {
-    pattern.reject("the pattern has no group for the value; put parentheses around it, as in 'speed=([0-9.]+)'");
-  }
-}
-
-void JobChecker::warn(const yaml::Node& at, const std::string& text) {
-  std::string line = at.place().to_string() + ": " + text;
-  if (warned_.insert(line).second) warnings_.push_back(std::move(line));
-}
 
 }  // namespace shakedown::suite

@@ -11,7 +11,6 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/unicode.h"
-#include "base/yaml_emitter.h"
 #include "protocol/credential_names.h"
 #include "suite/xpk/flags.h"
 
@@ -23,11 +22,8 @@ constexpr std::string_view kNeedless =
     "--dependency-auto-download --docker-name --dry-run --on-demand --output-manifest-file --project-number --quiet "
     "--sandbox-kubeconfig --skip-validation --ttl-seconds-after-finished";
 
-// A suite would take it for the start of an expression.
-std::string literally(std::string_view text) { return replace_all(text, "${{", "${{ '${{' }}"); }
-
 void set_if_given(Json& map, const char* key, std::string_view text) {
-  if (!text.empty()) map[key] = literally(text);
+  if (!text.empty()) map[key] = text;
 }
 
 // A workload's name often ends in the date, which a test's must not.
@@ -49,16 +45,14 @@ class XpkConverter {
     const std::string target = name_from({cluster}, "cluster");
     const std::string name = name_from(take_word("--workload"), "workload");
     Json suite = {{"version", 1}, {"strict", true}, {"stacks", {}}, {"targets", {}}, {"tests", {}}};
-    suite["stacks"]["image"]["image"] = literally(take_image());
+    suite["stacks"]["image"]["image"] = take_image();
     suite["tests"][name] = take_test(target);
+    if (!take_all("--use-pathways").empty()) take_pathways(suite["stacks"]["image"], suite["tests"][name]);
     suite["targets"][target] = take_target(cluster);
     for (const auto& [flag, values] : flags_) {
       if (!flag.starts_with("--no-") && std::ranges::count(split(kNeedless, ' '), flag) == 0) note_left_out(flag);
     }
-    notes_.emplace_back("Add `steps` and `expect` to the test, so that exit status 0 alone does not pass it.");
-    std::string text;
-    for (const std::string& note : notes_) text += "# " + printable_line(note) + "\n";
-    return {text + yaml::dump(suite, "run"), notes_};
+    return written_suite(std::move(suite), notes_);
   }
 
  private:
@@ -121,7 +115,7 @@ class XpkConverter {
       return;
     }
     const bool is_tpu = type.starts_with('v') || type.starts_with("tpu");
-    test["accelerator"] = literally(type);
+    test["accelerator"] = type;
     if (nodes && !is_tpu) test["hosts"] = *nodes;
   }
 
@@ -142,7 +136,7 @@ class XpkConverter {
       if (equals == std::string::npos || protocol::names_a_credential(name)) secrets_.insert(name);
       if (!secrets_.contains(name)) variables[name] = setting.substr(equals + 1);
     }
-    for (const auto& [name, value] : variables) test["env"][name] = literally(value);
+    for (const auto& [name, value] : variables) test["env"][name] = value;
     if (secrets_.empty()) return;
     const std::string names = join(std::vector(secrets_.begin(), secrets_.end()), ", ");
     notes_.push_back("Export " + names + " before each run: secrets are passed by name, and never written down.");
@@ -159,8 +153,42 @@ class XpkConverter {
     if (const auto slices = take_count("--num-slices")) test["slices"] = *slices;
     if (const auto retries = take_count("--max-restarts")) test["retries"] = *retries;
     take_variables(test);
-    test["run"] = literally(trim(command.text));
+    test["run"] = trim(command.text);
     return test;
+  }
+
+  // xpk's own defaults are in a registry and a bucket of Google's, which a suite must name for itself.
+  std::string take_or_ask_for(const std::string& flag) {
+    const std::string value = take(flag);
+    if (value.empty())
+      reject("Shakedown has no default for {}; add it, with the value that xpk's --dry-run shows", flag);
+    return value;
+  }
+
+  void take_pathways(Json& stack, Json& test) {
+    stack["pathways"]["server"] = take_or_ask_for("--server-image");
+    stack["pathways"]["proxy"] = take_or_ask_for("--proxy-server-image");
+    set_if_given(stack["pathways"], "sidecar", take("--colocated-python-sidecar-image"));
+    test["launcher"] = "pathways";
+    Json& own = test["pathways"] = {{"scratch", take_or_ask_for("--pathways-gcs-location")}};
+    const int64_t restarts = take_count("--max-slice-restarts").value_or(1);
+    if (const int64_t elastic = take_count("--elastic-slices").value_or(0); elastic > 0)
+      own.update({{"elastic_slices", elastic}, {"restarts", restarts}});
+    for (const auto& [role, flag] : {std::pair("proxy", "--custom-pathways-proxy-server-args"),
+                                     {"manager", "--custom-pathways-server-args"},
+                                     {"worker", "--custom-pathways-worker-args"}}) {
+      const std::string words = take(flag);
+      for (const std::string_view word : split(words, ' ')) {
+        if (!word.empty()) own[role]["args"].push_back(word);
+      }
+    }
+  }
+
+  void take_ramdisk(Json& target) {
+    const std::string folder = take("--ramdisk-directory");
+    if (folder.empty()) return;
+    target["ramdisk"]["path"] = folder.starts_with('/') ? folder : "/" + folder;
+    if (!take_all("--mtc-enabled").empty()) target["ramdisk"]["multi_tier"] = true;
   }
 
   // xpk makes regional clusters, and gcloud names a context after its cluster's project and location.
@@ -188,6 +216,7 @@ class XpkConverter {
     if (const std::string name = take("--reservation"); !name.empty())
       selector_["cloud.google.com/reservation-name"] = name;
     if (!selector_.empty()) target["node_selector"] = selector_;
+    take_ramdisk(target);
     if (const std::string scheduler = take("--scheduler"); !scheduler.empty())
       target["pod_patch"]["spec"]["schedulerName"] = scheduler;
     if (const auto seconds = take_count("--termination-grace-period-seconds"))

@@ -12,7 +12,7 @@ namespace shakedown::suite {
 // Each flag's values, in order. A flag that takes none has an empty one.
 using XpkFlags = std::map<std::string, std::vector<ShellWord>>;
 
-// Rejects another command, Pathways, and a flag that xpk does not have.
+// `create-pathways` gives --use-pathways. Rejects another command, and a flag that xpk does not have.
 XpkFlags read_xpk_flags(const std::vector<ShellWord>& words);
 
 }  // namespace shakedown::suite

@@ -154,6 +154,9 @@ class Bed(BaseBed):
                 os.kill(pid, signal.SIGCONT)
             wait_until(lambda: not any(node["spec"].get("taints") for node in self.objects("nodes")), 120)
 
+    def cordoned(self):
+        return [node["metadata"]["name"] for node in self.objects("nodes") if node["spec"].get("unschedulable")]
+
     @contextlib.contextmanager
     def preempting(self, machine):
         (pod,) = self.objects("pods", "--field-selector", f"spec.nodeName={machine}")

@@ -40,7 +40,7 @@ class SimulatedBackend final : public backend::Backend {
     plan_events(launch);
   }
 
-  void interrupt(const backend::Launch& launch, int) override { stop(launch, backend::Stop::plainly); }
+  void instruct(const backend::Launch&, int, const std::string&) override {}
 
   Program enter(const backend::Launch&, std::vector<std::string> command, bool) override {
     return {std::move(command)};

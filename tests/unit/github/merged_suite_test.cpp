@@ -62,6 +62,22 @@ TEST_F(Merging, AnUnchangedSuiteIsToldNothing) {
   EXPECT_THAT(job(merged).where.target.ssh.value().config, ::testing::EndsWith("/base/ssh_config"));
 }
 
+TEST_F(Merging, ABuildGetsOnlyTheBasesSecretsAndAForksChangedOneNone) {
+  const auto suite = [](const std::string& keys) {
+    return "stacks: {b: {containerfile: C, " + keys + "}, s: {containerfile: d/C, build_args: {B: {stack: b}}}}\n" +
+           "tests: {t: {run: x, stack: s}}";
+  };
+  const std::string base = suite("build_secrets: [INDEX]");
+  EXPECT_THAT(merge(base, suite("build_secrets: {id: {env: INDEX}}, stage: a")).held_back, IsEmpty());
+  for (const char* more : {"build_secrets: [DEPLOY]", "build_secrets: {INDEX: {file: /key}}", "build_ssh: true"})
+    EXPECT_THAT(merge(base, suite(more)).held_back, ElementsAre(Key(HasSubstr("no stack of the base branch")))) << more;
+
+  fork_ = allowed_.local = allowed_.builds = true;
+  EXPECT_THAT(merge(base, base).held_back, IsEmpty());
+  changed_ = {"C"};
+  EXPECT_THAT(merge(base, base).held_back, ElementsAre(Key(HasSubstr("a fork's build gets no secrets"))));
+}
+
 TEST_F(Merging, NoWayOfLoweringTheBarHasAnEffectAndEachIsTold) {
   const std::vector<std::pair<std::string, std::string>> changes = {
       {"expect: {loss: {max: 2}}", "expect: {loss: {max: 3}}"},
@@ -77,6 +93,11 @@ TEST_F(Merging, NoWayOfLoweringTheBarHasAnEffectAndEachIsTold) {
       {"allow: [stray-point]", "allow: [stray-point, unread-line]"},
       {"", "dimensions: []"},
       {"", "warmup: 5"},
+      {"expect_files: [a]", ""},
+      {"slower_cases: {by: 1%, at_least: 1s}", "slower_cases: {by: 9%, at_least: 1s}"},
+      {"", "run_on: first-host"},
+      {"metrics: {x: {formula: y}}", "metrics: {x: {formula: 2 * y}}"},
+      {"metrics: {x: {formula: y}}", "metrics: {x: {formula: y}, y: {aggregate: max}}"},
       {"", "confirm: 9"},
       {"", "retries: 9"},
       {"", "hosts: 2"},
@@ -86,6 +107,10 @@ TEST_F(Merging, NoWayOfLoweringTheBarHasAnEffectAndEachIsTold) {
       {"metrics: {rate: {pattern: 'r=(.*)', better: higher}}", ""},
       {"resume: {steps: 9}", ""},
       {"interrupt: {at_step: 2}", ""},
+      {"interrupt: [{at_step: 2}, {at_step: 4}]", "interrupt: [{at_step: 2}]"},
+      {"interrupt: {at_step: 2}", "interrupt: {at_step: 2, how: term}"},
+      {"interrupt: {at_step: 2}, recovery: in-place", "interrupt: {at_step: 2}"},
+      {"expect_log: [{pattern: a}, {pattern: b, max: 0}]", "expect_log: [{pattern: a}]"},
       {"", "secrets: [DEPLOY_KEY]"},
   };
   for (const auto& [before, after] : changes) {
@@ -94,6 +119,36 @@ TEST_F(Merging, NoWayOfLoweringTheBarHasAnEffectAndEachIsTold) {
     EXPECT_EQ(merged.overruled.size(), 1) << after;
     EXPECT_EQ(Json(job(merged)), Json(job(merge(base, base)))) << after;
   }
+}
+
+TEST_F(Merging, AChangedLogCheckHoldsBesideTheBases) {
+  const MergedSuite merged = merge("tests: {t: {run: x, expect_log: {pattern: a, min: 2}}}",
+                                   "tests: {t: {run: x, expect_log: {pattern: a, min: 1}}}");
+  EXPECT_EQ(merged.overruled.size(), 1);
+  EXPECT_THAT(job(merged).checks.expect_log,
+              ElementsAre(LogExpectation{.patterns = {"a"}, .min = 2}, LogExpectation{.patterns = {"a"}}));
+}
+
+TEST_F(Merging, ARolesScriptIsThePullRequestsButNotItsPartOrItsMachines) {
+  const auto text = [](const std::string& client) {
+    return "tests: {t: {roles: {other: {run: x}, client: {" + client + "}}}}";
+  };
+  EXPECT_EQ(job(merge(text("run: old"), text("run: new"))).roles.at(1).run, "new");
+  for (const char* client : {"run: new, service: true", "run: new, hosts: 9", "run: new, accelerator: v5p-8"}) {
+    const MergedSuite merged = merge(text("run: old"), text(client));
+    EXPECT_FALSE(merged.overruled.empty()) << client;
+    EXPECT_EQ(Json(job(merged)), Json(job(merge(text("run: old"), text("run: old"))))) << client;
+  }
+}
+
+TEST_F(Merging, AForksRoleGetsNoStackOfItsOwnBuilt) {
+  const auto text = [](const std::string& package) {
+    return kLab + "stacks: {s: {pip: [" + package +
+           "]}}\ntests: {t: {target: lab, roles: {a: {run: x}, b: {run: x, stack: s}}}}";
+  };
+  fork_ = true;
+  EXPECT_THAT(merge(text("six"), text("six")).held_back, IsEmpty());
+  EXPECT_THAT(merge(text("six"), text("other")).held_back, ElementsAre(Key(HasSubstr("--allow-forks builds"))));
 }
 
 TEST_F(Merging, ARaisedBarAndANewCommandHold) {
@@ -166,6 +221,43 @@ TEST_F(Merging, NeitherSideOfAForksJobHasASecretOrTheServersVariables) {
     EXPECT_THAT(side.work.secrets, IsEmpty());
     EXPECT_EQ(Json(side.work.env).dump(), R"({"AWS_PROFILE":null,"HF_TOKEN":null,"SLURM_JWT":null})");
   }
+}
+
+TEST_F(Merging, AForkCanNeitherDefineNorAlterAFixture) {
+  const auto suite = [](const std::string& fixture, const std::string& test) {
+    return kLab + "github: {against: true}\nfixtures: {f: {" + fixture + "}, g: {up: other}}\n" +
+           "tests: {t: {run: x, target: lab, " + test + "}}";
+  };
+  const std::string fixture = "up: 'make ${{ matrix.size }}', exclusive: true, secrets: KEY";
+  const std::string test = "uses: f, matrix: {n: [1], include: [{n: 1, size: big}]}";
+  const std::string base = suite(fixture, test);
+  fork_ = true;
+  EXPECT_THAT(merge(base, base).overruled, IsEmpty());
+  const std::vector<FixtureSpec> kept = job(merge(base, base)).work.fixtures;
+  EXPECT_EQ(kept.at(0).up, "make big");
+  EXPECT_THAT(kept.at(0).source, ::testing::EndsWith("/base"));
+  for (const std::string& proposed :
+       {suite("up: theirs", test), suite(fixture + ", env: {A: b}", test),
+        suite(fixture, "uses: f, matrix: {n: [1], include: [{n: 1, size: theirs}]}"),
+        suite(fixture, "uses: g, matrix: {n: [1]}"), suite(fixture, "matrix: {n: [1]}")}) {
+    const MergedSuite merged = merge(base, proposed);
+    EXPECT_EQ(job(merged).work.fixtures, kept) << proposed;
+    EXPECT_THAT(merged.overruled, ElementsAre(Key(HasSubstr("changes fixtures")))) << proposed;
+  }
+  const MergedSuite added = merge(base, suite(fixture, "uses: f, matrix: {n: [1, 2], include: [{size: big}]}"));
+  EXPECT_THAT(names(added), ElementsAre("t[n=1]"));
+  EXPECT_THAT(added.held_back, ElementsAre(Key(HasSubstr("Fixtures run on the server"))));
+}
+
+TEST_F(Merging, ABranchMayChangeAFixtureButGetsNoMoreSecrets) {
+  const MergedSuite merged = merge(
+      "fixtures: {f: {up: a, secrets: KEY}}\ntests: {t: {run: x, uses: f}, u: {run: x, secrets: OTHER}}",
+      "fixtures: {f: {up: b, secrets: [KEY, OTHER]}}\ntests: {t: {run: x, uses: f}, u: {run: x, secrets: OTHER}}");
+  const FixtureSpec fixture = job(merged).work.fixtures.at(0);
+  EXPECT_EQ(fixture.up, "b");
+  EXPECT_THAT(fixture.secrets, ElementsAre("KEY"));
+  EXPECT_EQ(Json(fixture.env).dump(), R"({"OTHER":null})");
+  EXPECT_THAT(merged.overruled, ElementsAre(Key(HasSubstr("asks for the secret OTHER"))));
 }
 
 TEST_F(Merging, NeitherSideOfAForksJobHasTheSecretsOfItsCluster) {

@@ -31,7 +31,7 @@ Notice notice_for(const RunRecord& run, Remarks held_back = {}) {
 
 std::vector<Change> night(Problems& problems, const RunRecord& run) {
   std::vector<Change> kinds;
-  for (const ProblemChange& change : record_run(problems, run, false, "")) kinds.push_back(change.kind);
+  for (const ProblemChange& change : record_run(problems, run)) kinds.push_back(change.kind);
   std::ranges::sort(kinds);
   return kinds;
 }
@@ -124,8 +124,6 @@ TEST(Problems, NothingButAPassIsARecovery) {
   undecided.jobs[0].diff = ComparisonRecord{Sameness::unknown};
   EXPECT_THAT(night(problems, undecided), IsEmpty());
   RunRecord older = run_of({{"a", Cause::none}});
-  older.git.commit = "last week's";
-  EXPECT_THAT(record_run(problems, older, true, "today's"), IsEmpty());
   older.id = 1;
   EXPECT_THAT(night(problems, older), IsEmpty());
 
@@ -169,7 +167,8 @@ TEST(Problems, AScheduleThatGetsNoRunHasOneUntilALaterRunOfItEnds) {
   EXPECT_THAT(keep_only(problems, {series_of_schedule("nightly")}), IsEmpty());
   EXPECT_THAT(night(problems, run), IsEmpty());
   ++run.id;
-  EXPECT_THAT(record_run(problems, run, true, ""), IsEmpty());
+  run.options.kind = Rerun{1, "nightly"};
+  EXPECT_THAT(night(problems, run), IsEmpty());
   run.options.kind = ScheduledRun{"weekly"};
   EXPECT_THAT(night(problems, run), IsEmpty());
   run.options.kind = ScheduledRun{"nightly"};
@@ -184,12 +183,12 @@ TEST(Announcements, GoToTheOwnersAndKeepALogsTextAsText) {
   RunRecord run = run_of({{"a", Cause::exception}, {"b", Cause::exception}}, "Error: @team <!channel> <http://x|y>");
   run.jobs[0].spec.owner = "perf-team";
   run.jobs[1].spec.owner = "@writer";
-  const auto changes = record_run(problems, run, false, "");
+  const auto changes = record_run(problems, run);
   const Issue issue = issue_for(changes.at(0), {.owners = {{"perf-team", {"maintainer", "Writer"}}}}, "", 7);
   EXPECT_THAT(issue.assignees, ElementsAre("maintainer", "Writer"));
   EXPECT_THAT(issue.title, Not(HasSubstr("@team")));
   EXPECT_THAT(chat_text(changes, "", 7), ::testing::AllOf(HasSubstr("&lt;!channel&gt;"), Not(HasSubstr("<"))));
-  EXPECT_EQ(chat_text(record_run(problems, run, false, ""), "", 7), "");
+  EXPECT_EQ(chat_text(record_run(problems, run), "", 7), "");
 }
 
 }  // namespace

@@ -112,6 +112,10 @@ void LogGuesser::add_point(Strand& strand, const Line& line, const Counter& coun
   row.counted = counter.kind == Counter::Kind::none;
   row.non_finite = !std::isfinite(value);
   row.reach = counter.counts_steps() && !loss.evaluation ? Reach::known : Reach::none;
+  if (row.reach != Reach::known) return;
+  if (strand.track == nullptr)
+    strand.track = &timeline_.track_for(line.prefix, {1, reinterpret_cast<uintptr_t>(&curve)}, 1);
+  if (Stint* opened = strand.track->add(*step, line)) opened->first_loss = value;
 }
 
 }  // namespace shakedown::evidence::guess

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "evidence/events/log_timeline.h"
 #include "evidence/log/discovery.h"
 #include "evidence/metrics/guess/guesses.h"
 #include "evidence/metrics/guess/numbering.h"
@@ -13,9 +14,9 @@ namespace shakedown::evidence::guess {
 
 class LogGuesser {
  public:
-  // `guesses` and `file` must outlive it.
-  LogGuesser(Guesses& guesses, const FoundFile& file, size_t order, bool is_evaluation)
-      : guesses_(guesses), file_(file), order_(order), is_evaluation_(is_evaluation) {}
+  // The first three must outlive it.
+  LogGuesser(Guesses& guesses, LogTimeline& timeline, const FoundFile& file, size_t order, bool is_evaluation)
+      : guesses_(guesses), timeline_(timeline), file_(file), order_(order), is_evaluation_(is_evaluation) {}
 
   // For each line that holds the word "loss" or "epoch".
   void read(Line line);
@@ -28,6 +29,7 @@ class LogGuesser {
     Curve* curve = nullptr;
     WriterId writer = 0;
     uint32_t file = 0;
+    StepTrack* track = nullptr;
     Numbering numbering;
     std::optional<int64_t> step;
     LoggedNumber loss;
@@ -44,6 +46,7 @@ class LogGuesser {
                  const Loss& loss);
 
   Guesses& guesses_;
+  LogTimeline& timeline_;
   const FoundFile& file_;
   size_t order_;
   bool is_evaluation_;

@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "backend/kubernetes/container_log.h"
 #include "backend/kubernetes/host.h"
 #include "backend/kubernetes/patch.h"
 #include "base/error.h"
@@ -71,7 +72,7 @@ TEST(KubernetesTrouble, APodMayBeSeenBeforeItsAdmission) {
 
 TEST(KubernetesManifest, TheImageIsTheStacksOrElseOneWithItsPython) {
   const auto image = [](const Launch& launch, const char* python) {
-    return pod_spec_of(render_jobset(launch, {.python = python}))["containers"][0]["image"].get<std::string>();
+    return pod_spec_of(render_jobset(launch, {.pythons = {{"", python}}}))["containers"][0]["image"].get<std::string>();
   };
   EXPECT_EQ(image({}, "3.11"), "python:3.11");
   EXPECT_EQ(image({.image = "example.org/jax:nightly@sha256:ab"}, "3.11"), "example.org/jax@sha256:ab");
@@ -113,6 +114,55 @@ TEST(KubernetesLog, OnlyWhatIsNewIsSalvaged) {
   EXPECT_EQ(rest_of_log("y\nz\n", "y\n", 100'000).size(), 2);
   EXPECT_EQ(rest_of_log("a\n", "a\nb\n", 4), "");
   EXPECT_EQ(rest_of_log("a\n", "", 0), "a\n");
+}
+
+TEST(KubernetesLog, EachLineArrivesOnceWhereverTheStreamBreaks) {
+  std::string whole;
+  std::vector<size_t> starts;
+  for (int line = 0; line < 50; ++line) {
+    starts.push_back(whole.size());
+    whole += fmt::format("2027-01-01T00:00:{:02}.{:09}Z same words\n", line / 10, line);
+  }
+  std::mt19937 random(1);
+  std::string copy;
+  while (copy.size() < whole.size()) {
+    // The server goes back to the start of a second.
+    size_t at = starts[static_cast<size_t>(std::max<ptrdiff_t>(0, std::ranges::count(copy, '\n') - 1)) / 10 * 10];
+    NewLines lines(copy);
+    for (size_t pieces = random() % 40, size = 0; pieces > 0 && at < whole.size(); --pieces, at += size)
+      copy += lines.take(std::string_view(whole).substr(at, size = random() % 60));
+  }
+  EXPECT_EQ(copy, whole);
+}
+
+TEST(KubernetesLog, ALineThatIsStampedOutOfOrderIsKeptAndTheKubeletsRemarkIsNot) {
+  const std::string lines = "2027-01-01T00:00:02.000000000Z out\n2027-01-01T00:00:01.000000000Z error\n";
+  EXPECT_EQ(NewLines().take(lines + "unable to retrieve container logs\n"), lines);
+}
+
+TEST(KubernetesManifest, OnlyARoleWithAnAcceleratorGetsWhatItsNodesHave) {
+  Launch launch{.resource = "r"};
+  launch.job.where.target.kubernetes = {.networks = {"fast"}, .ramdisk = "/local"};
+  const Accelerator tpu{.name = "v6e-16", .tpu = true, .hosts = 4, .topology = "4x4"};
+  launch.job.roles = {{.name = "A_name_that_no_pod_can_have"},
+                      {.name = "trainer", .hardware = tpu, .hosts = 4, .slices = 2}};
+  const Json jobset = render_jobset(launch, {});
+  const Json& jobs = jobset["spec"]["replicatedJobs"];
+  for (const char* text : {"/local", "fast", "exclusive-topology", "r-trainer-0-0.r"}) {
+    EXPECT_THAT(dump_json(jobs[1]), testing::HasSubstr(text));
+    EXPECT_THAT(dump_json(jobs[0]) + dump_json(jobset["metadata"]), testing::Not(testing::HasSubstr(text)));
+  }
+  EXPECT_EQ(jobs[0]["name"], "role-0");
+  const RolePods trainer = role_pods(launch)[1];
+  EXPECT_EQ(trainer.host_in({.group = "trainer", .slice = 1, .index = 2}), 7);
+  EXPECT_FALSE(trainer.host_in({.group = "role-0"}));
+}
+
+TEST(KubernetesManifest, NoRoleTakesTheNameThatAnotherIsGiven) {
+  Launch launch{.resource = "r"};
+  launch.job.roles = {{.name = "A_name_that_no_pod_can_have"}, {.name = "role-0"}};
+  const std::vector<RolePods> pods = role_pods(launch);
+  EXPECT_NE(pods[0].group, pods[1].group);
 }
 
 TEST(KubernetesFrames, ArriveWhereverTheStreamIsCut) {

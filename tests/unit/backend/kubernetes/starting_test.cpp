@@ -100,14 +100,16 @@ TEST(KubernetesManifest, EndsByItselfAndIsLeftAloneUntilThen) {
   const Json job = as_indexed_job(render_jobset(launch, {}));
   EXPECT_GT(job["spec"]["activeDeadlineSeconds"], 6 * 3600);
   EXPECT_LT(job["spec"]["activeDeadlineSeconds"], 8 * 3600);
-  EXPECT_EQ(pod_template_of(job)["metadata"]["annotations"]["karpenter.sh/do-not-disrupt"], "true");
+  EXPECT_EQ(job["spec"]["template"]["metadata"]["annotations"]["karpenter.sh/do-not-disrupt"], "true");
 }
 
 TEST(KubernetesManifest, AsksForTheFuseSidecarWhereAVolumeNeedsIt) {
   const auto notes = [](const char* volume) {
     Launch launch;
     launch.job.where.target.kubernetes.emplace().volumes["/data"] = volume;
-    return dump_json(pod_template_of(render_jobset(launch, {.fuse_claims = {"bucket"}}))["metadata"]["annotations"]);
+    return dump_json(pod_templates_of(render_jobset(launch, {.fuse_claims = {"bucket"}}))
+                         .begin()
+                         ->second["metadata"]["annotations"]);
   };
   const auto asks = HasSubstr(R"("gke-gcsfuse/volumes":"true")");
   EXPECT_THAT(notes(R"({"csi": {"driver": "gcsfuse.csi.storage.gke.io"}})"), asks);

@@ -17,5 +17,11 @@ TEST(ChangeText, ShowsWhereTwoLongValuesPart) {
   EXPECT_EQ(text("one two", "one three"), "env F: one two → one three");
 }
 
+TEST(ChangeText, SaysInWordsWhatBecameOfAProgram) {
+  EXPECT_EQ(change_text({ChangeKind::hlo, "step", "a.txt", "b.txt"}), "hlo step: the compiled program is different");
+  EXPECT_EQ(change_text({ChangeKind::hlo, "step", {}, "b.txt"}), "hlo step: a new program is compiled");
+  EXPECT_EQ(change_text({ChangeKind::hlo, "step", "a.txt", {}}), "hlo step: this program is no longer compiled");
+}
+
 }  // namespace
 }  // namespace shakedown::report

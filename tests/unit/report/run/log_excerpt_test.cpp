@@ -13,7 +13,7 @@ namespace {
 LogExcerpt excerpt_of(std::string_view text, const std::set<int64_t>& cited, size_t budget) {
   const TempFolder folder;
   write_file(folder.path() / "log", text);
-  return read_log_excerpt(folder.path() / "log", cited, budget).value();
+  return read_log_excerpt(folder.path(), "log", cited, budget).value();
 }
 
 TEST(LogExcerpt, HoldsASmallLogWhole) {
@@ -68,9 +68,10 @@ TEST(LogExcerpt, ReadsOnlyPlainFiles) {
   const TempFolder folder;
   write_file(folder.path() / "private", "key");
   fs::create_symlink("private", folder.path() / "link");
+  fs::create_directory_symlink(".", folder.path() / "linked");
   ASSERT_EQ(mkfifo((folder.path() / "pipe").c_str(), 0600), 0);
-  for (const char* name : {"link", "pipe", "missing", "."})
-    EXPECT_FALSE(read_log_excerpt(folder.path() / name, {}, 99));
+  for (const char* name : {"link", "linked/private", "pipe", "missing", "."})
+    EXPECT_FALSE(read_log_excerpt(folder.path(), name, {}, 99));
 }
 
 }  // namespace

@@ -309,8 +309,9 @@ TEST_F(RunReports, TextFromOutsideStaysText) {
     job.metrics = {{{.name = text}}, {{.name = "loss", .points = {{0, 1}, {1, 2}}}}};
     job.spec.checks.metrics[text] = {};
     job.provenance = {
-        text,        text, {{text, text}}, {},      text,   std::make_shared<Packages>(Packages{{text, text + value}}),
-        job.changed, text, text,           run.git, {text}, text};
+        text,        text, {{text, text}}, {}, text,    std::make_shared<Packages>(Packages{{text, text + value}}),
+        job.changed, text, text,           {}, run.git, {text},
+        text};
   }
   for (const std::string& view :
        {summary(), job_detail(run, run.jobs[0], {}, true), run_markdown(run), junit(), page()}) {

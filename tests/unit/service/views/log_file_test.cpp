@@ -96,6 +96,18 @@ TEST_F(LogFileTest, ASearchGoesOnWhereItStopped) {
   EXPECT_EQ(numbered_texts(second).front(), "402 an Error, error");
 }
 
+TEST_F(LogFileTest, ASearchFindsTheTextAsItIsShownInAnyCase) {
+  const LogFile log = log_of("\xff\r\n\x1b[31mlink\x1b[0m down\nK İ ẞ\n\nОшибка: " + std::string(300, '.') + "\n");
+  EXPECT_EQ(numbered_texts(log.search("LINK DOWN", {})), LogTexts{"2 link down"});
+  EXPECT_EQ(numbered_texts(log.search("оШИБКА", {})), LogTexts{"5 Ошибка: " + std::string(198, '.') + "…"});
+  EXPECT_TRUE(log.search("31m", {}).lines.empty());
+}
+
+TEST_F(LogFileTest, ASearchComesBackToALineWithNoEnd) {
+  const LogWindow first = log_of("a hit\nhalf a h").search("hit", {});
+  EXPECT_EQ(numbered_texts(log_of("a hit\nhalf a hit\n").search("hit", first.next)), LogTexts{"2 half a hit"});
+}
+
 TEST_F(LogFileTest, AMatchAcrossTwoBlocksOfAHugeLineIsFound) {
   for (size_t before = (256 << 10) - 7; before <= (256 << 10) + 1; ++before) {
     const LogWindow found = log_of(std::string(before, '.') + "needle" + std::string(999, '.')).search("needle", {});

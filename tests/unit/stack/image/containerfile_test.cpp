@@ -7,7 +7,7 @@
 namespace shakedown::stack {
 namespace {
 
-std::string marked(const std::string& image) { return "<" + image + ">"; }
+std::string marked(const std::string& image, bool native) { return (native ? "<native " : "<") + image + ">"; }
 
 TEST(Containerfile, ReplacesTheImageThatTheLastStageGoesBackTo) {
   const Containerfile file(
@@ -17,6 +17,23 @@ TEST(Containerfile, ReplacesTheImageThatTheLastStageGoesBackTo) {
   EXPECT_EQ(file.rewritten("ours", marked),
             "ARG TAG=3.12\nARG BASE=\"python:${TAG}\"\nFROM <golang> AS tools\n"
             "FROM --platform=linux/amd64 ours AS ready\n\nFROM ready\n");
+}
+
+TEST(Containerfile, TakesGivenArgumentsAndEndsAfterTheChosenStage) {
+  const std::string text =
+      "ARG BASE TAG=1\nFROM --platform=$BUILDPLATFORM go:$TAG AS tools\nFROM $BASE-$TARGETARCH:$TAG$STRAY AS Kit\n"
+      "ARG INNER\nCOPY a /\nFROM other AS final\nARG LATE\nCOPY b /\n";
+  const Containerfile file(
+      text, {{"BASE", "cuda"}, {"TAG", "2"}, {"STRAY", "x"}, {"TARGETARCH", "arm64"}, {"BUILDPLATFORM", "linux/amd64"}},
+      "kit");
+  EXPECT_EQ(file.base(), "cuda-arm64:2");
+  EXPECT_THAT(file.context_paths(), ::testing::ElementsAre("a"));
+  EXPECT_THAT(file.stage_names(), ::testing::ElementsAre("tools", "kit", "final"));
+  EXPECT_THAT(file.argument_names(), ::testing::ElementsAre("BASE", "INNER", "LATE", "TAG"));
+  EXPECT_EQ(file.rewritten("ours", marked),
+            "ARG BASE TAG=1\nFROM --platform=linux/amd64 <native go:2> AS tools\nFROM ours AS kit\nARG INNER\n"
+            "COPY a /\n");
+  EXPECT_EQ(Containerfile(text).base(), "other");
 }
 
 TEST(Containerfile, GivesAFileWithNoFromOne) {

@@ -1,0 +1,121 @@
+#include "runner/host/disruptor.h"
+
+#include <algorithm>
+#include <csignal>
+#include <string>
+
+#include "protocol/posix.h"
+#include "protocol/processes.h"
+
+namespace shakedown::runner {
+
+Disruptor::Disruptor(int host, Log& log, Supervisor& supervisor, Background& background, HostResult& result,
+                     std::function<void()> look_around)
+    : host_(host),
+      log_(log),
+      supervisor_(supervisor),
+      background_(background),
+      result_(result),
+      look_around_(std::move(look_around)) {}
+
+void Disruptor::take(std::string_view request) {
+  const auto order = read_order(request);
+  if (order && order->host == host_ && taken_.emplace(order->number, order->kind).second) waiting_.push_back(*order);
+}
+
+void Disruptor::act() {
+  // A host that has failed by itself must not pass for one that was interrupted.
+  while (!waiting_.empty() && !released_ && result_.ended_well()) {
+    const Order order = waiting_.front();
+    waiting_.erase(waiting_.begin());
+    carry_out(order);
+  }
+}
+
+bool Disruptor::starts_again() {
+  constexpr int64_t kLookEveryMs = 50;
+  while (held_ && !released_) {
+    if (!supervisor_.pause_for(kLookEveryMs) || !log_.error().empty()) return false;
+    look_around_();
+    act();
+  }
+  held_ = false;
+  restarts_ += released_ ? 1 : 0;
+  return std::exchange(released_, false) && result_.ended_well();
+}
+
+void Disruptor::carry_out(const Order& order) {
+  using Kind = Order::Kind;
+  if (order.kind == Kind::pick) return pick(order);
+  if (order.kind == Kind::again) {
+    released_ = true;
+    return mark(Mark::Kind::restarted, order);
+  }
+  held_ = order.kind != Kind::end;
+  supervisor_.excuse_script();
+  background_.excuse(workload());
+  if (order.kind == Kind::hold) return mark(Mark::Kind::holding, order);
+  if (order.kind != Kind::halt) mark(Mark::Kind::signalled, order, order.signal);
+  signal_and_await(order, [this] { return workload(); });
+  if (order.kind == Kind::end && result_.stopped_by == StoppedBy::nobody) result_.stopped_by = StoppedBy::signal;
+}
+
+// What `setup` left running stays, since `setup` is not run again.
+std::vector<pid_t> Disruptor::workload() const {
+  std::vector<pid_t> pids = descendants();
+  std::erase_if(pids, [this](pid_t pid) { return !is_alive(pid) || background_.is_of_setup(pid); });
+  return pids;
+}
+
+// A launcher's command, like a script's, holds that of what it starts. So a match counts only if none below it does.
+void Disruptor::pick(const Order& order) {
+  std::vector<pid_t> picked = workload();
+  std::erase_if(picked, [&](pid_t pid) { return command_line_of(pid).find(order.process) == std::string::npos; });
+  std::set<pid_t> spared;
+  for (const pid_t pid : picked) {
+    const std::string command = command_line_of(pid);
+    for (pid_t above = parent_of(pid); above > 1; above = parent_of(above)) {
+      // One with the same command has only forked, as for a data loader.
+      if (command_line_of(above) != command) spared.insert(above);
+    }
+  }
+  // The shell of bash_command(), whose command is the whole script, and its subshells.
+  const auto is_the_script = [](pid_t pid) {
+    return command_line_of(pid).find(" -eo pipefail -c ") != std::string::npos;
+  };
+  std::erase_if(picked, [&](pid_t pid) { return spared.contains(pid) || is_the_script(pid); });
+  if (picked.empty()) return mark(Mark::Kind::missed, order, order.process);
+  background_.excuse(picked);
+  mark(Mark::Kind::signalled, order, order.signal);
+  signal_and_await(order, [&picked] {
+    std::erase_if(picked, [](pid_t pid) { return !is_alive(pid); });
+    return picked;
+  });
+}
+
+void Disruptor::signal_and_await(const Order& order, const std::function<std::vector<pid_t>()>& find) {
+  constexpr int64_t kDyingMs = 10'000;  // a process stuck in a driver cannot die
+  const auto send = [&](int signal) {
+    const std::vector<pid_t> pids = find();
+    for (const pid_t pid : pids) kill(pid, signal);
+    return pids.empty();
+  };
+  const auto none_left = [&] {
+    look_around_();
+    return find().empty();
+  };
+  const int signal = signal_number(order.signal);
+  send(signal);
+  if (signal != SIGKILL) supervisor_.pause_until(none_left, order.grace_ms);
+  if (!supervisor_.pause_until([&] { return send(SIGKILL); }, kDyingMs) || !supervisor_.pause_for(0)) return;
+  if (find().empty()) return mark(Mark::Kind::stopped, order);
+  result_.error = "a process of the job could not be killed";
+  held_ = false;
+}
+
+void Disruptor::mark(Mark::Kind kind, const Order& order, std::string_view detail) {
+  supervisor_.drain();
+  log_.write_line(mark_line({kind, order.number, wall_clock_ms()}, detail));
+}
+
+}  // namespace shakedown::runner
