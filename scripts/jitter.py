@@ -17,8 +17,8 @@ def status_of(pid: int) -> dict[str, str]:
     return {name: value.strip() for name, _, value in (line.partition(":") for line in lines)}
 
 
-def newest_pid() -> int:
-    return int(Path("/proc/loadavg").read_text().split()[-1])
+def all_pids() -> set[int]:
+    return {int(name) for name in os.listdir("/proc") if name.isdigit()}
 
 
 class Family:
@@ -28,7 +28,7 @@ class Family:
         self.root = root
         self.members = {root: os.pidfd_open(root)}
         self.paused: dict[int, float] = {}  # until when
-        self.seen = root
+        self.seen = {root}
 
     def send(self, pid: int, number: int) -> bool:
         with contextlib.suppress(KeyError, ProcessLookupError):
@@ -37,13 +37,12 @@ class Family:
         return False
 
     def adopt(self) -> list[int]:
-        """Those born since the last call. Ids are given out in order, so no other process need be looked at."""
-        first, self.seen = self.seen + 1, newest_pid()
+        """Those born since the last call. A process shows in /proc some time after it gets its id, so in any order."""
+        earlier, self.seen = self.seen, all_pids()
         born = []
-        for pid in range(first if first <= self.seen + 1 else 2, self.seen + 1):
+        for pid in sorted(self.seen - earlier):
             with contextlib.suppress(OSError):
-                status = status_of(pid)
-                if int(status["Tgid"]) == pid and pid not in self.members and self.send(int(status["PPid"]), 0):
+                if pid not in self.members and self.send(int(status_of(pid)["PPid"]), 0):
                     self.members[pid] = os.pidfd_open(pid)
                     born.append(pid)
         return born
