@@ -42,7 +42,7 @@ std::optional<std::string> mismatch(const protocol::ObservedStack& observed, con
 }
 
 const StackSpec& stack_of_host(const JobSpec& job, int host) {
-  const Role* role = job.roles.empty() ? nullptr : &job.roles[role_of_host(job, host)];
+  const Role* role = find_role(job, host);
   return role != nullptr && role->stack ? *role->stack : job.work.stack;
 }
 

@@ -20,7 +20,7 @@ int hit_host(const JobSpec& job, const Interrupt& interrupt) {
 }
 
 std::vector<int> peers_of_host(const JobSpec& job, int host) {
-  if (!job.roles.empty() && job.roles[role_of_host(job, host)].service) return {};
+  if (const Role* role = find_role(job, host); role != nullptr && role->service) return {};
   std::vector<int> peers = hosts_of_role(job, role_name(job, host));
   std::erase(peers, host);
   return peers;

@@ -97,12 +97,18 @@ size_t role_of_host(const JobSpec& job, int host) {
   return role;
 }
 
+const Role* find_role(const JobSpec& job, int host) {
+  return job.roles.empty() ? nullptr : &job.roles[role_of_host(job, host)];
+}
+
 std::string role_name(const JobSpec& job, int host) {
-  return job.roles.empty() ? "" : job.roles[role_of_host(job, host)].name;
+  const Role* role = find_role(job, host);
+  return role == nullptr ? "" : role->name;
 }
 
 bool has_runner(const JobSpec& job, int host) {
-  return job.roles.empty() || job.roles[role_of_host(job, host)].command.empty();
+  const Role* role = find_role(job, host);
+  return role == nullptr || role->command.empty();
 }
 
 std::string host_with_role(const JobSpec& job, int host) {

@@ -23,6 +23,7 @@ std::vector<JobSpec> jobs_on_stacks(const JobSpec& job);
 // Hosts are numbered through the whole job, role after role.
 int first_host(const JobSpec& job, size_t role);
 size_t role_of_host(const JobSpec& job, int host);    // 0 in a job without roles
+const Role* find_role(const JobSpec& job, int host);  // null in a job without roles
 std::string role_name(const JobSpec& job, int host);  // empty in a job without roles
 bool has_runner(const JobSpec& job, int host);        // all but Pathways' servers
 // "host 3", or "host 3, role server".

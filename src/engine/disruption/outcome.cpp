@@ -35,7 +35,7 @@ std::string remedy_for(const JobSpec& job, const Interrupt& wanted) {
     return wanted.at_log.empty() ? "Let it run for longer, or shorten `after`."
                                  : "Check `at_log`, and that the job goes on for long enough after that line.";
   }
-  const Role* hit = job.roles.empty() ? nullptr : &job.roles[role_of_host(job, hit_host(job, wanted))];
+  const Role* hit = find_role(job, hit_host(job, wanted));
   return "Give it more steps, or an earlier `at_step`; the steps must show in " +
          (hit == nullptr || hit->service
               ? "its log."

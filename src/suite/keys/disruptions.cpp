@@ -125,7 +125,8 @@ void check_way_of_interrupting(const yaml::Node& entry, const Interrupt& interru
           fmt::format("no signal can reach {}, which has no host runner; write how: evict", host_with_role(job, host)));
     if (!interrupt.process.empty() && !in_place)
       entry.at("process").reject("\"process\" leaves the job to restart it, so the test needs recovery: in-place");
-    const bool mpi = job.roles.empty() ? job.where.mpi : job.roles[role_of_host(job, host)].mpi;
+    const Role* role = find_role(job, host);
+    const bool mpi = role == nullptr ? job.where.mpi : role->mpi;
     if (in_place && mpi && interrupt.process.empty())
       entry.reject("a job that MPI launches cannot be started again in place; remove \"recovery\"");
     return;
