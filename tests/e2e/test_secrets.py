@@ -103,3 +103,13 @@ def test_what_a_job_did_not_inherit_stays_from_its_bisection_and_shell(project):
     assert [each["name"] for each in project.json("bisect", good, bad, env=env)["culprits"]] == ["STATUS"]
     assert project.call("shell", bad, "-c", 'echo "[$INDEX$TOKEN]"', env=env).stdout == "[]\n"
     assert leaks(project) == []
+
+
+def test_what_a_job_did_not_inherit_stays_from_its_rerun_when_the_suite_has_dropped_the_secret(project, serve):
+    tests = {"t": {"run": 'test -z "$TOKEN"'}}
+    project.suite(yaml.safe_dump({"tests": tests | {"other": {"secrets": ["TOKEN"], "run": "true"}}}))
+    job = project.run(env={"TOKEN": SECRET})["t"]
+    project.suite(yaml.safe_dump({"tests": tests}))
+    server = serve(project, env={"TOKEN": SECRET})
+    rerun = server.post(f"/api/v1/jobs/{job['id']}/rerun")["run"]
+    assert server.wait_for(rerun)["t"]["verdict"] == "passed"
