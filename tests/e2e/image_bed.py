@@ -11,6 +11,8 @@ from pathlib import Path
 from support import BINARY, ROOT, Project
 
 BUSYBOX = "localhost:5000/base:test"
+# For a build step whose output a test reads. With chroot isolation, buildah drops what it has not passed on by its end.
+LINGER = "sleep 2"
 
 
 @contextmanager

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from image_bed import BUSYBOX, Box, log_of, provenance, registry_bed
+from image_bed import BUSYBOX, LINGER, Box, log_of, provenance, registry_bed
 from support import is_running, wait_until
 from wheels import make_wheel
 
@@ -161,7 +161,7 @@ def test_failures_name_their_cause(box):
         stacks:
           no-tag: {{image: "localhost:5000/base:nope"}}
           no-registry: {{image: "localhost:5001/base:test"}}
-          bad-setup: {{image: "{BUSYBOX}", setup: "echo oh $((1 + 1)); false"}}
+          bad-setup: {{image: "{BUSYBOX}", setup: "echo oh $((1 + 1)); {LINGER}; false"}}
           no-python: {{image: "{BUSYBOX}", pip: [lib]}}
           broken: {{image: "{PYTHON}", setup: "rm -r /usr/local/lib/*/*/lib; mkdir /x", imports: [lib]}}
     """)
@@ -296,7 +296,7 @@ def test_secrets_reach_the_steps_and_nothing_else(box, bed, tmp_path_factory):
             containerfile: image/Containerfile
             build_secrets: {{index: {{env: INDEX}}, key: {{file: {key}}}}}
             build_ssh: true
-            setup: tail -1 /run/secrets/key >&2; wc -l </run/secrets/key >>/sizes
+            setup: tail -1 /run/secrets/key >&2; wc -l </run/secrets/key >>/sizes; {LINGER}
         tests:
           t: {{stack: s, run: cat /sizes}}
           beside: {{run: env}}
