@@ -105,6 +105,24 @@ std::vector<pid_t> descendants() {
   return pids;
 }
 
+std::vector<pid_t> living_descendants(const std::function<bool(pid_t)>& wanted) {
+  std::set<pid_t> ended_children;
+  while (true) {
+    const size_t known = ended_children.size();
+    std::vector<pid_t> living;
+    for (const pid_t pid : descendants()) {
+      const bool is_wanted = wanted(pid);
+      if (is_alive(pid)) {
+        if (is_wanted) living.push_back(pid);
+      } else if (parent_of(pid) == getpid()) {
+        ended_children.insert(pid);
+      }
+    }
+    // What an ended child has left is this process's by now, so the next look shows it.
+    if (!living.empty() || ended_children.size() == known) return living;
+  }
+}
+
 void signal_descendants(int signal) {
   for (const pid_t pid : descendants()) {
     kill(pid, signal);

@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <cstdint>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ struct ProcessMemory {
 
 // All that descend from this process. As a subreaper it adopts daemons, so these include them.
 std::vector<pid_t> descendants();
+// Those that are alive and wanted. A look can miss a process whose parent ends meanwhile, so this is for a caller that
+// must be able to trust an empty answer. No other thread may reap this process's children.
+std::vector<pid_t> living_descendants(const std::function<bool(pid_t)>& wanted);
 void signal_descendants(int signal);
 bool is_python(pid_t pid);
 // As ps shows it: T if it is stopped, D while it waits in the kernel and takes no signal. 0 once it is gone.

@@ -125,14 +125,16 @@ bool Background::is_of_setup(pid_t pid) const {
 
 std::vector<std::string> Background::unfinished() const {
   const Notes notes(notes_);
-  std::vector<std::string> commands;
   // What a process has started is accounted for with it.
-  for (const pid_t pid : descendants()) {
-    if (parent_of(pid) != getpid() || !is_alive(pid) || notes.handled.contains(pid) || is_of_setup(pid) ||
-        is_helper(pid))
-      continue;
+  const auto is_work = [&](pid_t pid) {
+    return parent_of(pid) == getpid() && !notes.handled.contains(pid) && !is_of_setup(pid) && !is_helper(pid) &&
+           (notes.jobs.contains(pid) || !is_shell_around_helpers(pid));
+  };
+  const std::vector<pid_t> pids = living_descendants(is_work);
+  std::vector<std::string> commands;
+  commands.reserve(pids.size());
+  for (const pid_t pid : pids) {
     const auto job = notes.jobs.find(pid);
-    if (job == notes.jobs.end() && is_shell_around_helpers(pid)) continue;
     commands.push_back(job != notes.jobs.end() && !job->second.empty() ? job->second : command_line_of(pid));
   }
   return commands;

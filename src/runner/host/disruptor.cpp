@@ -62,9 +62,7 @@ void Disruptor::carry_out(const Order& order) {
 
 // What `setup` left running stays, since `setup` is not run again.
 std::vector<pid_t> Disruptor::workload() const {
-  std::vector<pid_t> pids = descendants();
-  std::erase_if(pids, [this](pid_t pid) { return !is_alive(pid) || background_.is_of_setup(pid); });
-  return pids;
+  return living_descendants([this](pid_t pid) { return !background_.is_of_setup(pid); });
 }
 
 // A launcher's command, like a script's, holds that of what it starts. So a match counts only if none below it does.

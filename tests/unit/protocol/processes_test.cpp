@@ -1,8 +1,10 @@
 #include "protocol/processes.h"
 
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "base/process.h"
@@ -47,6 +49,26 @@ TEST(Processes, OneIsAliveUntilItsLastThreadHasEnded) {
   waitid(P_PID, pid, &ended, WEXITED | WNOWAIT);
   EXPECT_FALSE(is_alive(pid));
   waitpid(pid, nullptr, 0);
+}
+
+TEST(Processes, WhatAChildLeavesDuringALookIsFound) {
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  const pid_t child = start_detached({{"bash", "-c", "kill -STOP $$; sleep 600 & exit"}});
+  siginfo_t change{};
+  waitid(P_PID, child, &change, WSTOPPED);
+  const std::vector<pid_t> found = living_descendants([&](pid_t pid) {
+    if (pid == child) {
+      kill(child, SIGCONT);
+      waitid(P_PID, child, &change, WEXITED | WNOWAIT);
+    }
+    return getsid(pid) == child;
+  });
+  EXPECT_EQ(found.size(), 1);
+  EXPECT_EQ(std::ranges::count(found, child), 0);
+  kill(-child, SIGKILL);
+  while (waitpid(-child, nullptr, 0) > 0) {
+  }
+  prctl(PR_SET_CHILD_SUBREAPER, 0);
 }
 
 }  // namespace
