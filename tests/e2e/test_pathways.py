@@ -54,8 +54,14 @@ class TpuBed(Bed):
         self.on("cp", "buildah", "rmi", "stand-in")
         return (self.folder / "digest").read_text()
 
+    def pods(self):
+        """Of the JobSets that stand. Pods of a deleted one can still turn up, until the cluster collects them."""
+        names = {jobset["metadata"]["name"] for jobset in self.objects("jobsets")}
+        label = "jobset.sigs.k8s.io/jobset-name"
+        return [pod for pod in self.objects("pods") if pod["metadata"]["labels"][label] in names]
+
     def pod_named(self, part):
-        (pod,) = [pod for pod in self.objects("pods") if part in pod["metadata"]["name"]]
+        (pod,) = [pod for pod in self.pods() if part in pod["metadata"]["name"]]
         return pod["metadata"]["name"]
 
     def open_gate(self, pod="pathways-head"):
@@ -162,7 +168,7 @@ def test_a_job_passes_with_its_servers_logs_and_their_images_are_locked(cluster,
     wait_until(lambda: not bed.leftovers(), 120)
     write_suite(cluster, "gate; false", {"sidecar": SERVER})
     run = cluster.start_until_up()
-    assert [pod["spec"]["initContainers"][0]["image"].endswith(second) for pod in bed.objects("pods")] == [True] * 3
+    assert [pod["spec"]["initContainers"][0]["image"].endswith(second) for pod in bed.pods()] == [True] * 3
     bed.open_gate()
     job = job_of(run, 1)
     assert blamed(job) == ("head", HEAD)
@@ -313,7 +319,7 @@ def test_roles_are_one_jobset_that_is_admitted_as_a_whole(cluster, bed):
     write_roles(cluster, {"role_patches": patches}, client=client | {"resources": {"cpu": "300m"}}, server=server)
     cluster.start("run")
     wait_until(lambda: "insufficient quota for cpu" in cluster.call("status", status=None).stdout)
-    assert bed.objects("pods") == []
+    assert bed.pods() == []
 
 
 def test_a_log_of_the_nodes_own_pods_is_collected_or_missed(cluster, bed):
