@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "model/roles.h"
-#include "stack/build/sweep.h"
 
 namespace shakedown::engine {
 namespace {
@@ -19,14 +18,8 @@ std::string key_of_stacks(const JobSpec& job) {
   return key;
 }
 
-// Each is marked as in use at once, or the next build, of another role or another run, could push it out of the cache.
-PreparedStack prepare_stacks(const Services& services, const JobSpec& job, const stack::PrepareOptions& options,
-                             std::vector<Fd>& marks) {
-  const auto prepare = [&](const JobSpec& spec) {
-    PreparedStack prepared = services.prepare_stack(spec, options);
-    if (!prepared.lock.empty()) marks.push_back(stack::mark_in_use(services.cache, prepared.lock));
-    return prepared;
-  };
+PreparedStack prepare_stacks(const Services& services, const JobSpec& job, const stack::PrepareOptions& options) {
+  const auto prepare = [&](const JobSpec& spec) { return services.prepare_stack(spec, options); };
   if (job.roles.empty()) return prepare(job);
   PreparedStack all = prepare(role_job(job, leading_role(job)));
   all.roles.resize(job.roles.size());
@@ -70,16 +63,18 @@ void StackQueue::start_more() {
   for (; !queue_.empty() && building_ < kMostAtOnce && !cancelled_; queue_.pop_front()) {
     Entry& entry = *queue_.front();
     ++building_;
-    const auto marks = std::make_shared<std::vector<Fd>>();  // until its jobs have made their own
-    const auto prepare = [this, &entry, marks]() -> PreparedStack {
+    // Until its jobs have made their own, these keep other builds from pushing its stacks out of the cache.
+    stack::PrepareOptions options = options_;
+    options.marks = std::make_shared<std::vector<Fd>>();
+    const auto prepare = [this, &entry, options]() -> PreparedStack {
       try {
-        return prepare_stacks(services_, entry.first_job, options_, *marks);
+        return prepare_stacks(services_, entry.first_job, options);
       } catch (const InputError& error) {
         return {.failure = {
                     {.cause = Cause::build_failure, .hint = "The stack could not be built.", .text = error.what()}}};
       }
     };
-    offload_result(services_.loop, prepare, [this, &entry, marks](PreparedStack result) {
+    offload_result(services_.loop, prepare, [this, &entry, marks = options.marks](PreparedStack result) {
       on_result(entry, std::move(result));
       marks->clear();
     });

@@ -8,6 +8,7 @@
 #include "model/stack/version.h"
 #include "stack/build/environment.h"
 #include "stack/build/locking.h"
+#include "stack/build/sweep.h"
 #include "stack/build/vetting.h"
 #include "stack/image/layers.h"
 #include "stack/image/reference.h"
@@ -99,6 +100,8 @@ void build_stack(Builder& builder, const JobSpec& job, PreparedStack& prepared) 
   const Lock lock = lock_for(builder, recipe, nullptr);
   record_lock(builder, recipe, lock, prepared);
   prepared.folder = install_original(builder, lock);
+  if (const auto& marks = builder.options().marks)
+    marks->push_back(mark_in_use(builder.options().cache, prepared.lock));
   vet_stack(builder, job, recipe, lock, prepared.folder, nullptr);
 }
 

@@ -35,6 +35,8 @@ struct PrepareOptions {
   std::function<void(const fs::path& folder, const CheckOptions&)> inspect;
   // Told of each slow step, on the thread that prepares.
   std::function<void(const std::string&)> progress;
+  // If set, it gains a mark_in_use() of what is installed. One made after prepare() has returned could come too late.
+  std::shared_ptr<std::vector<Fd>> marks;
   std::shared_ptr<RunMemory> memory = std::make_shared<RunMemory>();  // use copies of one value for a whole run
 };
 

@@ -97,6 +97,18 @@ TEST_F(Prepare, SweepsOldStacksButNotOneInUse) {
   EXPECT_EQ(said_by(prepared().folder), "one\n");
 }
 
+TEST_F(Prepare, HandsOverAStackWithNoMomentInWhichItCanBeSwept) {
+  const Time tomorrow = current_time() + std::chrono::days(1);
+  options.marks = std::make_shared<std::vector<Fd>>();
+  for (const char* kind : {"new", "cached"}) {
+    const PreparedStack stack = prepared();
+    EXPECT_EQ(sweep_cache(options.cache, tomorrow, false).stacks, 0) << kind;
+    EXPECT_TRUE(fs::exists(stack.folder)) << kind;
+    options.marks->clear();
+  }
+  EXPECT_EQ(sweep_cache(options.cache, tomorrow, false).stacks, 1);
+}
+
 TEST_F(Prepare, SweepsEveryCopyThatNoJobHoldsHoweverNew) {
   const PreparedStack stack = prepared();
   const fs::path held = lease(stack.lock, holder("a"), options);
