@@ -256,7 +256,7 @@ def test_a_higher_priority_preempts_the_job_which_is_retried(cluster, bed, tmp_p
 def test_a_pod_killed_for_memory_is_not_retried_and_keeps_its_log(cluster, bed):
     write_suite(cluster, run="echo up; sleep 600")
     run = cluster.start_until_up()
-    bed.kill_container(*bed.objects("pods"), for_memory=True)
+    bed.kill_container(*bed.pods(), for_memory=True)
     job = job_of(run, 1)
     assert (job["attempts"], job["failure"]["cause"]) == (1, "host-oom")
     assert Path(job["folder"], "attempt-1/host-0.log").read_text() == "up\n"
@@ -270,7 +270,7 @@ def test_a_retry_avoids_the_blamed_node(cluster, bed):
     affinity = {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [prefers_n1]}}
     write_suite(cluster, {"pod_patch": {"spec": {"affinity": affinity}}}, run=FIRST_ATTEMPT_WAITS)
     run = cluster.start_until_up()
-    bed.kill_container(*bed.objects("pods"))
+    bed.kill_container(*bed.pods())
     first, second = job_of(run, 0)["attempt_log"]
     assert (first["failure"]["cause"], first["machines"], second["machines"]) == ("node-lost", ["n1"], ["n2"])
 
@@ -315,7 +315,7 @@ def test_output_that_cannot_be_read_is_no_pass_even_after_a_resume(cluster, bed)
     wait_until((cluster.path / ".shakedown/runs/1/1/attempt-1/host-1.result.json").exists)
     run.kill()
     run.communicate()
-    for pod in bed.objects("pods"):
+    for pod in bed.pods():
         bed.kubectl(
             "exec", pod["metadata"]["name"], "--", "sh", "-c", "rm -f /shakedown/attempt/*/locked; touch /tmp/go"
         )
@@ -468,7 +468,7 @@ def test_a_late_refusal_ends_the_wait_but_a_slow_second_pull_does_not(cluster, b
         run = cluster.start("run", "--json")
         wait_until((bed.folder / "gate.asked").exists, 120)
         wait_until(lambda: "Pulling image" in cluster.call("status", status=None).stdout)
-        (pod,) = [pod for pod in bed.objects("pods") if "5001" in pod["spec"]["containers"][0]["image"]]
+        (pod,) = [pod for pod in bed.pods() if "5001" in pod["spec"]["containers"][0]["image"]]
         assert "Image" in pod["status"]["containerStatuses"][0]["state"]["waiting"]["reason"]
         (bed.folder / "gate").touch()
         jobs = {job["matrix"]["target"]: job for job in json.loads(run.communicate()[0])["jobs"]}

@@ -54,12 +54,6 @@ class TpuBed(Bed):
         self.on("cp", "buildah", "rmi", "stand-in")
         return (self.folder / "digest").read_text()
 
-    def pods(self):
-        """Of the JobSets that stand. Pods of a deleted one can still turn up, until the cluster collects them."""
-        names = {jobset["metadata"]["name"] for jobset in self.objects("jobsets")}
-        label = "jobset.sigs.k8s.io/jobset-name"
-        return [pod for pod in self.objects("pods") if pod["metadata"]["labels"][label] in names]
-
     def pod_named(self, part):
         (pod,) = [pod for pod in self.pods() if part in pod["metadata"]["name"]]
         return pod["metadata"]["name"]

@@ -51,6 +51,13 @@ class Bed(BaseBed):
     def objects(self, kind, *arguments):
         return json.loads(self.kubectl("get", kind, "-o", "json", *arguments))["items"]
 
+    def pods(self, *arguments):
+        """Without those of a deleted JobSet, which can still turn up until the cluster collects them."""
+        pods = self.objects("pods", *arguments)
+        owners = [pod["metadata"]["labels"].get("jobset.sigs.k8s.io/jobset-name") for pod in pods]
+        standing = {jobset["metadata"]["name"] for jobset in self.objects("jobsets")} if any(owners) else set()
+        return [pod for pod, owner in zip(pods, owners, strict=True) if owner is None or owner in standing]
+
     def create(self, kind, name, api="v1", labels=None, **fields):
         manifest = {"apiVersion": api, "kind": kind, "metadata": {"name": name, "labels": labels}} | fields
         self.kubectl("create", "-f", "-", input=json.dumps(manifest))
@@ -159,7 +166,7 @@ class Bed(BaseBed):
 
     @contextlib.contextmanager
     def preempting(self, machine):
-        (pod,) = self.objects("pods", "--field-selector", f"spec.nodeName={machine}")
+        (pod,) = self.pods("--field-selector", f"spec.nodeName={machine}")
         name = pod["metadata"]["name"]
         eviction = json.dumps({"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": name}})
         self.kubectl("create", "--raw", f"/api/v1/namespaces/default/pods/{name}/eviction", "-f", "-", input=eviction)
