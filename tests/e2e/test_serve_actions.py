@@ -101,11 +101,10 @@ def test_a_bisection_finds_the_commit_though_the_server_is_killed_on_the_way(pro
     server.kill()
     hold.unlink()
     server.start()
-    answer = Path(bad["folder"]) / "bisect.json"
-    wait_until(answer.exists, 180)
-    culprits = json.loads(answer.read_text())["culprits"]
+    notes = "SELECT history_notes FROM jobs WHERE id = ?"
+    wait_until(lambda: "found the cause" in server.sql(notes, bad["id"])[0][0], 180)
+    culprits = json.loads(Path(bad["folder"], "bisect.json").read_text())["culprits"]
     assert [(each["kind"], each["after"]) for each in culprits] == [("commit", commits[3])]
-    assert "found the cause" in server.sql("SELECT history_notes FROM jobs WHERE id = ?", bad["id"])[0][0]
 
 
 def test_a_pull_request_or_a_comparison_is_not_rerun_by_itself(project, serve):
