@@ -15,7 +15,7 @@ packages=(
 if [[ $(uname -m) == x86_64 ]]; then packages+=(libstdc++-12-dev-arm64-cross); else packages+=(libstdc++-12-dev-amd64-cross); fi
 if [[ $1 == test ]]; then
   packages+=(chromium clang-format-19 clang-tidy-22 fish fonts-dejavu-core jq libclang-rt-19-dev libopenmpi-dev openmpi-bin)
-  packages+=(faketime procps qemu-user shellcheck time zsh)
+  packages+=(faketime procps qemu-user shellcheck strace time zsh)
   command -v npm >/dev/null || packages+=(npm)
 fi
 scripts/install-packages.sh "${packages[@]}"

@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import pytest
-from support import BINARY, is_running, wait_until
+from support import BINARY, is_running, job_of, wait_until
 
 WAITS = "echo $$ >> pids; echo started; until [ -e go ]; do sleep 0.05; done; echo done"
 
@@ -164,6 +164,23 @@ def test_after_kills_at_any_moment_each_host_has_run_exactly_once(project, seed)
             fcntl.flock(file, fcntl.LOCK_EX)
     assert len(project.run("--resume")) == 40
     assert sorted((project.path / "ran").read_text().split()) == sorted(f"{n}.{h}" for n in range(40) for h in (0, 1))
+
+
+def test_a_runner_that_ends_while_it_is_looked_up_does_not_end_the_run(project):
+    project.suite(f"tests: {{t: {{run: '{WAITS}'}}}}")
+    run = project.start("run")
+    started_pids(project, 1)
+    run.kill()
+    run.communicate()
+    runner = (project.path / ".shakedown/runs/1/1/attempt-1/host-0.pid").readlink()
+    # What the kernel answers if a process is gone between the opening of its file and the reading.
+    calls = project.write("calls", "")
+    gone = ["strace", "-o", calls, "-P", f"/proc/{runner}/cmdline", "-e", "inject=read:error=ESRCH"]
+    resumed = project.start("run", "--resume", "--json", prefix=gone)
+    wait_until(lambda: "INJECTED" in calls.read_text())
+    project.write("go", "")
+    job = job_of(resumed, 0)
+    assert (job["verdict"], job["attempts"]) == ("passed", 1)
 
 
 def test_gc_removes_files_and_keeps_verdicts(project):

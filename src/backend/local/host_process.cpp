@@ -9,6 +9,7 @@
 
 #include "base/text.h"
 #include "protocol/attempt.h"
+#include "protocol/processes.h"
 
 namespace shakedown::backend {
 
@@ -47,13 +48,14 @@ void HostProcess::signal(int number) {
 void HostProcess::find_runner() {
   std::error_code ignored;
   const std::string id = fs::read_symlink(folder_ / protocol::pid_name(host_), ignored);
+  const auto pid = static_cast<pid_t>(parse_int(id).value_or(0));
   // The id may be from another machine that shares the folder.
-  const std::string command = id.empty() ? "" : read_file_end("/proc/" + id + "/cmdline", 1 << 16);
+  const std::string command = protocol::command_line_of(pid);
   // In a project that was moved, it names the old folder, and still writes this log.
   if (!contains(command, folder_.native()) &&
       !fs::equivalent("/proc/" + id + "/fd/1", folder_ / protocol::log_name(host_), ignored))
     return;
-  pid_ = static_cast<pid_t>(parse_int(id).value_or(0));
+  pid_ = pid;
   if (undelivered_signal_ != 0) signal(undelivered_signal_);
 }
 
