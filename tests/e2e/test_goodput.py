@@ -193,6 +193,22 @@ def test_the_history_catches_wasted_time_only_where_it_is_more_than_noise(projec
     assert jobs["named"]["reason"].startswith("goodput ") and jobs["plain"]["verdict"] == "passed"
 
 
+def test_bisect_picks_a_lower_goodput_only_where_time_was_wasted(project):
+    def search(*flags, status=None):
+        return project.call("bisect", 1, 2, "--budget", 1, "--fresh", *flags, status=status).stderr
+
+    project.write("train.sh", TRAIN)
+    for night in (1, 2):
+        project.suite(f"tests: {{t: {{run: bash train.sh, env: {{NIGHT: '{night}'}}, confirm: 0}}}}")
+        project.run(status=None)
+    change_the_past(project, "DELETE FROM metrics WHERE name != 'goodput'")
+    change_the_past(project, "UPDATE metrics SET value = 0.8 / job")
+    assert "none of its judged metrics is worse" in search(status=2)
+    assert "goodput going from 0.8 to 0.4" in search("--metric", "goodput")
+    change_the_past(project, "UPDATE jobs SET goodput = json_set(goodput, '$.parts.other', 600) WHERE id = 2")
+    assert "goodput going from 0.8 to 0.4" in search()
+
+
 def test_a_workloads_own_goodput_is_kept(project):
     project.suite(f"""
         tests:

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "engine/history/baselines.h"
+#include "engine/history/timeline_rules.h"
 #include "judge/triage/triage.h"
 #include "model/bisection.h"
 #include "model/failure.h"
@@ -42,14 +43,13 @@ struct Candidate {
 };
 
 std::optional<Candidate> candidate_for(store::Store& store, const JobRecord& good, const JobRecord& bad,
-                                       const std::string& metric) {
+                                       const std::string& metric, const std::optional<judge::RegressionRule>& rule) {
   const Metric* before = find_metric(good, metric);
   const Metric* after = find_metric(bad, metric);
   if (before == nullptr || after == nullptr || !std::isfinite(before->value) || !std::isfinite(after->value) ||
       before->value == after->value)
     return std::nullopt;
   Candidate candidate{metric, {before->value, after->value}};
-  const auto rule = regression_rule_of(bad.spec, metric);
   candidate.shift.exact = rule && rule->exact;
   if (!rule || std::abs(after->value - before->value) < rule->least_change) return candidate;
   const judge::RegressionFinding finding =
@@ -71,9 +71,12 @@ Candidate worst_metric(store::Store& store, const JobRecord& good, const JobReco
   const auto rank = [&](const Candidate& it) {
     return std::tuple(regressed.contains(it.metric), it.beyond_its_history, it.sigmas);
   };
+  const std::optional<JobRecord> good_run = good;
   Candidate worst;
   for (const MetricRecord& each : bad.metrics) {
-    const auto candidate = candidate_for(store, good, bad, each.metric.name);
+    auto rule = regression_rule_of(bad.spec, each.metric.name);
+    if (rule) rule = in_the_circumstances(*rule, each.metric, bad, good_run);
+    const auto candidate = candidate_for(store, good, bad, each.metric.name, rule);
     if (candidate && candidate->sigmas > 0.4 && rank(*candidate) > rank(worst)) worst = *candidate;
   }
   if (worst.metric.empty()) {
@@ -86,7 +89,8 @@ Candidate worst_metric(store::Store& store, const JobRecord& good, const JobReco
 }
 
 Candidate named_metric(store::Store& store, const JobRecord& good, const JobRecord& bad, const std::string& metric) {
-  if (const auto candidate = candidate_for(store, good, bad, metric)) return *candidate;
+  if (const auto candidate = candidate_for(store, good, bad, metric, regression_rule_of(bad.spec, metric)))
+    return *candidate;
   std::vector<std::string> shared;
   for (const MetricRecord& each : bad.metrics) {
     if (find_metric(good, each.metric.name) != nullptr) shared.push_back(each.metric.name);
