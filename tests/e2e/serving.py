@@ -4,8 +4,9 @@ import http.client
 import json
 import select
 import signal
+import socket
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
@@ -41,6 +42,8 @@ class Server:
         self.log_file = project.path.parent / f"{project.path.name}-serve.log"
         self.port = 0
         self.process = None
+        self.placeholder = socket.socket()
+        self.placeholder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
 
     def start(self):
         """After a stop, on the same port."""
@@ -58,6 +61,9 @@ class Server:
         """Returns the exit status. Jobs go on."""
         self.process.send_signal(how)
         self.process.communicate(timeout=60)
+        # Bound but not listening, it keeps the port from other tests, and lets the next start have it.
+        with suppress(OSError):  # as after an earlier stop
+            self.placeholder.bind(("127.0.0.1", self.port))
         return self.process.returncode
 
     def kill(self):
@@ -67,6 +73,7 @@ class Server:
         """Leaves nothing running."""
         if self.process and self.process.poll() is None:
             self.kill()
+        self.placeholder.close()
         if (self.home / "store.db").exists():
             for (run,) in self.sql("SELECT id FROM runs WHERE ended IS NULL"):
                 self.project.call("cancel", run, "--home", self.home, status=None)
