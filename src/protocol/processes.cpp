@@ -161,10 +161,15 @@ std::string command_name_of(pid_t pid) {
   return name.substr(0, name.find('\n'));
 }
 
-std::string command_line_of(pid_t pid) {
+std::string arguments_of(pid_t pid) {
   std::string line = read_text(proc_path(pid, "cmdline"));
   std::ranges::replace(line, '\0', ' ');
   line.erase(line.find_last_not_of(' ') + 1);
+  return line;
+}
+
+std::string command_line_of(pid_t pid) {
+  const std::string line = arguments_of(pid);
   return line.empty() ? command_name_of(pid) : line;
 }
 

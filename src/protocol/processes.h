@@ -32,7 +32,9 @@ bool is_alive(pid_t pid);
 
 ProcessMemory memory_of(pid_t pid);
 std::string command_name_of(pid_t pid);
-// Its arguments, with spaces between them.
+// With spaces between them. None while it starts another program, or once it has begun to end, which may take long.
+std::string arguments_of(pid_t pid);
+// Its arguments, or else its name.
 std::string command_line_of(pid_t pid);
 pid_t parent_of(pid_t pid);
 // As what a shell starts with `&` does.

@@ -157,6 +157,16 @@ def test_a_workload_restarts_its_own_process(project, script, twist, process, co
         assert complaint in job["failure"]["hint"]
 
 
+@pytest.mark.parametrize("command", ["bash train.sh", "./train.sh"])
+def test_a_process_is_hit_though_its_forks_end_as_it_is_picked(project, command):
+    forks = "for _ in 1 2 3 4; do while :; do (:); done & done; echo up; read -t 600 <> <(:)"
+    project.write("train.sh", f"#!/bin/bash\n{forks}").chmod(0o755)
+    script = f"for life in $(seq 8); do {command} || echo hit; done"
+    interrupt = [{"at_log": "^up", "process": "train.sh"}] * 8
+    job = run(project, run=script, interrupt=interrupt, recovery="in-place", expect_log={"pattern": "^hit", "min": 8})
+    assert [each["landed"] for each in job["interruptions"]] == [True] * 8
+
+
 def test_in_place_only_the_role_that_is_hit_starts_again(project):
     store = "if [ $SHAKEDOWN_RESTART ]; then echo serving; touch again; else echo serving; fi; sleep 600"
     waits = trainer().replace(" | 2:13)", ") sleep 600 ;; 2:13) until [ -e again ]; do sleep 0.05; done ;; never)")

@@ -2,12 +2,38 @@
 
 #include <algorithm>
 #include <csignal>
+#include <map>
 #include <string>
 
 #include "protocol/posix.h"
 #include "protocol/processes.h"
 
 namespace shakedown::runner {
+namespace {
+
+// A launcher's command, like a script's, holds that of what it starts. So a match counts only if none below it does.
+std::vector<pid_t> lowest_with_text(const std::vector<pid_t>& pids, std::string_view text) {
+  // Each is read once. A fork that ended between two reads would differ from its parent, and have it spared.
+  std::map<pid_t, std::string> matches;
+  for (const pid_t pid : pids) {
+    if (std::string command = arguments_of(pid); command.find(text) != std::string::npos)
+      matches.emplace(pid, std::move(command));
+  }
+  std::set<pid_t> spared;
+  for (const auto& [pid, command] : matches) {
+    // The shell of bash_command(), whose command is the whole script, and its subshells.
+    if (command.find(" -eo pipefail -c ") != std::string::npos) spared.insert(pid);
+    for (pid_t above = parent_of(pid); above > 1; above = parent_of(above)) {
+      // One with the same command has only forked, as for a data loader.
+      if (matches.contains(above) && matches.at(above) != command) spared.insert(above);
+    }
+  }
+  std::vector<pid_t> lowest = pids;
+  std::erase_if(lowest, [&](pid_t pid) { return !matches.contains(pid) || spared.contains(pid); });
+  return lowest;
+}
+
+}  // namespace
 
 Disruptor::Disruptor(int host, Log& log, Supervisor& supervisor, Background& background, HostResult& result,
                      std::function<void()> look_around)
@@ -65,23 +91,8 @@ std::vector<pid_t> Disruptor::workload() const {
   return living_descendants([this](pid_t pid) { return !background_.is_of_setup(pid); });
 }
 
-// A launcher's command, like a script's, holds that of what it starts. So a match counts only if none below it does.
 void Disruptor::pick(const Order& order) {
-  std::vector<pid_t> picked = workload();
-  std::erase_if(picked, [&](pid_t pid) { return command_line_of(pid).find(order.process) == std::string::npos; });
-  std::set<pid_t> spared;
-  for (const pid_t pid : picked) {
-    const std::string command = command_line_of(pid);
-    for (pid_t above = parent_of(pid); above > 1; above = parent_of(above)) {
-      // One with the same command has only forked, as for a data loader.
-      if (command_line_of(above) != command) spared.insert(above);
-    }
-  }
-  // The shell of bash_command(), whose command is the whole script, and its subshells.
-  const auto is_the_script = [](pid_t pid) {
-    return command_line_of(pid).find(" -eo pipefail -c ") != std::string::npos;
-  };
-  std::erase_if(picked, [&](pid_t pid) { return spared.contains(pid) || is_the_script(pid); });
+  std::vector<pid_t> picked = lowest_with_text(workload(), order.process);
   if (picked.empty()) return mark(Mark::Kind::missed, order, order.process);
   background_.excuse(picked);
   mark(Mark::Kind::signalled, order, order.signal);
