@@ -75,6 +75,33 @@ def test_a_job_that_leaves_its_chips_idle_fails(lab, bed):
         assert not complaint or complaint in job["failure"]["evidence"][0]["text"]
 
 
+OPENS_THE_CARD = "import jax, os, time; jax.devices(); card = open('/dev/nvidia0')\n"
+# Memory takes time to free, during which a process still has its files.
+FORKS_END = """
+for _ in range(12):
+    if os.fork() == 0:
+        batch = b"x" * (200 << 20)
+        os._exit(0)
+    os.wait()
+"""
+A_FORK_STAYS = "time.sleep(600 if os.fork() == 0 else 5)"
+# Plain files stand in for the driver's, in a /dev of the run's own.
+WITH_A_CARD = """
+    mkdir dev; touch dev/null dev/urandom dev/nvidiactl dev/nvidia0; ln -s /proc/self/fd dev/fd
+    for name in null urandom; do mount --bind /dev/$name dev/$name; done
+    mount --rbind dev /dev; exec "$@"
+"""
+
+
+@pytest.mark.parametrize("forks", [FORKS_END, A_FORK_STAYS], ids=["ending", "orphaned"])
+def test_forks_that_inherit_the_card_do_not_pass_for_its_users(project, forks):
+    for name, text in (STAND_INS | {"train.py": OPENS_THE_CARD + forks}).items():
+        project.write(name, text)
+    project.suite("""tests: {t: {run: "HAS='cpu 1' python3 train.py; sleep 1", accelerator: l4-1}}""")
+    job = project.run(status=1, prefix=["unshare", "-rm", "sh", "-ec", WITH_A_CARD, "sh"])["t"]
+    assert "idle-devices" in [doubt["kind"] for doubt in job["doubts"]]
+
+
 def probed(lab, status):
     checks = lab.json("doctor", "--probe", status=status)["checks"]
     return {it["subject"].removeprefix("probe: "): it for it in checks if it["subject"].startswith("probe: ")}

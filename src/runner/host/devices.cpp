@@ -41,19 +41,13 @@ int count_amd_gpus(const std::string& root) {
   }));
 }
 
-bool holds_accelerator(const std::string& process) {
+bool holds_accelerator(pid_t pid) {
   constexpr std::array kDevices = {"/dev/nvidia", "/dev/dri/renderD", "/dev/accel", "/dev/vfio/"};
-  const std::string folder = process + "/fd/";
+  const std::string folder = "/proc/" + std::to_string(pid) + "/fd/";
   return std::ranges::any_of(list_folder(folder), [&](const std::string& fd) {
     const std::string file = link_target(folder + fd);
     return std::ranges::any_of(kDevices, [&](const char* prefix) { return is_numbered(file, prefix); });
   });
-}
-
-// Such as a data loader's worker, which only inherited the descriptors.
-bool is_copy_of_parent(const std::string& process) {
-  const int64_t parent = number_after(read_text(process + "/status"), "\nPPid:\t");
-  return read_text(process + "/cmdline") == read_text("/proc/" + std::to_string(parent) + "/cmdline");
 }
 
 bool only_monitors(const std::string& name) {
@@ -96,11 +90,18 @@ std::string DeviceWitness::report_path() const {
 void DeviceWitness::sample() {
   if (present_ == 0) return;
   for (const pid_t pid : descendants()) {
-    const std::string process = "/proc/" + std::to_string(pid);
-    if (holders_.contains(pid) || !holds_accelerator(process)) continue;
-    // Of a process that has just gone, the first two know nothing.
-    if (!is_copy_of_parent(process) && !only_monitors(command_name_of(pid)) && is_alive(pid)) holders_.insert(pid);
+    if (holders_.contains(pid) || !holds_accelerator(pid)) continue;
+    // Asked again, since a fork closes what it inherited as it starts another program.
+    if (!may_be_a_fork(pid) && !only_monitors(command_name_of(pid)) && holds_accelerator(pid)) holders_.insert(pid);
   }
+}
+
+// Such as a data loader's worker, which only inherited the descriptors, and may outlive its parent.
+bool DeviceWitness::may_be_a_fork(pid_t pid) {
+  const std::string own = arguments_of(pid);
+  const std::string of_parent = arguments_of(parent_of(pid));
+  if (own == of_parent) forks_[pid] = own;
+  return own.empty() || of_parent.empty() || (forks_.contains(pid) && forks_.at(pid) == own);
 }
 
 ObservedDevices DeviceWitness::finish() const {

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -31,9 +32,12 @@ class DeviceWitness {
   ObservedDevices finish() const;
 
  private:
+  bool may_be_a_fork(pid_t pid);
+
   int report_;
   int present_;
   std::set<pid_t> holders_;
+  std::map<pid_t, std::string> forks_;  // with their arguments
 };
 
 // Each line of `reports` has a process id, a framework, a kind of device and the chips' names, with tabs between.
