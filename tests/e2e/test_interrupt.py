@@ -113,6 +113,14 @@ def test_what_dies_with_a_host_in_place_is_no_failure_and_setup_runs_once(projec
     assert log_of(job).count("set up") == 1
 
 
+def test_what_starts_during_a_stop_and_is_killed_after_its_grace_is_no_doubt(project):
+    script = trainer("trap 'sleep 600 & exit 1' TERM")
+    job = run(
+        project, run=script, interrupt=[each | {"how": "term", "grace": "1s"} for each in ALONE], recovery="in-place"
+    )
+    assert job["doubts"] == []
+
+
 @pytest.mark.parametrize(("life", "doubts"), [(1, []), (3, ["unread-file"])])
 def test_only_a_file_that_the_stop_cut_off_is_no_doubt(project, life, doubts):
     cut = 'sleep 0.1; seq 9999 | gzip | head -c 2000 > "$SHAKEDOWN_OUTPUT/train.log.gz"'

@@ -79,8 +79,10 @@ void Disruptor::carry_out(const Order& order) {
   }
   held_ = order.kind != Kind::end;
   supervisor_.excuse_script();
-  background_.excuse(workload());
-  if (order.kind == Kind::hold) return mark(Mark::Kind::holding, order);
+  if (order.kind == Kind::hold) {
+    background_.excuse(workload());
+    return mark(Mark::Kind::holding, order);
+  }
   if (order.kind != Kind::halt) mark(Mark::Kind::signalled, order, order.signal);
   signal_and_await(order, [this] { return workload(); });
   if (order.kind == Kind::end && result_.stopped_by == StoppedBy::nobody) result_.stopped_by = StoppedBy::signal;
@@ -94,7 +96,6 @@ std::vector<pid_t> Disruptor::workload() const {
 void Disruptor::pick(const Order& order) {
   std::vector<pid_t> picked = lowest_with_text(workload(), order.process);
   if (picked.empty()) return mark(Mark::Kind::missed, order, order.process);
-  background_.excuse(picked);
   mark(Mark::Kind::signalled, order, order.signal);
   signal_and_await(order, [&picked] {
     std::erase_if(picked, [](pid_t pid) { return !is_alive(pid); });
@@ -106,6 +107,7 @@ void Disruptor::signal_and_await(const Order& order, const std::function<std::ve
   constexpr int64_t kDyingMs = 10'000;  // a process stuck in a driver cannot die
   const auto send = [&](int signal) {
     const std::vector<pid_t> pids = find();
+    background_.excuse(pids);
     for (const pid_t pid : pids) kill(pid, signal);
     return pids.empty();
   };
