@@ -25,6 +25,7 @@ void read_layout(std::string_view braces, Shape& shape) {
   Scanner scanner(braces);
   scanner.expect('{');
   std::vector<int64_t> order = scanner.integers();
+  if (scanner.at_end()) scanner.fail("a comment hides the end of a layout");
   std::vector<int64_t> sorted = order;
   std::ranges::sort(sorted, std::greater());
   const bool valid = sorted == shape.minor_to_major;

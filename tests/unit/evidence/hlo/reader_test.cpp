@@ -80,6 +80,8 @@ TEST(HloText, SaysWhatIsWrongAndWhere) {
   const auto damage = [](const std::string& body) { return damage_in("HloModule m\nENTRY e {\n" + body + "\n}"); };
   EXPECT_EQ(damage("a = f32[] negate(b)"), "f: offset 39 (line 3): \"b\" is no instruction here");
   EXPECT_THAT(damage("a = f32[] negate(b)\nb = f32[] negate(a)"), HasSubstr("depends on itself"));
+  EXPECT_THAT(damage("a = f32[8,4]{1,0/*} parameter(0)"), HasSubstr("a comment hides the end of a layout"));
+  EXPECT_THAT(damage("a = f32[8,4]{1,0//} parameter(0)"), HasSubstr("a comment hides the end of a layout"));
   EXPECT_THAT(damage("a = f32[] call(), to_apply=e"), HasSubstr("depends on itself"));
   EXPECT_THAT(damage("a = f32[] parameter(1)"), HasSubstr("parameter number"));
   EXPECT_THAT(damage("a = f32[] parameter(0)\nb = f32[] negate(s32[] a)"), HasSubstr("not the shape of this operand"));
